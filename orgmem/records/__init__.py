@@ -1,0 +1,1 @@
+"""Record models, ids, signals and the formulas. No I/O."""

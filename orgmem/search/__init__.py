@@ -1,0 +1,1 @@
+"""Everything derived from the files: catalog, keyword and vector indexes, ranking, links."""
