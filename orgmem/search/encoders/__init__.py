@@ -1,0 +1,60 @@
+"""Text to unit vectors.
+
+BERT models run in NumPy, which answers a first query in milliseconds. sentence-transformers, which
+takes seconds to import, runs every other model. Both give the same vectors under the same key.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from orgmem.reporting import Reporter
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+__all__ = ["Encoder", "open_encoder"]
+
+
+class Encoder(Protocol):
+    """An embedding model. Any string is accepted, and text past `max_tokens` is ignored.
+
+    Threads may share one. Damage that shows only in use raises `ModelUnavailableError`.
+    """
+
+    key: str
+    """Short and safe in a file name. Changes whenever the vectors would."""
+    max_tokens: int
+
+    def encode_query(self, text: str) -> NDArray[np.float32]:
+        """A vector of unit length, of shape (d,)."""
+
+    def encode_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Vectors of unit length in the order given, of shape (n, d)."""
+
+
+def open_encoder(
+    model: str, cache_dir: Path, reporter: Reporter, *, download: bool, bulk: bool = False
+) -> Encoder:
+    """Open `model`: a Hugging Face name, or a folder given as an absolute path or from `.` or `~`.
+
+    The network is used only if `download` is set and the model is not in the Hugging Face cache.
+    `bulk` says that thousands of passages are coming, which is worth a slower start.
+
+    Raises `ModelUnavailableError`, whose one line gives the cause and the way out.
+    """
+    from orgmem.search.encoders.library import LibraryEncoder, has_gpu
+    from orgmem.search.encoders.recipe import read_recipe
+    from orgmem.search.encoders.source import find_source
+
+    recipe = read_recipe(find_source(model, reporter, download=download))
+    # On a CPU the library is no faster, even once it has been imported.
+    if recipe.needs_library or (bulk and has_gpu()):
+        return LibraryEncoder(recipe)
+
+    from orgmem.search.encoders.native import NumpyEncoder
+
+    return NumpyEncoder(recipe, cache_dir, bulk=bulk)

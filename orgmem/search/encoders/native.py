@@ -1,0 +1,71 @@
+"""The encoder that needs only NumPy and tokenizers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from orgmem.search.encoders.bert import Bert
+from orgmem.search.encoders.recipe import Recipe
+from orgmem.search.encoders.source import WEIGHTS
+from orgmem.search.encoders.tokens import Tokens
+from orgmem.search.encoders.weights import Floats, Weights
+
+# Enough rows for BLAS to run at full speed, and few enough for the activations to stay in cache.
+_BATCH_TOKENS = 1024
+
+
+class NumpyEncoder:
+    def __init__(self, recipe: Recipe, cache_dir: Path, *, bulk: bool = False) -> None:
+        self.key = recipe.key
+        self.max_tokens = recipe.max_tokens
+        self._recipe = recipe
+        with recipe.source.reading(WEIGHTS):
+            weights = Weights(recipe.source.folder / recipe.modules[0].path / WEIGHTS)
+            self._bert = Bert(weights, recipe.config)
+        self._tokens = Tokens(recipe, cache_dir, bulk=bulk)
+
+    def encode_query(self, text: str) -> Floats:
+        vector: Floats = self._encode([text], self._recipe.query_prefix)[0]
+        return vector
+
+    def encode_passages(self, texts: Sequence[str]) -> Floats:
+        return self._encode(texts, self._recipe.passage_prefix)
+
+    def _encode(self, texts: Sequence[str], prefix: str) -> Floats:
+        sequences = self._tokens.ids([prefix + self._recipe.clip(text) for text in texts])
+        vectors = np.empty((len(texts), self._bert.width), np.float32)
+        # Damaged weights overflow; that is reported once, below, and not as warnings.
+        with self._recipe.source.reading(WEIGHTS), np.errstate(all="ignore"):
+            for batch in _batches(sequences):
+                vectors[batch] = self._pooled([sequences[index] for index in batch])
+            return unit_length(vectors)
+
+    def _pooled(self, sequences: list[list[int]]) -> Floats:
+        states = self._bert.forward(sequences)
+        starts = np.cumsum([0, *map(len, sequences[:-1])])
+        # The sum points the same way as the mean.
+        return states[starts] if self._recipe.pooling == "cls" else np.add.reduceat(states, starts)
+
+
+def unit_length(vectors: Floats) -> Floats:
+    if not np.isfinite(vectors).all():
+        raise ValueError("it gives values that are not numbers")
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return vectors
+
+
+def _batches(sequences: list[list[int]]) -> Iterator[list[int]]:
+    """Indices into `sequences`, by length, so that equal lengths share their attention step."""
+    batch: list[int] = []
+    tokens = 0
+    for index in sorted(range(len(sequences)), key=lambda index: len(sequences[index])):
+        batch.append(index)
+        tokens += len(sequences[index])
+        if tokens >= _BATCH_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,154 @@
+"""A Unigram tokenizer that starts in a millisecond.
+
+Loading 250,000 pieces takes most of a second. But only a piece that occurs in a text can be chosen
+for it, so a model made of just those splits it the same way. The pieces wait in SQLite.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+import weakref
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from tokenizers import Tokenizer, models
+
+# `starts` holds the length of the longest piece that begins with each pair of characters. Without
+# it, text with no spaces would need sixteen look-ups for each character.
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+CREATE TABLE pieces (text TEXT PRIMARY KEY, score REAL, id INTEGER) WITHOUT ROWID;
+CREATE TABLE starts (text TEXT PRIMARY KEY, longest INTEGER) WITHOUT ROWID;
+CREATE TABLE setup (settings BLOB, pipeline BLOB, checksum INTEGER);
+"""
+_PARAMETERS = 999  # The most that every SQLite build accepts.
+
+
+class PieceTokenizer:
+    """Raises `sqlite3.Error`, on opening or in use, if the file is absent or damaged. Not thread-safe."""
+
+    def __init__(self, path: Path) -> None:
+        if not os.path.isfile(path):
+            raise sqlite3.OperationalError(f"{path} does not exist")
+        self._db = sqlite3.connect(path, check_same_thread=False)
+        self.close = weakref.finalize(self, self._db.close)
+        try:
+            settings, self._tokenizer = self._read_setup()
+        except Exception as error:  # tokenizers raises plain Exception.
+            self.close()
+            raise sqlite3.DatabaseError(f"{path} is damaged") from error
+        self._fixed: list[tuple[str, float, int]] = [tuple(piece) for piece in settings["fixed"]]
+        self._before: list[int] = settings["before"]
+        self._after: list[int] = settings["after"]
+        self._added = re.compile("|".join(map(re.escape, settings["added"])) or "(?!)")
+
+    def ids(self, texts: Sequence[str], max_tokens: int) -> list[list[int]]:
+        words = {word for text in texts for word in self._words(text)}
+        candidates = self._substrings(words).difference(text for text, _, _ in self._fixed)
+        pieces = [*self._fixed, *self._select("pieces", candidates)]
+        self._tokenizer.model = models.Unigram([(text, score) for text, score, _ in pieces], unk_id=0)
+        room = max_tokens - len(self._before) - len(self._after)
+        return [
+            [*self._before, *(pieces[n][2] for n in self._tokenizer.encode(text).ids[:room]), *self._after]
+            for text in texts
+        ]
+
+    def _read_setup(self) -> tuple[dict[str, Any], Tokenizer]:
+        settings, pipeline, checksum = self._db.execute("SELECT * FROM setup").fetchone()
+        if zlib.crc32(settings + pipeline) != checksum:
+            raise ValueError("wrong checksum")
+        return json.loads(settings), Tokenizer.from_buffer(pipeline)
+
+    def _words(self, text: str) -> Iterator[str]:
+        """What the model will be asked to split. A literal `<s>` starts a new word."""
+        normalizer = self._tokenizer.normalizer
+        for part in self._added.split(text):
+            normal = part if normalizer is None else normalizer.normalize_str(part)
+            # Some added tokens are recognised after normalising as well.
+            for span in {normal, *self._added.split(normal)}:
+                yield from (word for word, _ in self._tokenizer.pre_tokenizer.pre_tokenize_str(span))
+
+    def _substrings(self, words: set[str]) -> set[str]:
+        pairs = {word[i : i + 2] for word in words for i in range(len(word) - 1)}
+        longest = dict(self._select("starts", pairs))
+        return {
+            word[i : i + length]
+            for word in words
+            for i in range(len(word))
+            for length in range(1, min(longest.get(word[i : i + 2], 1), len(word) - i) + 1)
+        }
+
+    def _select(self, table: str, texts: Iterable[str]) -> Iterator[Any]:
+        ordered = sorted(texts)
+        for first in range(0, len(ordered), _PARAMETERS):
+            some = ordered[first : first + _PARAMETERS]
+            yield from self._db.execute(
+                f"SELECT * FROM {table} WHERE text IN ({','.join('?' * len(some))})", some
+            )
+
+
+def write_pieces(tokenizer: Tokenizer, path: Path) -> None:
+    """Save `tokenizer` for `PieceTokenizer`, if it is of a kind that can be run that way.
+
+    The file appears whole or not at all, so parallel writers only repeat each other's work.
+    """
+    if not isinstance(tokenizer.model, models.Unigram):
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Not from tokenizer.json: the library parses some scores a last bit off, and that decides ties.
+    spec = json.loads(tokenizer.to_str())
+    if not _is_supported(spec):
+        return
+    pieces = {text: (text, score, n) for n, (text, score) in enumerate(spec["model"]["vocab"])}
+    longest = {text[:2]: len(text) for text in sorted(pieces, key=len) if len(text) > 1}
+    temporary = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with closing(sqlite3.connect(temporary)) as db:
+            db.executescript(_SCHEMA)
+            db.executemany("INSERT INTO pieces VALUES (?, ?, ?)", (pieces[text] for text in sorted(pieces)))
+            db.executemany("INSERT INTO starts VALUES (?, ?)", sorted(longest.items()))
+            db.execute("INSERT INTO setup VALUES (?, ?, ?)", _setup(tokenizer, spec))
+            db.commit()
+        os.replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _is_supported(spec: dict[str, Any]) -> bool:
+    model = spec["model"]
+    vocabulary = model["vocab"]
+    return (
+        model["unk_id"] is not None
+        and not model.get("byte_fallback")
+        and spec["pre_tokenizer"] is not None
+        and all(token["id"] < len(vocabulary) and not token["single_word"] for token in spec["added_tokens"])
+    )
+
+
+def _setup(tokenizer: Tokenizer, spec: dict[str, Any]) -> tuple[bytes, bytes, int]:
+    vocabulary, added = spec["model"]["vocab"], spec["added_tokens"]
+    # An unknown character is scored relative to the worst piece, so that one is always present.
+    worst = min(range(len(vocabulary)), key=lambda n: vocabulary[n][1])
+    fixed = list(dict.fromkeys([spec["model"]["unk_id"], *(token["id"] for token in added), worst]))
+    probe = tokenizer.encode("a")
+    content = [place for place, sequence in enumerate(probe.sequence_ids) if sequence is not None]
+    settings = {
+        "fixed": [[*vocabulary[n], n] for n in fixed],
+        "added": sorted((token["content"] for token in added), key=len, reverse=True),
+        "before": probe.ids[: content[0]],
+        "after": probe.ids[content[-1] + 1 :],
+    }
+    pipeline = spec | {
+        "model": spec["model"] | {"unk_id": 0, "vocab": [vocabulary[n] for n in fixed]},
+        "added_tokens": [token | {"id": fixed.index(token["id"])} for token in added],
+        "post_processor": None,
+        "truncation": None,
+    }
+    encoded = json.dumps(settings).encode(), json.dumps(pipeline).encode()
+    return *encoded, zlib.crc32(b"".join(encoded))
