@@ -27,6 +27,7 @@ _NEEDED = re.compile(
     r"|model(-\d+-of-\d+)?\.safetensors|model\.safetensors\.index\.json)"
 )
 _RAW_VOCABULARY = re.compile(r"(\d+_\w+/)?(vocab\.(txt|json)|merges\.txt|[\w.]+\.model)")
+_PICKLE = re.compile(r"(\d+_\w+/)?pytorch_model\.bin")
 
 
 def download_model(name: str, reporter: Reporter, hint: str = "") -> None:
@@ -56,7 +57,7 @@ def download_model(name: str, reporter: Reporter, hint: str = "") -> None:
         raise unavailable(name, f"could not be downloaded ({summary(error)}); {way_out}") from error
 
 
-def needed_files(listed: list[str]) -> list[str]:
+def _needed_files(listed: list[str]) -> list[str]:
     """What to fetch, in an order that makes an interrupted download look incomplete."""
     files = [file for file in listed if _NEEDED.fullmatch(file)]
     if not any(file.endswith("tokenizer.json") for file in files):
@@ -67,8 +68,11 @@ def needed_files(listed: list[str]) -> list[str]:
 def _fetch(name: str) -> None:
     # Unlike the downloads, this request is not retried, so an unreachable hub shows at once.
     info = HfApi().model_info(name, timeout=_CONTACT_SECONDS)
-    files = needed_files([sibling.rfilename for sibling in info.siblings or ()])
-    if not any(file.endswith(".safetensors") for file in files):
+    listed = [sibling.rfilename for sibling in info.siblings or ()]
+    files = _needed_files(listed)
+    safe = {file.rpartition("/")[0] for file in files if file.endswith(".safetensors")}
+    pickled = {file.rpartition("/")[0] for file in listed if _PICKLE.fullmatch(file)}
+    if not safe or pickled - safe:
         raise unavailable(
             name, "has no safetensors weights, the only kind that is safe; choose another model"
         )

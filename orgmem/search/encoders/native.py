@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from orgmem.search.encoders.bert import Bert
+from orgmem.search.encoders.blas import single_threaded
 from orgmem.search.encoders.recipe import Recipe
 from orgmem.search.encoders.source import WEIGHTS
 from orgmem.search.encoders.tokens import Tokens
 from orgmem.search.encoders.weights import Floats, Weights
 
 # Enough rows for BLAS to run at full speed, and few enough for the activations to stay in cache.
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 512
+# The steps between products hold the interpreter's lock, which limits what more threads can add.
+_MAX_THREADS = 8
 
 
 class NumpyEncoder:
@@ -37,17 +40,21 @@ class NumpyEncoder:
     def _encode(self, texts: Sequence[str], prefix: str) -> Floats:
         sequences = self._tokens.ids([prefix + self._recipe.clip(text) for text in texts])
         vectors = np.empty((len(texts), self._bert.width), np.float32)
-        # Damaged weights overflow; that is reported once, below, and not as warnings.
-        with self._recipe.source.reading(WEIGHTS), np.errstate(all="ignore"):
-            for batch in _batches(sequences):
-                vectors[batch] = self._pooled([sequences[index] for index in batch])
+
+        def fill(batch: list[int]) -> None:
+            vectors[batch] = self._pooled([sequences[index] for index in batch])
+
+        with self._recipe.source.reading(WEIGHTS):
+            _run_all(fill, list(_batches(sequences)))
             return unit_length(vectors)
 
     def _pooled(self, sequences: list[list[int]]) -> Floats:
-        states = self._bert.forward(sequences)
         starts = np.cumsum([0, *map(len, sequences[:-1])])
-        # The sum points the same way as the mean.
-        return states[starts] if self._recipe.pooling == "cls" else np.add.reduceat(states, starts)
+        # Damaged weights overflow, which `unit_length` reports once.
+        with np.errstate(all="ignore"):
+            states = self._bert.forward(sequences)
+            # The sum points the same way as the mean.
+            return states[starts] if self._recipe.pooling == "cls" else np.add.reduceat(states, starts)
 
 
 def unit_length(vectors: Floats) -> Floats:
@@ -61,7 +68,7 @@ def _batches(sequences: list[list[int]]) -> Iterator[list[int]]:
     """Indices into `sequences`, by length, so that equal lengths share their attention step."""
     batch: list[int] = []
     tokens = 0
-    for index in sorted(range(len(sequences)), key=lambda index: len(sequences[index])):
+    for index in sorted(range(len(sequences)), key=lambda index: -len(sequences[index])):
         batch.append(index)
         tokens += len(sequences[index])
         if tokens >= _BATCH_TOKENS:
@@ -69,3 +76,16 @@ def _batches(sequences: list[list[int]]) -> Iterator[list[int]]:
             batch, tokens = [], 0
     if batch:
         yield batch
+
+
+def _run_all(work: Callable[[list[int]], None], batches: list[list[int]]) -> None:
+    with single_threaded() as threads:
+        if min(threads, len(batches)) < 2:
+            for batch in batches:
+                work(batch)
+            return
+
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(min(threads, _MAX_THREADS)) as pool:
+            list(pool.map(work, batches))
