@@ -114,9 +114,7 @@ def write_tensors(path, tensors, dtype):
         header[name] = {"dtype": dtype, "shape": array.shape, "data_offsets": [end, end + array.nbytes]}
         end += array.nbytes
     text = json.dumps(header).encode()
-    path.write_bytes(
-        b"".join([len(text).to_bytes(8, "little"), text, *map(np.ndarray.tobytes, tensors.values())])
-    )
+    path.write_bytes(b"".join([len(text).to_bytes(8, "little"), text, *map(np.ndarray.tobytes, tensors.values())]))
 
 
 def worst_cosine(ours, theirs):

@@ -36,9 +36,7 @@ class Encoder(Protocol):
         """Vectors of unit length in the order given, of shape (n, d)."""
 
 
-def open_encoder(
-    model: str, cache_dir: Path, reporter: Reporter, *, download: bool, bulk: bool = False
-) -> Encoder:
+def open_encoder(model: str, cache_dir: Path, reporter: Reporter, *, download: bool, bulk: bool = False) -> Encoder:
     """Open `model`: a Hugging Face name, or a folder given as an absolute path or from `.` or `~`.
 
     The network is used only if `download` is set and the model is not in the Hugging Face cache.

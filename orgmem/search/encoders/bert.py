@@ -68,9 +68,7 @@ class Bert:
         x += self._segment
         self._normalise(x, self._norm)
         for layer in self._layers:
-            x = self._add_and_normalise(
-                x, self._attend(x, layer, lengths), layer.attention_out, layer.attention_norm
-            )
+            x = self._add_and_normalise(x, self._attend(x, layer, lengths), layer.attention_out, layer.attention_norm)
             inner = _project(x, layer.expand)
             _gelu(inner, layer.expand.bias)
             x = self._add_and_normalise(x, inner, layer.contract, layer.out_norm)

@@ -73,9 +73,7 @@ def _fetch(name: str) -> None:
     safe = {file.rpartition("/")[0] for file in files if file.endswith(".safetensors")}
     pickled = {file.rpartition("/")[0] for file in listed if _PICKLE.fullmatch(file)}
     if not safe or pickled - safe:
-        raise unavailable(
-            name, "has no safetensors weights, the only kind that is safe; choose another model"
-        )
+        raise unavailable(name, "has no safetensors weights, the only kind that is safe; choose another model")
     for file in files:
         with _progress_bars(shown=file.endswith(".safetensors")):
             path = Path(hf_hub_download(name, file, cache_dir=hub_cache()))

@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 _INSTALL = 'pip install ".[sentence-transformers]"'
 
 # A Dense module's activation is a dotted name that the library imports and calls.
-_ACTIVATION = re.compile(
-    r"torch\.nn\.(modules\.(activation|linear)\.)?(Identity|Tanh|ReLU|GELU|SiLU|Sigmoid)"
-)
+_ACTIVATION = re.compile(r"torch\.nn\.(modules\.(activation|linear)\.)?(Identity|Tanh|ReLU|GELU|SiLU|Sigmoid)")
 
 # With these a model's files choose other files to load, or code to fetch.
 _REDIRECTION = re.compile(
@@ -132,9 +130,7 @@ def _quiet() -> Iterator[None]:
 
     from transformers.utils import logging as bars
 
-    levels = {
-        (log := logging.getLogger(name)): log.level for name in ("sentence_transformers", "transformers")
-    }
+    levels = {(log := logging.getLogger(name)): log.level for name in ("sentence_transformers", "transformers")}
     had_bars = bars.is_progress_bar_enabled()
     with warnings.catch_warnings(action="ignore"):
         for log in levels:

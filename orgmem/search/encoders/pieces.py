@@ -88,9 +88,7 @@ class PieceTokenizer:
         ordered = sorted(texts)
         for first in range(0, len(ordered), _PARAMETERS):
             some = ordered[first : first + _PARAMETERS]
-            yield from self._db.execute(
-                f"SELECT * FROM {table} WHERE text IN ({','.join('?' * len(some))})", some
-            )
+            yield from self._db.execute(f"SELECT * FROM {table} WHERE text IN ({','.join('?' * len(some))})", some)
 
 
 def write_pieces(tokenizer: Tokenizer, path: Path) -> None:

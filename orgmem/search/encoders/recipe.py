@@ -84,9 +84,7 @@ def _modules(source: Source) -> list[Module]:
 def _require_weights(source: Source, modules: list[Module]) -> None:
     for kind, path in modules:
         names = (WEIGHTS, SHARD_INDEX) if kind == "Transformer" else (WEIGHTS,)
-        if kind not in ("Pooling", "Normalize") and not any(
-            (source.folder / path / n).exists() for n in names
-        ):
+        if kind not in ("Pooling", "Normalize") and not any((source.folder / path / n).exists() for n in names):
             raise unavailable(
                 source.name,
                 f"has no {os.path.join(path, WEIGHTS)}, and only safetensors weights are safe to load; "
@@ -111,9 +109,7 @@ def _pooling(source: Source, modules: list[Module], *, prefixed: bool) -> str:
         return "mean"
     config = source.read_json(os.path.join(path, "config.json"))
     modes = config.get("pooling_mode") or [
-        _POOLING_FLAGS.get(flag, flag)
-        for flag, on in config.items()
-        if on and flag.startswith("pooling_mode_")
+        _POOLING_FLAGS.get(flag, flag) for flag, on in config.items() if on and flag.startswith("pooling_mode_")
     ]
     pooling = modes if isinstance(modes, str) else "+".join(modes) or "mean"
     return f"promptless {pooling}" if prefixed and not config.get("include_prompt", True) else pooling

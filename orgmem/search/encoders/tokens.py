@@ -60,18 +60,14 @@ def load_tokenizer(recipe: Recipe) -> Tokenizer:
         path = older
     config = source.read_json(os.path.join(base, "tokenizer_config.json"), optional=True)
     with source.reading(path.name):
-        tokenizer = (
-            _from_vocabulary(path) if path.suffix == ".txt" else Tokenizer.from_buffer(path.read_bytes())
-        )
+        tokenizer = _from_vocabulary(path) if path.suffix == ".txt" else Tokenizer.from_buffer(path.read_bytes())
         normalizer = tokenizer.normalizer
         named_class = config.get("tokenizer_class") or "BertTokenizer"
         if isinstance(normalizer, normalizers.BertNormalizer) and named_class.startswith("Bert"):
             # transformers lets this file overrule tokenizer.json.
             normalizer.lowercase = config.get("do_lower_case", normalizer.lowercase)
             normalizer.strip_accents = config.get("strip_accents", normalizer.strip_accents)
-            normalizer.handle_chinese_chars = config.get(
-                "tokenize_chinese_chars", normalizer.handle_chinese_chars
-            )
+            normalizer.handle_chinese_chars = config.get("tokenize_chinese_chars", normalizer.handle_chinese_chars)
         if recipe.lower_case:
             steps = [normalizers.Lowercase(), *([] if normalizer is None else [normalizer])]
             tokenizer.normalizer = normalizers.Sequence(steps)

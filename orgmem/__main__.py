@@ -1,0 +1,3 @@
+from orgmem.cli.main import run
+
+run()

@@ -1,0 +1,121 @@
+"""Commands that change a record: edit, update, link, supersede and delete."""
+
+from pathlib import PurePosixPath
+from typing import Annotated
+
+import typer
+
+from orgmem.cli import terminal
+from orgmem.cli.options import Id, Json, Root, assignments, id_argument, open_memory, option
+
+
+def edit(context: typer.Context, id: Id, as_json: Json = False, root: Root = None) -> None:
+    """Open a record in your editor. It is saved only if it is valid.
+
+    Example: orgmem edit ep-20260218-003
+    """
+    from orgmem.cli.external_editor import edit_until_valid
+
+    memory = open_memory(context)
+    file = memory.read_file(id)
+
+    def save(text: bytes) -> bool:
+        memory.write_file(file, text)
+        return True
+
+    changed = bool(edit_until_valid(file.text, PurePosixPath(file.path).name, save))
+    terminal.report({"path": file.path, "changed": changed}, f"Saved {file.path}" if changed else "No change.", as_json)
+
+
+def update(
+    context: typer.Context,
+    id: Id,
+    settings: Annotated[
+        list[str],
+        option(
+            "--set",
+            metavar="FIELD=VALUE",
+            help="Repeatable. An empty value removes the field; += and -= change a list.",
+        ),
+    ],
+    as_json: Json = False,
+    root: Root = None,
+) -> None:
+    """Change some fields of a record, keeping its comments.
+
+    Example: orgmem update ep-20260218-003 --set status=archived --set tags+=jwt
+    """
+    memory = open_memory(context)
+    id = memory.find(id).id
+    before = memory.read_file(id)
+    memory.update(id, assignments(settings))
+    after = memory.read_file(id)
+    changed = after.version != before.version
+    terminal.report(
+        {"id": id, "path": after.path, "changed": changed},
+        f"Updated {id}" if changed else f"{id} already says that.",
+        as_json,
+    )
+
+
+def link(
+    context: typer.Context,
+    first: Annotated[str, id_argument("A", "The record whose file gets the link.")],
+    second: Annotated[str, id_argument("B", "The record it links to.")],
+    as_json: Json = False,
+    root: Root = None,
+) -> None:
+    """Relate two records. The link is found from both ends.
+
+    Example: orgmem link ep-20260218-003 kn-20260219-001
+    """
+    memory = open_memory(context)
+    first, second = memory.resolve(first), memory.resolve(second)
+    changed = memory.link(first, second)
+    message = f"Linked {first} to {second}" if changed else f"{first} and {second} are linked already."
+    terminal.report({"id": first, "related": second, "changed": changed}, message, as_json)
+
+
+def supersede(
+    context: typer.Context,
+    old: Annotated[str, id_argument("OLD", "The record that no longer holds.")],
+    new: Annotated[str, id_argument("NEW", "The record that replaces it.")],
+    as_json: Json = False,
+    root: Root = None,
+) -> None:
+    """Replace a record by a newer one. The old one is kept, but not found.
+
+    Example: orgmem supersede kn-20250101-001 kn-20260219-001
+    """
+    memory = open_memory(context)
+    old, new = memory.resolve(old), memory.resolve(new)
+    memory.supersede(old, new)
+    terminal.report({"id": old, "supersededBy": new}, f"{old} is superseded by {new}", as_json)
+
+
+def delete(
+    context: typer.Context,
+    id: Id,
+    yes: Annotated[bool, option("--yes", "-y", help="Do not ask on a terminal.")] = False,
+    as_json: Json = False,
+    root: Root = None,
+) -> None:
+    """Delete a record, and name the records that link to it.
+
+    Example: orgmem delete ep-20260218-003
+    """
+    memory = open_memory(context)
+    id = memory.resolve(id)
+    hit, path, linked_from = memory.find(id), memory.path_of(id), memory.backlinks(id)
+    if terminal.is_interactive() and not yes:
+        terminal.note(
+            f"{id}  {hit.title.text[:200]}" + (f"\nLinked from {', '.join(linked_from)}" if linked_from else "")
+        )
+        typer.confirm("Delete it?", abort=True, err=True)
+    memory.delete(id)
+    lines = [f"Deleted {id}"]
+    if linked_from:
+        lines += ["These records still link to it:", *(f"  {source}" for source in linked_from)]
+    if twins := [twin for twin in (hit.id, *(hit.data["duplicates"] if hit.kind == "episode" else ())) if twin != id]:
+        lines += ["These episodes have the same fingerprint, and remain:", *(f"  {twin}" for twin in twins)]
+    terminal.report({"id": id, "path": path, "linkedFrom": linked_from}, "\n".join(lines), as_json)

@@ -1,0 +1,123 @@
+"""The `orgmem` command: finds the subcommand, loads only that, and turns errors into exit codes."""
+
+import gc
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from orgmem import InvalidQueryError, OrgmemError, __version__
+from orgmem.cli import terminal
+from orgmem.cli.options import Root
+
+# Help panel, then each command with its module and function.
+COMMANDS = {
+    "Find": {
+        "query": "finding.query",
+        "show": "finding.show",
+        "list": "finding.list_records",
+        "related": "finding.related",
+    },
+    "Write": {
+        "add": "adding.add",
+        "edit": "changing.edit",
+        "update": "changing.update",
+        "link": "changing.link",
+        "supersede": "changing.supersede",
+        "delete": "changing.delete",
+    },
+    "Trust": {"evidence": "weighing.evidence", "confirm": "weighing.confirm", "decay": "weighing.decay"},
+    "Store": {
+        "init": "upkeep.init",
+        "import": "upkeep.import_files",
+        "check": "upkeep.check",
+        "stats": "upkeep.stats",
+        "reindex": "upkeep.reindex",
+    },
+}
+_TAKES_FREE_TEXT = ("query", "add")
+_OPTION = re.compile(r"--[a-z][a-z-]*(=.*)?|-[a-z]\d*|--?", re.DOTALL)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        terminal.say(f"orgmem {__version__}")
+        raise typer.Exit
+
+
+def _global_options(
+    root: Root = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Your team's memory, kept as YAML files in its git repository.
+
+    Example: orgmem query "token rejected after deploy"
+    """
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    """The application, with every command or `only` one."""
+    app = typer.Typer(
+        name="orgmem",
+        no_args_is_help=True,
+        add_completion=only is None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_global_options)
+    for panel, commands in COMMANDS.items():
+        for name, target in commands.items():
+            if only in (None, name):
+                module, function = target.split(".")
+                app.command(name, rich_help_panel=panel)(getattr(import_module(f"orgmem.cli.{module}"), function))
+    return app
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit code."""
+    arguments = list(arguments)
+    name = _command_in(arguments)
+    if name in _TAKES_FREE_TEXT:
+        # `-Dskip fails` is text. A leading space hides it from the option parser and is trimmed later.
+        arguments = [word if word[:1] != "-" or _OPTION.fullmatch(word) else f" {word}" for word in arguments]
+    try:
+        build_app(name)(args=arguments, prog_name="orgmem")
+    except SystemExit as exit:
+        return exit.code if isinstance(exit.code, int) else 1
+    except OrgmemError as error:
+        terminal.fail(str(error))
+        return 2 if isinstance(error, InvalidQueryError) else 1
+    except OSError as error:
+        terminal.fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return 1
+    return 0
+
+
+def run() -> NoReturn:
+    """The console script."""
+    # A command is short and keeps most of what it allocates, so collecting rarely costs nothing and saves time.
+    gc.set_threshold(200_000, 20, 20)
+    terminal.prepare_streams()
+    try:
+        code = main(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        code = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 1
+    gc.freeze()  # spares the interpreter a walk over every object as it exits
+    sys.exit(code)
+
+
+def _command_in(arguments: Sequence[str]) -> str | None:
+    first = arguments[0] if arguments else ""
+    if first == "--root" or first.startswith("--root="):
+        return _command_in(arguments[1 + (first == "--root") :])
+    return first if any(first in commands for commands in COMMANDS.values()) else None

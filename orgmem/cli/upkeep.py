@@ -1,0 +1,114 @@
+"""Commands about the store as a whole: init, import, check, stats and reindex."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+import typer
+
+from orgmem.cli import terminal
+from orgmem.cli.options import Json, Root, open_memory, option
+from orgmem.cli.terminal import count
+
+
+def init(context: typer.Context, as_json: Json = False, root: Root = None) -> None:
+    """Start a memory in this repository. Running it again changes nothing.
+
+    Example: orgmem init
+    """
+    memory = open_memory(context, create=True)
+    folder = memory.root / ".claude" / "memory"
+    hint = "" if memory.ids() else '\nNext: orgmem add episode "what happened" --type failure'
+    terminal.report({"root": str(memory.root), "path": ".claude/memory"}, f"The memory is in {folder}{hint}", as_json)
+
+
+def import_files(
+    context: typer.Context,
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.", show_default=False)],
+    as_json: Json = False,
+    root: Root = None,
+) -> None:
+    """Import records from YAML, JSON and JSON Lines. Safe to repeat.
+
+    Example: orgmem import incidents.jsonl
+    """
+    report = open_memory(context).import_files(paths)
+    for skipped in report.skipped:
+        terminal.note(f"Skipped {skipped.path}{f':{skipped.line}' if skipped.line else ''}: {skipped.reason}")
+    summary = f"{report.added:,} added, {report.updated:,} updated, {report.unchanged:,} unchanged, {len(report.skipped):,} skipped"
+    terminal.report(report.to_dict(), summary, as_json)
+    if report.added + report.updated > 50:
+        terminal.note("Keywords find them now. Run `orgmem reindex` to find them all by meaning too.")
+    if report.skipped and not (report.added or report.updated or report.unchanged):
+        raise typer.Exit(1)
+
+
+def check(context: typer.Context, as_json: Json = False, root: Root = None) -> None:
+    """Find broken files, duplicate ids and dangling links. Exits 1 on errors.
+
+    Example: orgmem check
+    """
+    problems = open_memory(context).check()
+    errors = sum(problem.severity == "error" for problem in problems)
+    lines = [f"{problem.severity}: {problem}" for problem in problems]
+    lines.append(
+        f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}" if problems else "No problems."
+    )
+    terminal.report({"problems": [problem.to_dict() for problem in problems]}, "\n".join(lines), as_json)
+    if errors:
+        raise typer.Exit(1)
+
+
+def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> None:
+    """Count what the memory holds.
+
+    Example: orgmem stats --json
+    """
+    numbers = open_memory(context).stats()
+    if as_json:
+        terminal.print_json(numbers)
+        return
+    from orgmem.cli.canvas import Canvas, text
+
+    rows = {
+        "records": f"{numbers['total']:,}  {_breakdown({k: n for k, n in numbers['statuses'].items() if k != 'active'})}",
+        "episodes": f"{numbers['totalEpisodes']:,}  {_breakdown(numbers['episodeTypes'])}",
+        "knowledge": f"{numbers['totalSemantic']:,}  {_breakdown(numbers['categories'])}",
+        "procedures": f"{numbers['totalProcedural']:,}",
+        "last 7 days": f"{numbers['lastWeekAdded']:,}",
+        "confidence": f"{numbers['meanConfidence']:.2f} on average" if numbers["total"] else "",
+        "top tags": _breakdown(numbers["topTags"]).strip("()"),
+        "stale": _some(numbers["stale"]),
+        "disputed": _some(numbers["disputed"]),
+        "signals": f"{numbers['signals']:,}" if numbers["signals"] else "",
+        "broken files": f"{numbers['brokenFiles']:,}  (see `orgmem check`)" if numbers["brokenFiles"] else "",
+    }
+    canvas = Canvas()
+    for label, value in rows.items():
+        if value:
+            canvas.paragraph(text(value), text(f"{label:<14}", "dim"))
+    canvas.print()
+
+
+def reindex(
+    context: typer.Context,
+    rebuild: Annotated[bool, option("--rebuild", help="Discard this work tree's cache first.")] = False,
+    approve_model: Annotated[bool, option("--approve-model", help="Allow the model that config.yaml names.")] = False,
+    as_json: Json = False,
+    root: Root = None,
+) -> None:
+    """Embed every record now, instead of a few with each query. Resumable.
+
+    Example: orgmem reindex
+    """
+    done = open_memory(context).reindex(rebuild=rebuild, approve_model=approve_model)
+    terminal.report(
+        done._asdict(), f"Indexed {count(done.records, 'record')}, {done.embedded:,} of them by meaning too.", as_json
+    )
+
+
+def _breakdown(counts: Mapping[str, int]) -> str:
+    return f"({', '.join(f'{name} {number:,}' for name, number in counts.items())})" if counts else ""
+
+
+def _some(ids: list[str]) -> str:
+    return f"{len(ids):,}  ({', '.join(ids[:5])}{', …' * (len(ids) > 5)})" if ids else ""

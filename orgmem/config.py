@@ -1,0 +1,100 @@
+"""The team's settings, from `.claude/memory/config.yaml`. A faulty setting falls back to its default."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from orgmem.errors import InvalidRecordError, Problem, did_you_mean
+from orgmem.records.kinds import choose, fold
+from orgmem.reporting import Reporter
+from orgmem.store.files import Store
+from orgmem.store.layout import CONFIG
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+_ANY_SETTING = re.compile(rb"^[ \t]*[^#\s]", re.MULTILINE)
+
+
+class Config(NamedTuple):
+    ids: str = "random"
+    model: str = DEFAULT_MODEL
+    stale_after_days: int = 180
+    problems: tuple[Problem, ...] = ()
+
+
+def _days(value: object) -> int:
+    if not re.fullmatch(r"[0-9]{1,6}", str(value)):
+        raise ValueError(f"expected a whole number of days, found {value!r}")
+    return int(str(value))
+
+
+def _name(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("expected a model name, a folder, or `none`")
+    return value.strip()
+
+
+_SETTINGS: dict[str, tuple[str, Callable[[object], Any]]] = {
+    "ids": ("ids", lambda value: choose(value, ("random", "sequential"))),
+    "model": ("model", _name),
+    "staleAfterDays": ("stale_after_days", _days),
+}
+
+
+class ConfigFile:
+    """The settings as they are now, parsed again only when the file changes."""
+
+    def __init__(self, store: Store, reporter: Reporter) -> None:
+        self._store, self._reporter = store, reporter
+        self._stamp: object = None
+        self._config = Config()
+
+    def read(self, *, quiet: bool = False) -> Config:
+        try:
+            status = os.lstat(f"{self._store.folder}/{CONFIG}")
+            stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        except OSError:
+            stamp = None
+        if stamp != self._stamp:
+            self._config, self._stamp = _load(self._store), stamp
+            for problem in () if quiet else self._config.problems:
+                if problem.severity == "error":
+                    self._reporter.notice(f"Ignored {problem}")
+        return self._config
+
+
+def _load(store: Store) -> Config:
+    try:
+        data = store.read(CONFIG)
+        # The file that `init` writes is all comments, and a cold query should not load a parser for that.
+        return _parse(data, store.shown(CONFIG)) if _ANY_SETTING.search(data) else Config()
+    except (FileNotFoundError, NotADirectoryError):
+        return Config()
+    except InvalidRecordError as error:
+        return Config(problems=tuple(error.problems))
+
+
+def _parse(data: bytes, path: str) -> Config:
+    from orgmem.store.decoding import decode
+    from orgmem.store.yaml_reader import read_document
+
+    document = read_document(decode(data, path), path)
+    if document.data is None:
+        return Config()
+    if not isinstance(document.data, Mapping):
+        return Config(problems=(document.problem("expected `name: value` settings"),))
+    settings = {fold(name): setting for name, setting in _SETTINGS.items()}
+    values, problems = {}, []
+    for key, value in document.data.items():
+        if fold(key) not in settings:
+            problems.append(document.problem(f"unknown setting{did_you_mean(key, _SETTINGS)}", (key,), "warning"))
+        elif value is not None:
+            attribute, read = settings[fold(key)]
+            try:
+                values[attribute] = read(value)
+            except ValueError as error:
+                problems.append(document.problem(str(error), (key,)))
+    return Config(**values, problems=tuple(problems))

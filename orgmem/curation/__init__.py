@@ -1,0 +1,1 @@
+"""Looking after records: changing them, weighing them, checking them."""

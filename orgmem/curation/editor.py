@@ -1,0 +1,250 @@
+"""Every change to the store: under its lock, files first and indexes second."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from orgmem.config import Config
+from orgmem.errors import AmbiguousIdError, ConflictError, InvalidRecordError, Problem, RecordNotFoundError, StoreError
+from orgmem.records.changes import apply_changes
+from orgmem.records.dates import DATE_FIELDS, date_of, format_time
+from orgmem.records.document import Document
+from orgmem.records.fields import Model
+from orgmem.records.ids import day_prefix, highest_counter, make_id
+from orgmem.records.kinds import PROCEDURE, Flat, kind_of
+from orgmem.records.shapes import Parsed, parse_record, parse_signal, without_blanks
+from orgmem.records.view import links_of
+from orgmem.search.cache import Cache
+from orgmem.search.catalog import Catalog
+from orgmem.store.decoding import decode
+from orgmem.store.files import version_of
+from orgmem.store.layout import home_of, signal_path
+from orgmem.store.loading import parse_file
+from orgmem.store.yaml_writer import render, render_record, rewrite_record
+
+
+class Opened(NamedTuple):
+    """A record's file as it is on disk now."""
+
+    path: str
+    text: str
+    record: Flat
+    fields: Document
+
+
+class Editor:
+    def __init__(self, cache: Cache, config: Callable[[], Config]) -> None:
+        self._cache, self.store, self._config = cache, cache.store, config
+        self._catalog: Catalog | None = None
+        self._created: dict[str, str] = {}  # paths by id, for records that the catalog does not have yet
+        self._counters: dict[str, int] = {}
+        self._dangling: set[str] = set()
+        self._written = False
+
+    @property
+    def catalog(self) -> Catalog:
+        """The catalog as the session began."""
+        assert self._catalog, "only inside a session"
+        return self._catalog
+
+    @property
+    def now(self) -> datetime:
+        return self._cache.clock()
+
+    @contextmanager
+    def session(self, *, automatic: bool = False) -> Iterator[None]:
+        """One read-modify-write. An `automatic` writer only adds files, and leaves tracked indexes alone."""
+        with self._cache.turn, self.store.locked():
+            if self._catalog:
+                yield
+                return
+            self._catalog = self._cache.read(_probed)
+            self._dangling = set()
+            try:
+                yield
+                if missing := sorted(self._dangling - self._created.keys()):
+                    more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
+                    self._cache.reporter.notice(f"Linked to what does not exist: {', '.join(missing[:3])}{more}.")
+            except sqlite3.DatabaseError as error:
+                self._cache.reset()
+                raise StoreError("The cache was damaged and has been cleared. Run the command again.") from error
+            finally:
+                written, self._catalog, self._created, self._counters, self._written = (
+                    self._written,
+                    None,
+                    {},
+                    {},
+                    False,
+                )
+            if written and automatic:
+                self._cache.read(lambda _: None, quiet=True)
+            elif written:
+                self._cache.write_json_indexes()
+
+    def parse(self, data: Model | Mapping[str, Any] | Document) -> Parsed:
+        """Validate a record for `add`, and warn of keys that look misspelt."""
+        if isinstance(data, Model):
+            data = data.to_dict()
+        parsed = parse_record(data if isinstance(data, Document) else Document(data))
+        self.warn(parsed.warnings)
+        return parsed
+
+    def warn(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self._cache.reporter.notice(str(problem))
+
+    def add(self, record: Flat, *, area: str | None = None, dated: bool = True, like: Opened | None = None) -> str:
+        """Write a new record, never over another, and return its id. Undated, it gets today's date.
+
+        `like` is the text it came from, whose comments and layout are kept.
+        """
+        with self.session():
+            if dated and not date_of(record):
+                record = parse_record(Document(record | {DATE_FIELDS[record["type"]][0]: format_time(self.now)})).record
+            record = self._with_full_links(record | {"id": record["id"] or self._new_id(record)}, set())
+            if taken := self.paths_of(record["id"]):
+                raise ConflictError(
+                    f"The id {record['id']} is taken, by {self.store.shown(taken[0])}. Use `orgmem update`."
+                )
+            path = home_of(record, area)
+            self.store.create(
+                path, rewrite_record(like.text, like.record, record, like.path) if like else render_record(record)
+            )
+            self._created[record["id"]], self._written = path, True
+            return str(record["id"])
+
+    def add_signal(self, signal: Mapping[str, Any]) -> str:
+        with self.session(automatic=True):
+            fields = parse_signal(Document({"timestamp": self.now, **signal}))
+            path = signal_path(fields)
+            self.store.create(path, render({"signal": without_blanks(fields)}))
+            self._written = True
+            return path
+
+    def open(self, name: str, *, version: str | None = None, exact: bool = False) -> Opened:
+        """The file that `name` reads as; with `exact`, a repeated episode's own file and not the earliest."""
+        id = name if name in self._created else self.catalog.resolve(name)
+        entry = None if exact else self.catalog.entry(id)
+        paths = self.paths_of(entry.record["id"] if entry else id)
+        if len(paths) > 1:
+            raise InvalidRecordError(
+                problem for problem in self.catalog.problems() if problem.path in map(self.store.shown, paths)
+            )
+        try:
+            data = self.store.read(paths[0])
+        except FileNotFoundError:
+            raise RecordNotFoundError(name) from None
+        if version and version != version_of(data):
+            raise ConflictError(f"{id} has changed since it was read. Read it again and repeat the change.")
+        text = decode(data, self.store.shown(paths[0]))
+        parsed = parse_file(paths[0], text)
+        return Opened(paths[0], text, parsed.record, parsed.fields)
+
+    def save(self, opened: Opened, record: Flat) -> bool:
+        """Write the fields that differ from the file's. Returns whether any did."""
+        record = self._with_full_links(record, {id for id, _ in links_of(opened.record)})
+        if record == opened.record:
+            return False
+        self._put(opened, rewrite_record(opened.text, opened.record, record, self.store.shown(opened.path)), record)
+        return True
+
+    def update(self, name: str, changes: Mapping[str, Any], version: str | None = None) -> bool:
+        with self.session():
+            opened = self.open(name, version=version)
+            record, set_confidence = apply_changes(opened.record, changes, opened.fields)
+            if set_confidence:
+                record.pop("statedConfidence", None)  # the new number is the author's
+            return self.save(opened, record)
+
+    def replace_text(self, path: str, text: str) -> None:
+        """Write text that is known to be a valid record over a file."""
+        self.store.replace(path, text)
+        self._written = True
+
+    def delete(self, name: str, version: str | None = None) -> None:
+        with self.session():
+            self.store.remove(self.open(name, version=version, exact=True).path)
+            self._written = True
+
+    def link(self, first: str, second: str) -> bool:
+        """One file names the other; the backlink is found by reading."""
+        with self.session():
+            opened, target = self._pair(first, second)
+            if target["id"] in opened.record["related"] or opened.record["id"] in target["related"]:
+                return False
+            return self.save(opened, opened.record | {"related": [*opened.record["related"], target["id"]]})
+
+    def supersede(self, old: str, new: str) -> None:
+        with self.session():
+            opened, successor = self._pair(old, new)
+            id, chain = successor["id"], set()
+            while id and id not in chain and (entry := self.catalog.entry(id)):
+                chain.add(entry.record["id"])
+                id = entry.record.get("supersededBy")
+            if opened.record["id"] in chain:
+                message = f"{successor['id']} is itself superseded by this record, so both would be hidden"
+                raise InvalidRecordError([opened.fields.problem(message)])
+            self.save(opened, opened.record | {"status": "superseded", "supersededBy": successor["id"]})
+
+    def paths_of(self, id: str) -> list[str]:
+        return [self._created[id]] if id in self._created else self.catalog.paths_of(id)
+
+    def _pair(self, first: str, second: str) -> tuple[Opened, Flat]:
+        opened, other = self.open(first), self.open(second).record
+        if other["id"] == opened.record["id"]:
+            raise InvalidRecordError([Problem(f"Both ids name {other['id']}; give two different records.")])
+        return opened, other
+
+    def _put(self, opened: Opened, text: str, record: Flat) -> None:
+        self.replace_text(opened.path, text)
+        home = home_of(record)
+        if kind_of(record) is not PROCEDURE and home != home_of(opened.record) and self.store.move(opened.path, home):
+            self._created[record["id"]] = home
+
+    def _new_id(self, record: Flat) -> str:
+        prefix = day_prefix(kind_of(record), date_of(record) or self.now)
+        if prefix not in self._counters:
+            # Signals outlive their record, and broken files have no id yet: neither's number may be reused.
+            sql = "SELECT signal_for FROM files WHERE signal_for >= ? AND signal_for < ?"
+            broken = [problem.path.rpartition("/")[2].partition(".")[0] for problem in self.catalog.problems()]
+            used = [*self.catalog.ids_starting(prefix), *self.catalog.column(sql, prefix, prefix + "~"), *broken]
+            self._counters[prefix] = highest_counter(prefix, used)
+        while True:
+            self._counters[prefix] += 1
+            id = make_id(prefix, self._counters[prefix], sequential=self._config().ids == "sequential")
+            if id not in self._created:
+                return id
+
+    def _with_full_links(self, record: Flat, unchanged: set[str]) -> Flat:
+        """Files hold full ids, though people type `ep-20260218-003` for `ep-20260218-003-k7fq2`."""
+
+        def full(id: str) -> str:
+            if id in unchanged or self.paths_of(id):
+                return id
+            matches = self.catalog.ids_starting(f"{id}-")
+            if len(matches) > 1:
+                raise AmbiguousIdError(id, matches)
+            if not matches:
+                self._dangling.add(id)
+            return matches[0] if matches else id
+
+        record = record | {"related": list(dict.fromkeys(map(full, record["related"])))}
+        if record.get("supersededBy"):
+            record["supersededBy"] = full(record["supersededBy"])
+        if record["type"] != "episode":
+            record["evidence"] = [
+                entry | {"episode": full(entry["episode"])} if entry.get("episode") else entry
+                for entry in record["evidence"]
+            ]
+        return record
+
+
+def _probed(catalog: Catalog) -> Catalog:
+    """Read from each table that a write uses, so that damage is mended before the first file changes."""
+    for table in ("files", "names", "views", "labels", "contents"):
+        catalog.rows(f"SELECT * FROM {table} LIMIT 1")
+    return catalog

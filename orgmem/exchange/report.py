@@ -1,0 +1,25 @@
+"""What an import did."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Skipped(NamedTuple):
+    """A file, or one record in it, that was left out."""
+
+    path: str
+    reason: str
+    line: int | None = None
+
+
+@dataclass
+class ImportReport:
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"skipped": [skipped._asdict() for skipped in self.skipped]}

@@ -1,0 +1,333 @@
+"""`Memory`, the public API. It wires the parts together, importing each only when it is first used."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from orgmem.config import ConfigFile
+from orgmem.errors import InvalidQueryError, Problem, RecordNotFoundError
+from orgmem.records.dates import parse_time, utc_now
+from orgmem.records.kinds import Flat
+from orgmem.records.trust import DEFAULT_RELEVANCE
+from orgmem.records.view import is_stale
+from orgmem.reporting import Reporter
+from orgmem.search.cache import Cache
+from orgmem.search.catalog import Catalog, Entry
+from orgmem.search.model import ModelChoice
+from orgmem.search.results import Hit, MemoryResult
+from orgmem.store.files import Store
+from orgmem.store.layout import locate_project
+
+if TYPE_CHECKING:
+    from orgmem.curation.confidence import Decay
+    from orgmem.curation.drafts import RecordFile
+    from orgmem.curation.editor import Editor
+    from orgmem.exchange.report import ImportReport
+    from orgmem.records.models import Record
+    from orgmem.search.engine import Engine
+    from orgmem.search.query import MemoryQuery
+
+
+class Reindexed(NamedTuple):
+    records: int
+    embedded: int
+
+
+class Memory:
+    """A project's memory. Every call sees the files as they are at that moment.
+
+    It is safe to share between threads, and any number of processes may use one store. Wherever an id is
+    taken, a unique prefix will do. Failures raise a subclass of `OrgmemError`.
+    """
+
+    def __init__(self, store: Store, reporter: Reporter, clock: Callable[[], datetime], *, download: bool) -> None:
+        """Use `Memory.open`."""
+        self._store, self._reporter, self._clock, self._download = store, reporter, clock, download
+        self._config = ConfigFile(store, reporter)
+        self._cache = Cache(store, reporter, clock)
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        create: bool = False,
+        search_parents: bool = True,
+        download: bool = True,
+        reporter: Reporter | None = None,
+        clock: Callable[[], datetime] = utc_now,
+    ) -> Self:
+        """Open the store at or above `path`; by default `ORGMEM_ROOT`, else the current folder.
+
+        Raises StoreNotFoundError if there is none, unless `create` starts one, as `orgmem init` does. With
+        `download=False` a missing model is never fetched, and searches use keywords alone.
+        """
+        project = locate_project(path, create=create, search=search_parents)
+        memory = cls(Store(project), reporter or Reporter(), clock, download=download)
+        if create:
+            from orgmem.curation.setup import initialise
+
+            initialise(memory._cache)
+        return memory
+
+    @property
+    def root(self) -> Path:
+        """The project's folder, which holds `.claude/memory`."""
+        return self._store.project
+
+    def close(self) -> None:
+        """Release the cache's files. A later call opens them again."""
+        self._cache.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Reading
+
+    def query(self, query: str | MemoryQuery | Mapping[str, Any] | None = None, /, **fields: Any) -> MemoryResult:
+        """Search by keywords and meaning. `fields` are those of `MemoryQuery`, and override the query's own.
+
+        Up to five seconds go into embedding records that have no vectors yet.
+        """
+        from orgmem.search.query import make_search
+
+        now = self._clock()
+        search = make_search(query, fields, now)
+        return self._timed(lambda catalog: self._engine.search(catalog, search, now))
+
+    def get(self, id: str) -> Record:
+        """The record with its signals applied. Raises RecordNotFoundError or AmbiguousIdError."""
+        return self.find(id).record
+
+    def find(self, id: str) -> Hit:
+        """As `get`, with the record as plain data and the path of its file."""
+        entry = self._cache.read(lambda catalog: _entry(catalog, id))
+        return Hit(self._present(entry.record), self._store.shown(entry.path))
+
+    def get_related(self, id: str, limit: int | None = 10, *, depth: int = 1) -> list[Record]:
+        """The records of `related`."""
+        return self.related(id, limit, depth=depth).memories
+
+    def related(self, id: str, limit: int | None = 10, *, depth: int = 1, similar: bool = True) -> MemoryResult:
+        """Links, backlinks and evidence up to `depth` steps away, then similar records, each with its reason."""
+        from orgmem.search.graph import related
+
+        if depth < 0 or (limit or 0) < 0:
+            raise InvalidQueryError("depth and limit must not be negative.")
+        return self._timed(
+            lambda catalog: related(self._engine, catalog, _entry(catalog, id), depth, limit, similar=similar)
+        )
+
+    def backlinks(self, id: str) -> list[str]:
+        """The ids of the records that name this one."""
+        return self._cache.read(lambda catalog: sorted(dict(catalog.backlinks([catalog.resolve(id)]))))
+
+    def resolve(self, id: str) -> str:
+        """The full id that an id or a prefix names."""
+        return self._cache.read(lambda catalog: catalog.resolve(id))
+
+    def path_of(self, id: str) -> str:
+        """The path of a record's own file, relative to the project."""
+        return self._store.shown(self._cache.read(lambda catalog: catalog.paths_of(catalog.resolve(id))[0]))
+
+    def ids(self, prefix: str = "") -> list[str]:
+        """Every id that starts this way, in order."""
+        return self._cache.read(lambda catalog: catalog.ids_starting(prefix), quiet=True)
+
+    def check(self) -> list[Problem]:
+        """Every error and warning in the store, by file and line."""
+        from orgmem.curation.checks import check_store
+
+        problems = self._cache.read(lambda catalog: check_store(catalog, self._store), quiet=True)
+        problems += self._config.read(quiet=True).problems
+        return sorted(problems, key=lambda problem: (problem.path, problem.line or 0))
+
+    def stats(self) -> dict[str, Any]:
+        """Counts of the store, as `orgmem stats --json` prints them."""
+        from orgmem.curation.stats import statistics
+
+        return self._cache.read(
+            lambda catalog: statistics(catalog, self._clock(), self._config.read().stale_after_days)
+        )
+
+    # Writing
+
+    def add(self, record: Record | Mapping[str, Any], *, area: str | None = None) -> str:
+        """Write a new record, given as a model or in either shape, and return its id.
+
+        A missing id and date are filled in. `area` is a procedure's folder, by default its first tag. Raises
+        InvalidRecordError, or ConflictError if the id is taken.
+        """
+        return self._editor.add(self._editor.parse(record).record, area=area)
+
+    def add_words(
+        self, kind: str, text: str, fields: Mapping[str, Any] | None = None, *, area: str | None = None
+    ) -> str:
+        """As `add`, from plain text whose first line names the record, with `fields` set as by `update`."""
+        from orgmem.exchange.single import record_from_words
+
+        return self._editor.add(record_from_words(kind, text, fields or {}), area=area)
+
+    def add_text(
+        self,
+        text: str | bytes,
+        *,
+        name: str = "",
+        fields: Mapping[str, Any] | None = None,
+        kind: str | None = None,
+        area: str | None = None,
+    ) -> str:
+        """As `add`, from one record's YAML or JSON, with `fields` set over it as by `update`.
+
+        Given a `kind`, the text may also be plain words. `name` is what errors call the text.
+        """
+        from orgmem.exchange.single import add_text
+
+        return add_text(self._editor, text, name, fields or {}, kind, area)
+
+    def update(self, id: str, updates: Mapping[str, Any], *, version: str | None = None) -> bool:
+        """Merge `updates` into a record, keeping its comments. False if there is no such record.
+
+        Keys may be dotted (`learning.rootCause`, `steps.0.action`); `tags+` and `tags-` add to and take from a
+        list. Mappings merge, lists are replaced and None removes. With a `version` from `read_file`, raises
+        ConflictError if the file has changed since.
+        """
+        return _found(lambda: self._editor.update(id, updates, version))
+
+    def delete(self, id: str, *, version: str | None = None) -> bool:
+        """Remove a record's file. False if there is no such record. Links to it are left, as warnings."""
+        return _found(lambda: self._editor.delete(id, version))
+
+    def read_file(self, id: str) -> RecordFile:
+        """A record's file as text, even a broken one, with a version for `write_file`, `update` and `delete`."""
+        from orgmem.curation.drafts import read_file
+
+        return self._cache.read(lambda catalog: read_file(catalog, self._store, id), quiet=True)
+
+    def write_file(self, file: RecordFile, text: str | bytes) -> None:
+        """Replace a file's text, if it is a valid record and the file has not changed since it was read."""
+        from orgmem.curation.drafts import write_file
+
+        write_file(self._editor, file, text)
+
+    def template(self, kind: str) -> str:
+        """A skeleton to fill in and pass to `add_text`."""
+        from orgmem.curation.drafts import template
+
+        return template(kind)
+
+    def link(self, first: str, second: str) -> bool:
+        """Relate two records. False if they were related already."""
+        return self._editor.link(first, second)
+
+    def supersede(self, old: str, new: str) -> None:
+        """Mark `old` as replaced by `new`. It stays in the store, and out of searches by default."""
+        self._editor.supersede(old, new)
+
+    def add_evidence(
+        self, id: str, episode: str, *, supports: bool = True, relevance: float | str = DEFAULT_RELEVANCE
+    ) -> bool:
+        """Count an episode for or against knowledge or a procedure. False if it was counted that way already."""
+        from orgmem.curation.confidence import add_evidence
+
+        return add_evidence(self._editor, id, episode, supports=supports, relevance=relevance)
+
+    def add_signal(self, id: str, kind: str, **fields: Any) -> str:
+        """Say one thing about a record in a new file, which no merge can conflict with. Returns its path."""
+        with self._editor.session(automatic=True):
+            signal = {"record": self._editor.catalog.resolve(id), "kind": kind, **fields}
+            return self._store.shown(self._editor.add_signal(signal))
+
+    def confirm(self, id: str) -> None:
+        """Say that knowledge or a procedure still holds: its age restarts and decay is undone."""
+        from orgmem.curation.confidence import confirm
+
+        confirm(self._editor, id)
+
+    def decay(self, *, as_of: datetime | date | str | None = None, apply: bool = False) -> list[Decay]:
+        """What time has left of each confidence, now or `as_of` another moment. `apply` writes it."""
+        from orgmem.curation.confidence import apply_decay, decay_report
+
+        try:
+            moment = parse_time(as_of) if as_of else self._clock()
+        except ValueError as error:
+            raise InvalidQueryError(f"as-of: {error}.") from None
+        return (
+            apply_decay(self._editor, moment)
+            if apply
+            else self._cache.read(lambda catalog: decay_report(catalog, moment))
+        )
+
+    def import_files(self, paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> ImportReport:
+        """Import the records in YAML, JSON and JSON Lines files or folders. Bad ones are reported, not raised."""
+        from orgmem.exchange.importer import Importer
+
+        report = Importer(self._editor, self._reporter).run([paths] if isinstance(paths, str | os.PathLike) else paths)
+        self._cache.read(self._engine.indexes.complete_keywords, quiet=True)
+        return report
+
+    def reindex(self, *, rebuild: bool = False, approve_model: bool = False) -> Reindexed:
+        """Embed everything that is missing and rewrite the `index.json` files. It resumes where it was stopped.
+
+        `rebuild` first discards this work tree's cache; `approve_model` allows the model that the repository names.
+        """
+        if approve_model:
+            self._model().approve()
+        if rebuild:
+            self._cache.reset()
+        count = self._cache.read(lambda catalog: self._engine.indexes.columns(catalog).count)
+        if count and self._store.writable:
+            self._cache.write_json_indexes()
+        return Reindexed(count, self._cache.read(self._engine.indexes.complete))
+
+    # Wiring
+
+    @cached_property
+    def _engine(self) -> Engine:
+        from orgmem.search.engine import Engine
+        from orgmem.search.indexes import Indexes
+
+        return Engine(Indexes(self._cache, self._model, download=self._download), self._present)
+
+    @cached_property
+    def _editor(self) -> Editor:
+        from orgmem.curation.editor import Editor
+
+        return Editor(self._cache, self._config.read)
+
+    def _model(self) -> ModelChoice:
+        return ModelChoice(self.root, self._config.read().model)
+
+    def _present(self, record: Flat) -> Flat:
+        if record["type"] == "episode":
+            return record
+        return record | {"stale": is_stale(record, self._clock(), self._config.read().stale_after_days)}
+
+    def _timed(self, answer: Callable[[Catalog], MemoryResult]) -> MemoryResult:
+        started = time.perf_counter()
+        result = self._cache.read(answer)
+        result.query_time = round((time.perf_counter() - started) * 1000, 2)
+        return result
+
+
+def _entry(catalog: Catalog, id: str) -> Entry:
+    if entry := catalog.entry(catalog.resolve(id)):
+        return entry
+    raise RecordNotFoundError(id)
+
+
+def _found(change: Callable[[], object]) -> bool:
+    try:
+        change()
+    except RecordNotFoundError:
+        return False
+    return True

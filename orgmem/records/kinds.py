@@ -1,0 +1,83 @@
+"""The vocabulary of records. Free of pydantic, so that a query need not import it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple, get_args
+
+from orgmem.errors import InvalidQueryError, did_you_mean
+
+Flat = dict[str, Any]
+"""A record in its flat, camelCase, JSON-ready shape."""
+
+EpisodeType = Literal["failure", "success", "learning", "decision"]
+Category = Literal["pattern", "anti-pattern", "best-practice", "constraint"]
+Status = Literal["active", "superseded", "archived"]
+
+EPISODE_TYPES: tuple[str, ...] = get_args(EpisodeType)
+CATEGORIES: tuple[str, ...] = get_args(Category)
+STATUSES: tuple[str, ...] = get_args(Status)
+
+MAX_RECORD_BYTES = 1_000_000
+MAX_DEPTH = 50
+
+
+class Kind(NamedTuple):
+    """One of the three kinds of record, under each name it goes by."""
+
+    name: str  # the key that wraps it in YAML, and the word people see
+    type: str  # its `type` in the flat shape
+    folder: str
+    prefix: str
+
+
+EPISODE = Kind("episode", "episode", "episodes", "ep")
+KNOWLEDGE = Kind("knowledge", "semantic", "semantic", "kn")
+PROCEDURE = Kind("procedure", "procedural", "procedural", "pr")
+KINDS = (EPISODE, KNOWLEDGE, PROCEDURE)
+
+_KIND_BY_WORD = {word: kind for kind in KINDS for word in (kind.name, kind.name + "s", kind.type)}
+_SEPARATORS = re.compile(r"[\s_-]+")
+_LIST_SEPARATORS = re.compile(r"[,;，；、\n]")
+
+
+def fold(word: object) -> str:
+    """The form in which keys and enum values are compared: `root_cause` is `rootCause`."""
+    return _SEPARATORS.sub("", str(word)).casefold()
+
+
+def find_kind(word: object) -> Kind | None:
+    return _KIND_BY_WORD.get(fold(word))
+
+
+def parse_kind(word: str) -> Kind:
+    """Raises InvalidQueryError."""
+    if kind := find_kind(word):
+        return kind
+    hint = did_you_mean(word[:40], [kind.name for kind in KINDS])
+    raise InvalidQueryError(f"{word[:40]!r} is not a kind of record: use episode, knowledge or procedure{hint}.")
+
+
+def kind_of(record: Mapping[str, Any]) -> Kind:
+    return _KIND_BY_WORD[record["type"]]
+
+
+def subtype_of(record: Mapping[str, Any]) -> str:
+    """The episode type or the category; procedures have neither."""
+    key = {"episode": "episodeType", "semantic": "category"}.get(record["type"])
+    return str(record[key]) if key else ""
+
+
+def choose(word: object, choices: Iterable[str]) -> str:
+    """The choice that `word` spells, in any case and with any separators. Raises ValueError."""
+    choices = list(choices)
+    for choice in choices:
+        if fold(word) in (fold(choice), fold(choice) + "s"):
+            return choice
+    raise ValueError(f"{str(word)!r} is not one of {', '.join(choices)}{did_you_mean(str(word), choices)}")
+
+
+def split_words(text: str) -> list[str]:
+    """Tags or ids typed as one string, with Western or Chinese separators."""
+    return [word for part in _LIST_SEPARATORS.split(text) if (word := part.strip())]

@@ -1,0 +1,58 @@
+"""The words in a flat record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+_TITLE_FIELDS = {
+    "episode": ("event.description", "context.task", "learning.rootCause", "body"),
+    "semantic": ("concept", "definition", "body"),
+    "procedural": ("name", "body"),
+}
+# Ids, enums, dates and numbers: filters and links cover them.
+_NOT_TEXT = frozenset(
+    {"id", "type", "episodeType", "category", "status", "timestamp", "lastValidated", "lastExecuted", "lastSeen"}
+    | {"related", "supersededBy", "evidence", "pendingEvidence", "duplicates", "version"}
+    | {"trigger.type", "trigger.priority", "steps.step", "confidence", "statedConfidence", "seen", "fixedBy"}
+)
+# Worth finding by keyword, but they say little about what a record means.
+_LABELS = ("paths", "source", "fingerprint", "guard", "context.agents", "context.requirements")
+_LABELS_IN_DETAIL = ("context.environment", "event.duration", "steps.agent", "steps.estimatedTime")
+
+
+def title_field(record: Mapping[str, Any]) -> tuple[str, str]:
+    """The field that names the record, and its whole text; both are empty if it has none."""
+    for field in _TITLE_FIELDS[record["type"]]:
+        parent, _, key = field.rpartition(".")
+        text = (record[parent] if parent else record).get(key) or ""
+        if text.strip():
+            return field, text
+    return "", ""
+
+
+def title_of(record: Mapping[str, Any]) -> str:
+    return title_field(record)[1].strip().partition("\n")[0].strip()
+
+
+def text_fields(record: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Every piece of text as (field, text), the naming field first. Unknown keys count too."""
+    first = title_field(record)[0]
+    return sorted(_walk(record, ""), key=lambda item: (item[0] != first, item[0] == "tags"))
+
+
+def is_prose(field: str) -> bool:
+    return field not in _LABELS_IN_DETAIL and not any(f"{field}.".startswith(f"{label}.") for label in _LABELS)
+
+
+def _walk(value: object, field: str) -> Iterator[tuple[str, str]]:
+    if field in _NOT_TEXT:
+        return
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _walk(item, f"{field}.{key}" if field else key)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _walk(item, field)
+    elif value is not None and not isinstance(value, bool) and (text := str(value).strip()):
+        yield field, text

@@ -1,0 +1,88 @@
+"""A record as it is read: its file, its signals, and the episodes that share its fingerprint."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from orgmem.records.dates import date_of, format_time
+from orgmem.records.kinds import Flat
+from orgmem.records.trust import DEFAULT_RELEVANCE, Standing, Verdict
+
+DERIVED = ("seen", "lastSeen", "fixedBy", "flaky", "duplicates", "pendingEvidence", "disputed", "stale")
+
+
+def read_as(records: Sequence[Flat], signals: Sequence[Flat]) -> Flat:
+    """One record, or several episodes of one fingerprint, with their signals applied."""
+    in_order = sorted(signals, key=lambda signal: (datetime.fromisoformat(signal["timestamp"]), str(signal)))
+    if records[0]["type"] == "episode":
+        return _episode(sorted(records, key=_earliest_first), in_order)
+    return _claim(records[0], in_order)
+
+
+def is_stale(record: Flat, now: datetime, after_days: int) -> bool:
+    return record["type"] != "episode" and Standing.of(record).age(now) > after_days
+
+
+def links_of(record: Flat) -> Iterator[tuple[str, str]]:
+    """The ids a record names, each with the field that names it."""
+    for id in record["related"]:
+        yield id, "related"
+    if successor := record.get("supersededBy"):
+        yield successor, "supersededBy"
+    if record["type"] != "episode":
+        for entry in [*record["evidence"], *record.get("pendingEvidence", ())]:
+            if entry.get("episode"):
+                yield entry["episode"], "evidence"
+
+
+def _earliest_first(episode: Flat) -> tuple[float, str]:
+    date = date_of(episode)
+    return date.timestamp() if date else float("inf"), episode["id"]
+
+
+def _episode(episodes: Sequence[Flat], signals: Sequence[Flat]) -> Flat:
+    view = dict(episodes[0])
+    for twin in episodes[1:]:
+        # A lesson counts whichever of the twin files it was written into.
+        view["learning"] = twin["learning"] | view["learning"]
+        for key in ("tags", "related", "paths"):
+            view[key] = list(dict.fromkeys([*view[key], *twin[key]]))
+    sightings = [date_of(episode) for episode in episodes]
+    sightings += [datetime.fromisoformat(signal["timestamp"]) for signal in signals if signal["kind"] == "seen"]
+    fixes = [signal for signal in signals if signal["kind"] == "fixed"]
+    view["seen"] = len(sightings)
+    view["fixedBy"] = list(dict.fromkeys(commit for signal in fixes for commit in signal["commits"]))
+    view["flaky"] = any(signal["kind"] == "flaky" for signal in signals)
+    view["duplicates"] = [twin["id"] for twin in episodes[1:]]
+    if first := sightings[0]:
+        view["timestamp"] = format_time(first)
+    if len(sightings) > 1 and any(sightings):
+        view["lastSeen"] = format_time(max(filter(None, sightings)))
+    return view
+
+
+def _claim(record: Flat, signals: Sequence[Flat]) -> Flat:
+    view, standing, pending = dict(record), Standing.of(record), []
+    for signal in signals:
+        if signal["kind"] == "executed":
+            moment = datetime.fromisoformat(signal["timestamp"])
+            standing = standing.renew(moment)
+            if moment > datetime.fromisoformat(view.get("lastExecuted", "1900-01-01T00:00Z")):
+                view["lastExecuted"] = signal["timestamp"]
+        entry = _evidence_in(signal)
+        if entry and not standing.has_counted((verdict := Verdict.of(entry)).origin):
+            standing = standing.after(verdict)
+            pending.append(entry)
+    if pending:
+        view["statedConfidence"] = standing.stated
+    return view | {"confidence": standing.confidence, "pendingEvidence": pending, "disputed": standing.disputed}
+
+
+def _evidence_in(signal: Flat) -> Flat | None:
+    by_kind = {"supported": "positive", "contradicted": "negative", "executed": signal.get("support", "positive")}
+    origin = {key: signal[key] for key in ("episode", "run") if key in signal}
+    if signal["kind"] not in by_kind or not origin:
+        return None
+    relevance = signal.get("relevance", DEFAULT_RELEVANCE)
+    return origin | {"relevance": relevance, "support": by_kind[signal["kind"]], "date": signal["timestamp"]}

@@ -1,0 +1,115 @@
+"""Text to search terms: stems, identifiers whole and in parts, and Chinese characters singly and in pairs."""
+
+from __future__ import annotations
+
+import re
+import threading
+import unicodedata
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+
+import Stemmer
+
+# Han, kana and Hangul: scripts where a space does not end a word.
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"
+_WORD = rf"[^\W{_CJK}]+"
+_CHUNK = re.compile(rf"([{_CJK}]+)|{_WORD}(?:(?:[-./@$'’]|::?){_WORD})*(?:\+\+|(?<=[cfCF])#)?")
+_JOINT = re.compile(r"[-./@$:]+")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m)\b|['’]", re.IGNORECASE)
+_MAX_TERM = 100
+_MAX_QUERY_TERMS = 400
+_SINGLE_CHARACTER_WEIGHT = 0.5
+
+_FILLER = frozenset(
+    """a about after again all also am an and any are as at be because been before being but by can could did do does
+    doing for from had has have having he her here hers him his how i if in into is it its just me might more most my
+    of on or our ours she should so some such than that the their them then there these they this those to too us
+    very was we were what when where which while who whom whose why will with would you your
+    的 了 吗 呢 吧 啊 是 在 和 与 及 或 我 你 他 她 它 们 这 那 哪 个 什 么 怎 为 何 如 有 被 把 请 问
+    什么 怎么 为什 如何 哪些 哪个 我们 是什 么是 怎样 么办 请问 是否 一个 这个 那个""".split()  # noqa: SIM905
+)
+
+_local = threading.local()
+
+
+def normalise(text: str) -> str:
+    """Full-width and other compatibility forms become the ordinary ones."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
+def terms_of(text: str) -> list[str]:
+    """Every term under which the text is found, repeats included."""
+    terms: list[str] = []
+    for match in _CHUNK.finditer(normalise(text)):
+        if run := match[1]:
+            terms += run
+            terms += _pairs(run)
+        else:
+            terms += _word_terms(match[0])
+    return terms
+
+
+def query_terms(text: str) -> dict[str, float]:
+    """The terms of a query, with their weights. Filler words count only where there is nothing else."""
+    weights: dict[str, float] = {}
+    filler: dict[str, float] = {}
+    for match in _CHUNK.finditer(normalise(text)):
+        if run := match[1]:
+            for term in (*_pairs(run), *run):
+                weight = _SINGLE_CHARACTER_WEIGHT if len(term) == 1 < len(run) else 1.0
+                (filler if term in _FILLER else weights).setdefault(term, weight)
+        else:
+            is_filler = _CONTRACTION.sub("", match[0]).casefold() in _FILLER
+            (filler if is_filler else weights).update(dict.fromkeys(_word_terms(match[0]), 1.0))
+        if len(weights) >= _MAX_QUERY_TERMS:
+            break
+    return dict(list((weights or filler).items())[:_MAX_QUERY_TERMS])
+
+
+def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int, str]]:
+    """Where these terms occur in the text, for highlighting: start, end and term."""
+    wants_pairs = any(len(term) == 2 and (match := _CHUNK.match(term)) and match[1] for term in terms)
+    for match in _CHUNK.finditer(text):
+        if run := match[1]:
+            for offset, term in enumerate(_pairs(run) if wants_pairs and len(run) > 1 else run):
+                if term in terms:
+                    yield match.start() + offset, match.start() + offset + len(term), term
+            continue
+        found = [term for term in _word_terms(normalise(match[0])) if term in terms]
+        if found and found[0] != _word_terms(normalise(match[0]))[0] and _JOINT.search(match[0]):
+            # Only part of a path or dotted name matched, so mark only that part.
+            for part in re.finditer(_WORD, match[0]):
+                for term in _word_terms(normalise(part[0])):
+                    if term in terms:
+                        yield match.start() + part.start(), match.start() + part.end(), term
+        else:
+            for term in found:
+                yield match.start(), match.end(), term
+
+
+def _pairs(run: str) -> list[str]:
+    return list(map(str.__add__, run, run[1:]))
+
+
+@lru_cache(maxsize=100_000)
+def _word_terms(chunk: str) -> tuple[str, ...]:
+    """`fs.getUserId` gives itself, `fs`, `getuserid`, `get`, `user` and `id`."""
+    if not chunk.isascii():
+        chunk = "".join(c for c in unicodedata.normalize("NFD", chunk) if not "\u0300" <= c <= "\u036f")
+    chunk = _CONTRACTION.sub("", chunk)
+    names = _JOINT.split(chunk)
+    terms = [chunk.casefold()] if len(names) > 1 else []
+    for name in names:
+        parts = _PART.findall(name) if name.isascii() else name.split("_")
+        terms.append(_stem(name.replace("_", "")))
+        # A hash or a token would fall into dozens of meaningless bits.
+        if len(parts) > 1 and (len(name) < 7 or len(name) >= 2.5 * len(parts)):
+            terms += [_stem(part) for part in parts if len(part) > 1]
+    return tuple(dict.fromkeys(term[:_MAX_TERM] for term in terms if term))
+
+
+def _stem(word: str) -> str:
+    if not hasattr(_local, "stemmer"):
+        _local.stemmer = Stemmer.Stemmer("english", 0)  # one a thread: it keeps state
+    return str(_local.stemmer.stemWord(word.casefold()))

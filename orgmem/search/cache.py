@@ -1,0 +1,142 @@
+"""Access to the catalog: always current, and rebuilt unasked when it is damaged."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import threading
+import weakref
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TypeVar
+
+from orgmem.errors import Problem, StoreError
+from orgmem.records.kinds import KINDS
+from orgmem.reporting import Reporter
+from orgmem.search import database
+from orgmem.search.catalog import Catalog
+from orgmem.search.sync import synchronise
+from orgmem.store import json_indexes
+from orgmem.store.files import Store
+from orgmem.store.layout import path_key, user_folder
+
+_T = TypeVar("_T")
+_DAMAGE = (sqlite3.DatabaseError, database.CacheDamagedError, json.JSONDecodeError)
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
+_FILES_NAMED = 5
+
+
+class Cache:
+    """One work tree's folder in the user's cache. It is never inside the checkout: Whoosh unpickles its files."""
+
+    def __init__(self, store: Store, reporter: Reporter, clock: Callable[[], datetime]) -> None:
+        self.store, self.reporter, self.clock = store, reporter, clock
+        self.root = user_folder("cache")
+        self._catalog: Catalog | None = None
+        self._inode = 0
+        self.turn = threading.RLock()
+        self._told: set[Problem] = set()
+
+    @property
+    def folder(self) -> Path:
+        return self.root / "trees" / path_key(self.store.project)
+
+    def read(self, work: Callable[[Catalog], _T], *, quiet: bool = False, every_index: bool = False) -> _T:
+        """Run `work` on a catalog that matches the files. It may run twice, so it must not write to the store.
+
+        Broken files are named through the reporter, unless `quiet`.
+        """
+        with self.turn:
+            for remedy in (self.reset, self._move_to_temporary_folder, None):
+                try:
+                    catalog = self._open()
+                    synchronise(catalog, self.store, self.reporter)
+                    self._refresh_json_indexes(catalog, everywhere=every_index)
+                    if not quiet:
+                        self._name_broken_files(catalog)
+                    return work(catalog)
+                except (*_DAMAGE, OSError) as error:
+                    if remedy is None:
+                        message = (
+                            f"Cannot use the cache in {self.root}: {error}. Set ORGMEM_CACHE_DIR to another folder."
+                        )
+                        raise StoreError(message) from error
+                    unwritable = isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _NO_ROOM
+                    self.close() if unwritable and remedy == self.reset else remedy()
+        raise AssertionError("unreachable")
+
+    def write_json_indexes(self) -> None:
+        """After a person's write: bring all our `index.json` up to date, also those that git tracks."""
+        with self.turn, self.store.locked():
+            json_indexes.keep_out_of_git(self.store)
+            self.read(lambda _: None, quiet=True, every_index=True)
+
+    def reset(self) -> None:
+        """Forget the catalog, and with it the indexes that follow it, without reading any of them."""
+        with self.turn:
+            self.close()
+            database.discard(Catalog.file_in(self.folder))
+
+    def close(self) -> None:
+        with self.turn:
+            if self._catalog:
+                self._catalog.db.close()
+            self._catalog = None
+
+    def _open(self) -> Catalog:
+        file = Catalog.file_in(self.folder)
+        if self._catalog and not (file.exists() and file.stat().st_ino == self._inode):
+            self.close()  # the cache was cleared under a long-lived process
+        if not self._catalog:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._catalog = Catalog(self.folder)
+            self._inode = file.stat().st_ino
+        return self._catalog
+
+    def _move_to_temporary_folder(self) -> None:
+        import shutil
+        import tempfile
+
+        self.close()
+        self.reporter.notice(f"Cannot write to {self.root}, so nothing is cached. Set ORGMEM_CACHE_DIR.")
+        try:
+            self.root = Path(tempfile.mkdtemp(prefix="orgmem-"))
+        except OSError as error:
+            raise StoreError(f"Cannot make a temporary folder: {error}. Is the disk full?") from error
+        weakref.finalize(self, shutil.rmtree, os.fspath(self.root), ignore_errors=True)
+
+    def _refresh_json_indexes(self, catalog: Catalog, *, everywhere: bool) -> None:
+        now = self.clock()
+
+        def state() -> str:
+            return f"{catalog.meta('generation')} {now.date()} {json_indexes.stamp(self.store)}"
+
+        done = catalog.meta("json_indexes")
+        if done == f"{state()} everywhere" or (done == state() and not everywhere):
+            return
+        paths = list(json_indexes.INDEXES) if everywhere else json_indexes.refreshable(self.store)
+        # Under the catalog's lock, so that a slow process cannot write an older index over a newer one.
+        with database.writing(catalog.db):
+            if paths:
+                entries = {
+                    kind.type: catalog.column("SELECT entry FROM records WHERE type = ? ORDER BY id", kind.type)
+                    for kind in KINDS
+                }
+                sql = "SELECT type, count(*) FROM records WHERE date >= ? GROUP BY type"
+                recent = dict.fromkeys(entries, 0) | dict(catalog.rows(sql, (now - timedelta(days=7)).timestamp()))
+                try:
+                    json_indexes.write(self.store, paths, entries, recent, now)
+                except StoreError as error:
+                    self.reporter.notice(str(error))
+            catalog.set_meta("json_indexes", state() + " everywhere" * (len(paths) == len(json_indexes.INDEXES)))
+
+    def _name_broken_files(self, catalog: Catalog) -> None:
+        errors = [problem for problem in catalog.problems() if problem.severity == "error"]
+        first_by_file = {problem.path: problem for problem in reversed(errors) if problem not in self._told}
+        self._told = set(errors)
+        for path in sorted(first_by_file)[:_FILES_NAMED]:
+            self.reporter.notice(f"Skipped {first_by_file[path]}")
+        if len(first_by_file) > _FILES_NAMED:
+            self.reporter.notice(f"Skipped {len(first_by_file) - _FILES_NAMED} more files; `orgmem check` lists them.")

@@ -1,0 +1,146 @@
+"""The catalog: every record as it reads now, in SQLite, so that answering needs no YAML.
+
+`sync.py` keeps it in step with the files. The keyword and vector indexes follow the catalog, by each record's
+`key`: a number that changes whenever its id or its text does.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from orgmem.errors import AmbiguousIdError, InvalidRecordError, Problem, RecordNotFoundError
+from orgmem.records.kinds import Flat
+from orgmem.search import database
+
+# Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
+_VERSION = 1
+_SCHEMA = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value);
+CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, problems TEXT) WITHOUT ROWID;
+CREATE INDEX files_by_id ON files (id);
+CREATE INDEX files_by_signal ON files (signal_for);
+CREATE INDEX files_by_fingerprint ON files (fingerprint);
+CREATE TABLE contents (path BLOB PRIMARY KEY, data TEXT);
+CREATE TABLE names (id TEXT PRIMARY KEY, reads_as TEXT) WITHOUT ROWID;
+CREATE TABLE records (id TEXT PRIMARY KEY, key INTEGER UNIQUE, text_key INTEGER, type TEXT, subtype TEXT, status TEXT, confidence REAL, date REAL, entry TEXT) WITHOUT ROWID;
+CREATE INDEX records_by_text ON records (text_key);
+CREATE TABLE views (key INTEGER PRIMARY KEY, id TEXT UNIQUE, path BLOB, view TEXT);
+CREATE TABLE labels (field TEXT, value TEXT, id TEXT, key INTEGER, PRIMARY KEY (field, value, id)) WITHOUT ROWID;
+CREATE INDEX labels_by_id ON labels (id);
+CREATE TABLE segments (name TEXT PRIMARY KEY, family TEXT, keys BLOB, sizes BLOB)
+"""  # noqa: E501
+
+LINK_FIELDS = ("related", "supersededBy", "evidence")
+
+
+class Entry(NamedTuple):
+    """A record as it reads, and its file's path inside the store."""
+
+    record: Flat
+    path: str
+
+
+def encode_path(path: str) -> bytes:
+    """A file name may not be valid Unicode, which SQLite's text must be."""
+    return path.encode("utf-8", "surrogatepass")
+
+
+def decode_path(path: bytes) -> str:
+    return path.decode("utf-8", "surrogatepass")
+
+
+class Catalog:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.db = database.connect(self.file_in(folder), _SCHEMA, _VERSION)
+
+    @staticmethod
+    def file_in(folder: Path) -> Path:
+        return folder / "catalog.db"
+
+    def rows(self, sql: str, *arguments: object) -> list[Any]:
+        return self.db.execute(sql, arguments).fetchall()
+
+    def column(self, sql: str, *arguments: object) -> list[Any]:
+        return [row[0] for row in self.db.execute(sql, arguments)]
+
+    def meta(self, name: str) -> Any:
+        return next(iter(self.column("SELECT value FROM meta WHERE name = ?", name)), None)
+
+    def set_meta(self, name: str, value: object) -> None:
+        self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, value))
+
+    def resolve(self, name: str) -> str:
+        """The full id for an id or a unique prefix of one. An exact id wins.
+
+        If only a broken file goes by that name, its problems are raised.
+        """
+        name = name.strip().encode(errors="replace").decode()
+        if self.has(name):
+            return name
+        if not name:
+            raise RecordNotFoundError(name)
+        matches = self.ids_starting(name)
+        if not matches:
+            if broken := [problem for problem in self.problems() if f"/{name}" in problem.path]:
+                raise InvalidRecordError(broken)
+            ids = self.column("SELECT id FROM names")
+            same = [id for id in ids if id.casefold() == name.casefold()]
+            matches = same or [id for id in ids if id.casefold().startswith(name.casefold())]
+            if not matches:
+                from difflib import get_close_matches
+
+                raise RecordNotFoundError(name, get_close_matches(name[:200], ids[-20_000:], n=2, cutoff=0.8))
+        if len(matches) > 1:
+            raise AmbiguousIdError(name, matches)
+        return matches[0]
+
+    def has(self, id: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM names WHERE id = ?", id))
+
+    def ids_starting(self, prefix: str) -> list[str]:
+        return self.column("SELECT id FROM names WHERE id >= ? AND id < ? ORDER BY id", prefix, prefix + "\U0010ffff")
+
+    def entry(self, id: str) -> Entry | None:
+        """The record with this full id; for a repeat of an earlier episode, that episode."""
+        sql = "SELECT view, path FROM views JOIN names ON views.id = reads_as WHERE names.id = ?"
+        return next((Entry(json.loads(view), decode_path(path)) for view, path in self.rows(sql, id)), None)
+
+    def entry_by_key(self, key: int) -> Entry | None:
+        rows = self.rows("SELECT view, path FROM views WHERE key = ?", key)
+        return next((Entry(json.loads(view), decode_path(path)) for view, path in rows), None)
+
+    def key_of(self, id: str) -> int | None:
+        sql = "SELECT key FROM records JOIN names ON records.id = reads_as WHERE names.id = ?"
+        return next(iter(self.column(sql, id)), None)
+
+    def entries(self, where: str = "1", *arguments: object) -> Iterator[Entry]:
+        """The records that meet a condition on the `records` table, by id."""
+        for key in self.column(f"SELECT key FROM records WHERE {where} ORDER BY id", *arguments):
+            if entry := self.entry_by_key(key):
+                yield entry
+
+    def paths_of(self, id: str) -> list[str]:
+        """The files that claim this id: one, unless it is a duplicate."""
+        return [decode_path(path) for path in self.column("SELECT path FROM files WHERE id = ? ORDER BY path", id)]
+
+    def stored(self, path: str) -> Flat:
+        """What a file says, with no signals applied."""
+        content: Flat = json.loads(self.column("SELECT data FROM contents WHERE path = ?", encode_path(path))[0])
+        return content
+
+    def signals(self, ids: Iterable[str]) -> list[Flat]:
+        sql = "SELECT data FROM contents JOIN files USING (path) WHERE signal_for = ?"
+        return [json.loads(data) for id in ids for data in self.column(sql, id)]
+
+    def backlinks(self, ids: Sequence[str]) -> list[tuple[str, str]]:
+        """The records that name any of these ids, each with the field that does."""
+        sql = "SELECT id FROM labels WHERE field = ? AND value = ? ORDER BY id"
+        return [(source, field) for field in LINK_FIELDS for id in ids for source in self.column(sql, field, id)]
+
+    def problems(self) -> list[Problem]:
+        """What is wrong with single files, and duplicate ids."""
+        return [Problem(*fields) for fields in json.loads(self.meta("problems") or "[]")]

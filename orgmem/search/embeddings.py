@@ -1,0 +1,67 @@
+"""Passage vectors, remembered by model and text. Every branch, worktree and project shares them."""
+
+from __future__ import annotations
+
+import hashlib
+import sqlite3
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orgmem.search import database
+from orgmem.search.encoders import Encoder
+
+_SCHEMA = "CREATE TABLE vectors (digest BLOB PRIMARY KEY, vector BLOB)"
+
+
+class Embeddings:
+    def __init__(self, cache: Path, encoder: Encoder) -> None:
+        self._encoder, self._file = encoder, cache / "vectors" / f"{encoder.key}.db"
+        self._connect_or_start_over()
+
+    def of(self, passages: Sequence[str]) -> NDArray[np.float32]:
+        """A row for each passage, embedding only those never seen."""
+        try:
+            return self._of(passages)
+        except (sqlite3.DatabaseError, ValueError):
+            self._db.close()
+            database.discard(self._file)
+            self._connect_or_start_over()
+            return self._of(passages)
+
+    def count_unknown(self, passages: Sequence[str]) -> int:
+        try:
+            return sum(self._stored(_digest(passage)) is None for passage in passages)
+        except sqlite3.DatabaseError:
+            return len(passages)
+
+    def _connect_or_start_over(self) -> None:
+        try:
+            self._db = database.connect(self._file, _SCHEMA, 1)
+        except sqlite3.DatabaseError:
+            database.discard(self._file)
+            self._db = database.connect(self._file, _SCHEMA, 1)
+        weakref.finalize(self, self._db.close)
+
+    def _of(self, passages: Sequence[str]) -> NDArray[np.float32]:
+        stored = {passage: self._stored(_digest(passage)) for passage in passages}
+        if unknown := [passage for passage, vector in stored.items() if vector is None]:
+            # Half precision halves the file, and moves a cosine by less than 0.001.
+            stored.update(
+                zip(unknown, map(bytes, self._encoder.encode_passages(unknown).astype(np.float16)), strict=True)
+            )
+            with database.writing(self._db):
+                rows = [(_digest(passage), stored[passage]) for passage in unknown]
+                self._db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+        return np.stack([np.frombuffer(stored[passage] or b"", np.float16) for passage in passages]).astype(np.float32)
+
+    def _stored(self, digest: bytes) -> bytes | None:
+        row = self._db.execute("SELECT vector FROM vectors WHERE digest = ?", (digest,)).fetchone()
+        return row[0] if row else None
+
+
+def _digest(passage: str) -> bytes:
+    return hashlib.sha256(passage.encode()).digest()[:16]

@@ -1,0 +1,145 @@
+"""Answering a search: filter, score, order, and explain."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from orgmem.errors import ModelUnavailableError
+from orgmem.records.kinds import Flat
+from orgmem.records.trust import spec_relevance
+from orgmem.search.analysis import query_terms
+from orgmem.search.catalog import Catalog
+from orgmem.search.columns import Columns, Mask, Positions, Scores
+from orgmem.search.exact import exact_bonus
+from orgmem.search.filters import allowed_by, holding_a_keyword, tags_held
+from orgmem.search.indexes import Indexes
+from orgmem.search.keywords import KeywordScores
+from orgmem.search.passages import passages_of
+from orgmem.search.query import Search
+from orgmem.search.ranking import TextScores, fuse
+from orgmem.search.results import Hit, MemoryResult, Passage
+from orgmem.search.snippets import excerpt
+from orgmem.search.vectors import Matrix
+from orgmem.store.files import Store
+
+# The text score runs from 0 to 1. Confidence and freshness only settle near ties: at 0.3, as in the `spec`
+# rank, confidence buries right answers.
+_CONFIDENCE, _FRESHNESS, _CONTEXT, _TAGS = 0.02, 0.01, 0.3, 0.3
+
+
+class Match(NamedTuple):
+    """How every record compares with one text."""
+
+    terms: Mapping[str, float]
+    keywords: KeywordScores | None
+    vector: Matrix | None
+    cosine: Scores | None
+    scores: TextScores
+
+
+class Engine:
+    def __init__(self, indexes: Indexes, present: Callable[[Flat], Flat]) -> None:
+        self.indexes, self.present = indexes, present
+
+    def search(self, catalog: Catalog, search: Search, now: datetime) -> MemoryResult:
+        columns = self.indexes.columns(catalog)
+        allowed, held = allowed_by(search, columns), tags_held(search, columns)
+        if search.tags:
+            allowed &= held >= (len(search.tags) if search.all_tags else 1)
+        if search.keywords:
+            allowed &= holding_a_keyword(search, columns, self.indexes.keywords())
+        parts: dict[str, Scores] = {}
+        match, found = None, allowed
+        if search.question and allowed.any():
+            match = self.match(search.question, search.mode, allowed)
+            keywords = self.indexes.keywords() if match.keywords else None
+            exact = exact_bonus(search.text or search.question, columns, keywords, match.keywords, allowed)
+            parts = {"keywords": match.scores.keyword, "meaning": match.scores.meaning, "exact": exact}
+            if search.text:
+                found = allowed & (match.scores.matches | (exact > 0))
+        if search.context and found.any():
+            scores = self.match(search.context, search.mode, found).scores
+            parts["context"] = _CONTEXT * (scores.keyword + scores.meaning)
+        if len(search.tags) > 1:
+            parts["tags"] = _TAGS * (held - 1)
+        parts["confidence"] = _CONFIDENCE * columns.confidence
+        parts["freshness"] = _FRESHNESS * np.exp(np.minimum(columns.date - now.timestamp(), 0) / (365 * 86400))
+        if search.rank == "spec":
+            parts = {"spec": _spec_scores(search, columns, found)}
+        positions = _ordered(search, columns, np.flatnonzero(found), parts, match)
+        hits = [self._hit(search, columns, position, parts, match) for position in positions[: search.limit].tolist()]
+        return MemoryResult([hit for hit in hits if hit], len(positions))
+
+    def match(self, text: str, mode: str, allowed: Mask) -> Match:
+        """Compare a text with every record. Without a usable model, a hybrid search uses keywords alone."""
+        terms = query_terms(text)
+        keywords = self.indexes.keywords().score(terms) if mode != "vector" else None
+        vector = cosine = None
+        if mode != "keyword" and (terms or any(map(str.isalnum, text))):
+            try:
+                if vectors := self.indexes.vectors(np.where(allowed, 1 + (keywords.bm25 if keywords else 0.0), 0.0)):
+                    cosine = vectors.score(vector := vectors.encoder.encode_query(text))
+            except ModelUnavailableError as error:
+                self.indexes.give_up_model(error)
+            if cosine is None:
+                keywords = keywords or self.indexes.keywords().score(terms)
+        return Match(terms, keywords, vector, cosine, fuse(keywords, cosine, allowed))
+
+    def _hit(
+        self, search: Search, columns: Columns, position: int, parts: Mapping[str, Scores], match: Match | None
+    ) -> Hit | None:
+        entry = columns.entry(position)
+        if not entry:
+            return None
+        record = entry.record
+        measures = {"spec": round(_spec_score(search, record["tags"], record["confidence"]), 6)}
+        if match and match.keywords:
+            measures["bm25"] = round(float(match.keywords.bm25[position]), 4)
+            measures["coverage"] = round(float(match.keywords.coverage[position]), 4)
+        if match and match.cosine is not None and not np.isnan(match.cosine[position]):
+            measures["cosine"] = round(float(match.cosine[position]), 4)
+        own = {name: round(float(values[position]), 6) for name, values in parts.items()}
+        passages = self._excerpter(record, position, match) if match else None
+        return Hit(self.present(record), Store.shown(entry.path), own, measures, excerpt=passages)
+
+    def _excerpter(self, record: Flat, position: int, match: Match) -> Callable[[], tuple[Passage, Passage | None]]:
+        vectors = self.indexes.loaded_vectors
+        rows = vectors.vectors_of(position) if vectors and match.vector is not None else None
+        if not vectors or match.vector is None or rows is None or len(rows) == 1:
+            return partial(excerpt, record, match.terms)
+        closest, max_tokens = int(np.argmax(rows @ match.vector)), vectors.encoder.max_tokens
+        return lambda: excerpt(record, match.terms, passages_of(record, max_tokens)[closest])
+
+
+def _spec_score(search: Search, tags: list[str], confidence: float) -> float:
+    keywords = [word.casefold() for word in search.keywords or search.text.split()[:100]]
+    return spec_relevance(keywords, search.tags, [tag.casefold() for tag in tags], confidence)
+
+
+def _spec_scores(search: Search, columns: Columns, found: Mask) -> Scores:
+    tags: dict[int, list[str]] = {}
+    for key, tag in columns.catalog.rows("SELECT key, value FROM labels WHERE field = 'tags'"):
+        tags.setdefault(key, []).append(tag)
+    scores = np.zeros(columns.count)
+    for position in np.flatnonzero(found):
+        scores[position] = _spec_score(search, tags.get(int(columns.keys[position]), []), columns.confidence[position])
+    return scores
+
+
+def _ordered(
+    search: Search, columns: Columns, found: Positions, parts: Mapping[str, Scores], match: Match | None
+) -> Positions:
+    """Best first. What is still tied stays in the order of ids, newest first when sorting by time."""
+    keys = [np.round([values[found] for values in parts.values()], 6).sum(axis=0)]
+    if search.rank == "spec" and match:
+        keys.append(match.scores.keyword[found] + match.scores.meaning[found])
+    if search.sort_by == "recency":
+        keys = [columns.date[found], *(keys if match else []), found]
+    elif search.sort_by == "confidence":
+        keys.insert(0, columns.confidence[found])
+    return found[np.lexsort([-key for key in reversed(keys)])]

@@ -1,0 +1,105 @@
+"""The keyword and vector indexes for the catalog's present state, each loaded when first needed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from orgmem.errors import ModelUnavailableError
+from orgmem.search.cache import Cache
+from orgmem.search.catalog import Catalog
+from orgmem.search.columns import Columns, Scores
+from orgmem.search.encoders import Encoder
+from orgmem.search.keywords import KeywordIndex
+from orgmem.search.model import ModelChoice
+from orgmem.search.vectors import VectorIndex
+
+_QUERY_EMBEDDING_SECONDS = 5.0
+_RETRY_MODEL_SECONDS = 60.0
+_BULK_RECORDS = 500
+
+
+class Indexes:
+    def __init__(self, cache: Cache, choose_model: Callable[[], ModelChoice], *, download: bool) -> None:
+        self._cache, self._reporter, self._choose_model, self._download = (
+            cache,
+            cache.reporter,
+            choose_model,
+            download,
+        )
+        self._columns: Columns | None = None
+        self._keywords: KeywordIndex | None = None
+        self.loaded_vectors: VectorIndex | None = None
+        self._encoder: Encoder | None = None
+        self._model_name = ""
+        self._retry_model_at = 0.0
+        self._embedded_for_this_answer = False
+
+    def columns(self, catalog: Catalog) -> Columns:
+        """Start an answer. The other methods then work on this state of the catalog."""
+        if not (self._columns and self._columns.is_current(catalog)):
+            self._columns, self._keywords, self.loaded_vectors = Columns(catalog), None, None
+        self._embedded_for_this_answer = False
+        return self._columns
+
+    def keywords(self) -> KeywordIndex:
+        assert self._columns
+        self._keywords = self._keywords or KeywordIndex(self._columns, self._reporter)
+        return self._keywords
+
+    def vectors(self, priority: Scores) -> VectorIndex | None:
+        """The vector index, after a few seconds at most of embedding what it lacks, highest priority first.
+
+        None if there is no model. Raises ModelUnavailableError, to be passed to `give_up_model`.
+        """
+        vectors = self._open_vectors()
+        if vectors and not self._embedded_for_this_answer and len(missing := vectors.missing):
+            self._embedded_for_this_answer = True
+            vectors.embed(missing[np.argsort(-priority[missing], kind="stable")].tolist(), _QUERY_EMBEDDING_SECONDS)
+            if left := len(vectors.missing):
+                self._reporter.notice(
+                    f"{left:,} records are searched by keywords only until `orgmem reindex` embeds them."
+                )
+        return vectors
+
+    def give_up_model(self, error: ModelUnavailableError) -> None:
+        self._encoder = self.loaded_vectors = None
+        self._retry_model_at = time.monotonic() + _RETRY_MODEL_SECONDS
+        self._reporter.notice(f"Searching by keywords only. {error}")
+
+    def complete_keywords(self, catalog: Catalog) -> None:
+        self.columns(catalog)
+        self.keywords()
+
+    def complete(self, catalog: Catalog) -> int:
+        """Index and embed everything, however long it takes. Returns how many records have vectors."""
+        columns = self.columns(catalog)
+        self.keywords()
+        self._retry_model_at = 0.0
+        try:
+            vectors = self._open_vectors() if columns.count else None
+            if vectors and len(missing := vectors.missing):
+                if len(missing) >= _BULK_RECORDS:
+                    bulk = self._choose_model().open(self._cache.root, self._reporter, download=False, bulk=True)
+                    vectors = VectorIndex(columns, bulk, self._cache.root, self._reporter)
+                self.loaded_vectors = None
+                vectors.embed(missing.tolist())
+        except ModelUnavailableError as error:
+            self.give_up_model(error)
+            return 0
+        return columns.count - len(vectors.missing) if vectors else 0
+
+    def _open_vectors(self) -> VectorIndex | None:
+        assert self._columns
+        model = self._choose_model()
+        if model.name != self._model_name:
+            self._model_name, self._encoder, self.loaded_vectors, self._retry_model_at = (model.name, None, None, 0.0)
+        if not model.enabled or time.monotonic() < self._retry_model_at:
+            return None
+        self._encoder = self._encoder or model.open(self._cache.root, self._reporter, download=self._download)
+        self.loaded_vectors = self.loaded_vectors or VectorIndex(
+            self._columns, self._encoder, self._cache.root, self._reporter
+        )
+        return self.loaded_vectors

@@ -1,0 +1,43 @@
+"""Which embedding model to use, and whether the user allows it."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from orgmem.config import DEFAULT_MODEL
+from orgmem.errors import ModelUnavailableError
+from orgmem.reporting import Reporter
+from orgmem.store.approvals import approve, is_approved
+
+if TYPE_CHECKING:
+    from orgmem.search.encoders import Encoder
+
+_OFF = ("none", "off", "false", "no")
+
+
+class ModelChoice:
+    """`ORGMEM_MODEL` is the user's own choice; the team's setting is only a request until they approve it."""
+
+    def __init__(self, project: Path, team_model: str) -> None:
+        own = os.environ.get("ORGMEM_MODEL", "").strip()
+        self.name = own or team_model or DEFAULT_MODEL
+        self.enabled = self.name.lower() not in _OFF
+        self._project, self._trusted = project, bool(own) or self.name == DEFAULT_MODEL
+
+    def approve(self) -> None:
+        if self.enabled and not self._trusted:
+            approve(self._project, "model", self.name)
+
+    def open(self, cache: Path, reporter: Reporter, *, download: bool, bulk: bool = False) -> Encoder:
+        """Raises ModelUnavailableError."""
+        from orgmem.search.encoders import open_encoder
+
+        if not self._trusted and not is_approved(self._project, "model", self.name):
+            raise ModelUnavailableError(
+                f"This repository asks for the model {self.name!r}; allow it with `orgmem reindex --approve-model`."
+            )
+        folder = self._project / os.path.expanduser(self.name)
+        name = str(folder) if not self._trusted and folder.is_dir() else self.name
+        return open_encoder(name, cache, reporter, download=download, bulk=bulk)

@@ -1,0 +1,177 @@
+"""What to look for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+from orgmem.errors import InvalidQueryError, did_you_mean
+from orgmem.records.dates import parse_bound
+from orgmem.records.kinds import CATEGORIES, EPISODE_TYPES, STATUSES, choose, find_kind, fold, split_words
+
+MAX_QUERY_CHARACTERS = 100_000
+
+Moment = datetime | date | str
+Words = str | Iterable[str]
+
+
+@dataclass(frozen=True)
+class MemoryQuery:
+    """A search. Every field is optional; with no text or keywords it lists what the filters let through."""
+
+    text: str = ""
+    """Plain words in any language, never a query syntax."""
+    type: str = "all"
+    """`episode`, `knowledge` (or `semantic`), `procedure` (or `procedural`), or `all`."""
+    keywords: Words = ()
+    """A record must hold at least one."""
+    tags: Words = ()
+    """A record must have at least one, and those with more come first."""
+    all_tags: bool = False
+    time_range: Mapping[str, Moment | None] | tuple[Moment | None, Moment | None] | None = None
+    """`{"start": ..., "end": ...}` or a pair, both ends included. `since` and `until` say the same."""
+    since: Moment | None = None
+    until: Moment | None = None
+    context: str = ""
+    """What you are doing. It ranks, and never filters."""
+    min_confidence: float = 0.0
+    category: str | None = None
+    episode_type: str | None = None
+    paths: Words = ()
+    """Files or folders, relative to the project; a record's `paths` must match one."""
+    status: str = "active"
+    """`active`, `superseded`, `archived` or `all`."""
+    limit: int | None = 10
+    """None means every match."""
+    sort_by: str = "relevance"
+    """`relevance`, `recency` or `confidence`."""
+    mode: str = "hybrid"
+    """`hybrid`, `keyword` or `vector`."""
+    rank: str = "hybrid"
+    """`hybrid`, or `spec` for the tag-and-confidence formula."""
+
+
+class Search(NamedTuple):
+    """A query with every value checked and in one spelling. An empty filter lets everything through."""
+
+    text: str
+    type: str
+    keywords: list[str]
+    tags: list[str]
+    all_tags: bool
+    since: datetime | None
+    until: datetime | None
+    context: str
+    min_confidence: float
+    category: str
+    episode_type: str
+    paths: list[str]
+    status: str
+    limit: int | None
+    sort_by: str
+    mode: str
+    rank: str
+
+    @property
+    def question(self) -> str:
+        return " ".join([self.text, *self.keywords]).strip()
+
+
+def make_search(query: str | MemoryQuery | Mapping[str, Any] | None, given: Mapping[str, Any], now: datetime) -> Search:
+    """Merge a query and keyword arguments, whose names may be camelCase. Raises InvalidQueryError."""
+    values = dict(vars(query if isinstance(query, MemoryQuery) else MemoryQuery()))
+    names = {fold(field.name): field.name for field in fields(MemoryQuery)}
+    names |= {"sort": "sort_by", "path": "paths", "tag": "tags", "keyword": "keywords"}
+    first = {"text": query} if isinstance(query, str) else query if isinstance(query, Mapping) else {}
+    for name, value in (*first.items(), *given.items()):
+        if fold(name) not in names:
+            raise InvalidQueryError(f"{name!r} is not a field of a query{did_you_mean(name, names.values())}.")
+        if value is not None or name == "limit":
+            values[names[fold(name)]] = value
+    start, end = _read("time_range", _ends, values.pop("time_range") or (None, None))
+    values |= {"since": values["since"] or start, "until": values["until"] or end}
+    readers: dict[str, Callable[[Any], Any]] = _READERS | {
+        "since": lambda value: parse_bound(value, now) if value else None,
+        "until": lambda value: parse_bound(value, now, end=True) if value else None,
+    }
+    search = Search(**{name: _read(name, readers[name], value) for name, value in values.items()})
+    if search.since and search.until and search.since > search.until:
+        raise InvalidQueryError(f"since: {search.since:%Y-%m-%d} is after until, {search.until:%Y-%m-%d}.")
+    return search
+
+
+def _read(name: str, reader: Callable[[Any], Any], value: object) -> Any:
+    try:
+        return reader(value)
+    except (ValueError, TypeError) as error:
+        raise InvalidQueryError(f"{name.replace('_', '-')}: {error}.") from None
+
+
+def _ends(value: Any) -> tuple[Any, Any]:
+    if isinstance(value, Mapping):
+        if not value.keys() <= {"start", "end"}:
+            raise ValueError("takes only `start` and `end`")
+        return value.get("start"), value.get("end")
+    start, end = value
+    return start, end
+
+
+def _text(value: object) -> str:
+    text = str(value)
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise ValueError(f"is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters")
+    return text.encode(errors="replace").decode().strip()
+
+
+def _items(value: Any) -> list[str]:
+    return [text for item in ([value] if isinstance(value, str) else value) if (text := _text(item))]
+
+
+def _words(value: Any) -> list[str]:
+    return list(dict.fromkeys(word for item in _items(value) for word in split_words(item)))
+
+
+def _type(value: object) -> str:
+    if kind := find_kind(value):
+        return kind.type
+    choose(value, ("episode", "knowledge", "procedure", "all"))
+    return ""
+
+
+def _share(value: Any) -> float:
+    text = str(value).strip()
+    share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    if not 0 <= share <= 1:
+        raise ValueError(f"must be from 0 to 1, not {text}")
+    return share
+
+
+def _limit(value: Any) -> int | None:
+    if value is not None and int(value) < 0:
+        raise ValueError(f"must not be negative, but is {value}")
+    return None if value is None else int(value)
+
+
+def _choice(*choices: str) -> Callable[[Any], str]:
+    return lambda value: choose(value, choices) if value else ""
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "text": _text,
+    "type": _type,
+    "keywords": _words,
+    "tags": lambda value: list(dict.fromkeys(tag.casefold() for tag in _words(value))),
+    "all_tags": bool,
+    "context": _text,
+    "min_confidence": _share,
+    "category": _choice(*CATEGORIES),
+    "episode_type": _choice(*EPISODE_TYPES),
+    "paths": _items,
+    "status": _choice(*STATUSES, "all"),
+    "limit": _limit,
+    "sort_by": _choice("relevance", "recency", "confidence"),
+    "mode": _choice("hybrid", "keyword", "vector"),
+    "rank": _choice("hybrid", "spec"),
+}

@@ -1,0 +1,98 @@
+"""The keyword and vector indexes are sets of files that never change, each covering some records.
+
+A file is written first and listed in the catalog second, so readers need no lock and a crash leaves only an
+unlisted file. A changed record gets a new key and goes into a new segment; its old rows are ignored until
+their segment is merged away.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orgmem.records.ids import random_suffix
+from orgmem.search.columns import Columns, Mask, Positions
+from orgmem.search.database import CacheDamagedError, writing
+
+MAX_RECORDS = 20_000
+_GRACE_SECONDS = 600
+
+
+class Segment(NamedTuple):
+    name: str
+    positions: Positions  # of each record in it; -1 for those that are gone
+    sizes: NDArray[np.int32]  # of each record in it: its terms, or its passages
+
+    @property
+    def live(self) -> Positions:
+        return self.positions[self.positions >= 0]
+
+
+class Segments:
+    """The segments of one index, as they line up with the present records."""
+
+    def __init__(self, columns: Columns, family: str) -> None:
+        self._columns, self._catalog, self._family = columns, columns.catalog, family
+        self.folder = columns.catalog.folder / "segments"
+        self.reload()
+
+    def reload(self) -> None:
+        self.all: list[Segment] = []
+        self.covered: Mask = np.zeros(self._columns.count, np.bool_)
+        sql = "SELECT name, keys, sizes FROM segments WHERE family = ? ORDER BY length(keys) DESC, name"
+        for name, keys, sizes in self._catalog.rows(sql, self._family):
+            if len(keys) != 2 * len(sizes) or len(keys) % 8:
+                raise CacheDamagedError
+            positions = self._columns.positions(np.frombuffer(keys, np.int64))
+            if self._columns.count:
+                positions[self.covered[positions]] = -1  # two processes indexed it at once
+            self.all.append(segment := Segment(name, positions, np.frombuffer(sizes, np.int32)))
+            self.covered[segment.live] = True
+
+    def worth_merging(self, incoming: int) -> list[Segment]:
+        """The segments to fold into a new one: the mostly dead, and the small, so that there are always few."""
+        chosen = []
+        for segment in sorted(self.all, key=lambda segment: len(segment.live)):
+            live = len(segment.live)
+            if 2 * live < len(segment.positions) or live <= incoming <= MAX_RECORDS - live:
+                chosen.append(segment)
+                incoming += live
+        return chosen
+
+    def new_name(self) -> str:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return random_suffix(16)
+
+    def commit(self, name: str, positions: Sequence[int], sizes: Sequence[int], replacing: Iterable[Segment]) -> None:
+        keys = self._columns.keys[np.asarray(positions, np.intp)]
+        row = (name, self._family, keys.tobytes(), np.asarray(sizes, np.int32).tobytes())
+        with writing(self._catalog.db):
+            self._catalog.db.execute("INSERT INTO segments VALUES (?, ?, ?, ?)", row)
+            for segment in replacing:
+                self._catalog.db.execute("DELETE FROM segments WHERE name = ?", (segment.name,))
+                for file in self._files(segment.name):
+                    with suppress(OSError):
+                        os.utime(file)
+        self._sweep()
+        self.reload()
+
+    def _files(self, name: str = "") -> list[Path]:
+        return list(self.folder.glob(f"*{name}*" if name else "*"))
+
+    def _sweep(self) -> None:
+        """Remove unlisted files, once no other process can still be writing or reading them."""
+        listed = self._catalog.column("SELECT name FROM segments")
+        for file in self._files():
+            with suppress(OSError):
+                if (
+                    not any(name in file.name for name in listed)
+                    and file.stat().st_mtime < time.time() - _GRACE_SECONDS
+                ):
+                    file.unlink()

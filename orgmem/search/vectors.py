@@ -1,0 +1,118 @@
+"""Meaning scores: the exact cosine between a query and every passage."""
+
+from __future__ import annotations
+
+import mmap
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orgmem.reporting import Reporter
+from orgmem.search.columns import Columns, Positions, Scores
+from orgmem.search.database import CacheDamagedError
+from orgmem.search.encoders import Encoder
+from orgmem.search.passages import passages_of
+from orgmem.search.segments import MAX_RECORDS, Segment, Segments
+
+Matrix = NDArray[np.float32]
+
+
+class VectorIndex:
+    """One model's vectors for one state of the catalog. Records may be missing until `embed` reaches them."""
+
+    def __init__(self, columns: Columns, encoder: Encoder, cache: Path, reporter: Reporter) -> None:
+        self._columns, self.encoder, self._cache, self._reporter = columns, encoder, cache, reporter
+        self._segments = Segments(columns, f"vectors/{encoder.key}")
+        self._matrices: dict[str, Matrix] = {}
+
+    @property
+    def missing(self) -> Positions:
+        return np.flatnonzero(~self._segments.covered)
+
+    def score(self, query: Matrix) -> Scores:
+        """The cosine of each record's closest passage; NaN where a record has no vectors yet."""
+        best = np.full(self._columns.count, np.nan)
+        for segment in self._segments.all:
+            if (live := segment.positions >= 0).any():
+                matrix = self._matrix(segment)
+                if matrix.shape[1] != len(query):
+                    raise CacheDamagedError("vector index: wrong width")
+                best[segment.positions[live]] = np.maximum.reduceat(matrix @ query, _starts(segment))[live]
+        # The last bits of a product depend on its place in the matrix; they must not decide ties.
+        return np.round(best, 5)
+
+    def vectors_of(self, position: int) -> Matrix | None:
+        """A record's passages, in order."""
+        for segment in self._segments.all:
+            for row in np.flatnonzero(segment.positions == position):
+                start = int(segment.sizes[:row].sum())
+                return self._matrix(segment)[start : start + segment.sizes[row]]
+        return None
+
+    def embed(self, positions: Sequence[int], seconds: float | None = None) -> None:
+        """Give these records vectors, in this order, until the time is up. An interrupted run loses little."""
+        deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+        finished: dict[int, Matrix] = {}
+        done = 0
+        try:
+            for batch in self._batches(positions, 256 if seconds is None else 16):
+                finished |= batch
+                done += len(batch)
+                self._reporter.progress("Embedding", min(done, len(positions) - 1), len(positions))
+                if len(finished) >= MAX_RECORDS:
+                    self._write(finished)
+                    finished = {}
+                if time.monotonic() > deadline:
+                    break
+            if finished:
+                self._write(finished)
+        finally:
+            self._reporter.progress("Embedding", len(positions), len(positions))
+
+    def _batches(self, positions: Sequence[int], size: int) -> Iterator[dict[int, Matrix]]:
+        from orgmem.search.embeddings import Embeddings
+
+        embeddings = Embeddings(self._cache, self.encoder)
+        batch: dict[int, list[str]] = {}
+        unknown = 0
+        for done, position in enumerate(positions, 1):
+            if entry := self._columns.entry(position):
+                batch[position] = passages_of(entry.record, self.encoder.max_tokens)
+                unknown += embeddings.count_unknown(batch[position])
+            if batch and (unknown >= size or len(batch) >= 256 or done == len(positions)):
+                rows = embeddings.of([passage for passages in batch.values() for passage in passages])
+                yield dict(zip(batch, np.split(rows, np.cumsum([len(p) for p in batch.values()])[:-1]), strict=True))
+                batch, unknown = {}, 0
+
+    def _write(self, vectors: dict[int, Matrix]) -> None:
+        merged = self._segments.worth_merging(len(vectors))
+        for segment in merged:
+            matrix = self._matrix(segment)
+            for position, start, size in zip(segment.positions.tolist(), _starts(segment), segment.sizes, strict=True):
+                if position >= 0:
+                    vectors[position] = matrix[start : start + size]
+        name = self._segments.new_name()
+        with open(self._segments.folder / f"{name}.f32", "wb") as file:
+            file.writelines(rows.tobytes() for rows in vectors.values())
+        self._segments.commit(name, list(vectors), [len(rows) for rows in vectors.values()], merged)
+
+    def _matrix(self, segment: Segment) -> Matrix:
+        if segment.name not in self._matrices:
+            try:
+                with open(self._segments.folder / f"{segment.name}.f32", "rb") as file:
+                    data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                matrix = np.frombuffer(data, np.float32).reshape(int(segment.sizes.sum()), -1)
+            except (OSError, ValueError) as error:
+                raise CacheDamagedError(f"vector index: {error}") from error
+            ends = matrix[[0, -1]]
+            if not (np.all(np.abs(ends) <= 1) and np.all(np.abs(np.linalg.norm(ends, axis=1) - 1) < 0.01)):
+                raise CacheDamagedError("vector index: not unit vectors")
+            self._matrices[segment.name] = matrix
+        return self._matrices[segment.name]
+
+
+def _starts(segment: Segment) -> Positions:
+    return np.cumsum(segment.sizes, dtype=np.intp) - segment.sizes

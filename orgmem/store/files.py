@@ -1,0 +1,224 @@
+"""The store's files: listing, reading, and writing them so that nothing is lost."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from orgmem.errors import ConflictError, InvalidRecordError, Problem, StoreError
+from orgmem.records.document import TOO_BIG
+from orgmem.records.ids import random_suffix
+from orgmem.records.kinds import KINDS, MAX_RECORD_BYTES
+from orgmem.store.layout import CONFIG, SIGNALS, STORE
+from orgmem.store.lock import exclusive
+
+Stamp = tuple[int, int, int, int]
+"""Size, mtime, ctime and inode: if none moved, the file is as it was."""
+
+OWN_FOLDERS = (*(kind.folder for kind in KINDS), SIGNALS)
+# Holds the lock and half-written files. It ignores itself, so git never sees either.
+_SCRATCH = ".tmp"
+_LOCK_SECONDS = 300
+
+
+class Store:
+    """`.claude/memory` of one project. Paths are relative to it, with forward slashes."""
+
+    def __init__(self, project: Path) -> None:
+        self.project = project
+        self.folder = Path(os.path.realpath(project / STORE))
+        if not self.folder.is_relative_to(project) or ".git" in self.folder.relative_to(project).parts:
+            raise StoreError(f"{project / STORE} is a link to {self.folder}, outside the project's files.")
+        self._turn = threading.RLock()
+        self._locked = False
+
+    @staticmethod
+    def shown(path: str) -> str:
+        """A store path as users see it: relative to the project."""
+        return f"{STORE}/{path}"
+
+    @property
+    def writable(self) -> bool:
+        # The mode counts too: root could write to a folder that its owner made read-only.
+        return os.access(self.folder, os.W_OK) and bool(self.folder.stat().st_mode & 0o222)
+
+    def scan(self) -> dict[str, Stamp]:
+        """Every file that may be a record or a signal. Links are listed but never followed."""
+        found: dict[str, Stamp] = {}
+        pending = [""]
+        while pending:
+            prefix = pending.pop()
+            try:
+                self._scan_folder(prefix, found, pending)
+            except FileNotFoundError:
+                continue
+            except OSError:
+                found[prefix.rstrip("/")] = (0, 0, 0, 0)  # reading it will say what is wrong
+        found.pop(CONFIG, None)
+        return found
+
+    def _scan_folder(self, prefix: str, found: dict[str, Stamp], pending: list[str]) -> None:
+        with os.scandir(f"{self.folder}/{prefix}") as entries:
+            for entry in entries:
+                name = entry.name
+                if name[0] == ".":
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(f"{prefix}{name}/")
+                elif name.endswith(".yaml") or name.lower().endswith((".yaml", ".yml")) or _links_to_folder(entry):
+                    try:
+                        status = entry.stat(follow_symlinks=False)
+                    except FileNotFoundError:
+                        continue
+                    found[prefix + name] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+    def read(self, path: str, limit: int = MAX_RECORD_BYTES) -> bytes:
+        """A file's bytes. Raises FileNotFoundError, or InvalidRecordError if it may not or cannot be read."""
+        return read_bounded(self.folder / path, self.shown(path), limit)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the store's one lock around a whole read-modify-write. It may be nested."""
+        with self._turn:
+            if self._locked:
+                yield
+                return
+            with self._writing(_SCRATCH):
+                scratch = self._scratch()
+            with exclusive(scratch / "lock", _LOCK_SECONDS):
+                self._locked = True
+                try:
+                    _sweep(scratch)
+                    yield
+                finally:
+                    self._locked = False
+
+    def create(self, path: str, text: str) -> None:
+        """Write a new file. Raises ConflictError if the name is taken."""
+        with self._writing(path), self._draft(text.encode()) as draft:
+            target = self._target(path)
+            try:
+                os.link(draft, target)
+            except OSError:
+                # Some file systems have no hard links; there the lock alone keeps the name free.
+                if os.path.lexists(target):
+                    raise ConflictError(f"{self.shown(path)} already exists.") from None
+                os.replace(draft, target)
+            _sync_folder(target.parent)
+
+    def replace(self, path: str, text: str, *, durable: bool = True) -> None:
+        """Write a file whole or not at all. Derived files need not be `durable`."""
+        with self._writing(path), self._draft(text.encode(), durable=durable) as draft:
+            target = self._target(path)
+            with suppress(FileNotFoundError):
+                os.chmod(draft, stat.S_IMODE(target.stat().st_mode))
+            os.replace(draft, target)
+            if durable:
+                _sync_folder(target.parent)
+
+    def move(self, path: str, new_path: str) -> bool:
+        """Move a file, unless the new name is taken."""
+        with self._writing(new_path):
+            target = self._target(new_path)
+            if os.path.lexists(target):
+                return False
+            os.rename(self._target(path), target)
+            return True
+
+    def remove(self, path: str) -> None:
+        with self._writing(path):
+            self._target(path).unlink(missing_ok=True)
+
+    def make_folder(self, path: str) -> None:
+        with self._writing(path):
+            self._target(f"{path}/file")
+
+    def _target(self, path: str) -> Path:
+        """Where to write `path`, its folders made. No link may lead the write out of the store."""
+        target = self.folder / path
+        if os.path.realpath(target) != str(target) or not target.is_relative_to(self.folder):
+            raise StoreError(f"{self.shown(path)} is, or is behind, a symbolic link. orgmem does not follow links.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        return target
+
+    def _scratch(self) -> Path:
+        ignore = self._target(f"{_SCRATCH}/.gitignore")
+        if not ignore.exists() or not ignore.stat().st_size:
+            ignore.write_text("*\n", encoding="ascii")
+        return ignore.parent
+
+    @contextmanager
+    def _draft(self, data: bytes, *, durable: bool = True) -> Iterator[Path]:
+        draft = (self.folder / _SCRATCH if self._locked else self._scratch()) / f"{random_suffix(12)}.draft"
+        try:
+            with open(draft, "xb") as file:
+                file.write(data)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def _writing(self, path: str) -> Iterator[None]:
+        if self.folder.exists() and not self.writable:
+            raise StoreError(f"{self.project / STORE} is read-only. It can be queried, but not changed.")
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(f"Cannot write {self.shown(path)}: {error.strerror or error}.") from error
+
+
+def version_of(data: bytes) -> str:
+    """A token for a file's content. A write that hands it back fails if the file has changed since."""
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def read_bounded(file: Path, shown: str, limit: int) -> bytes:
+    """The bytes of a regular file no larger than `limit`. A link is not followed."""
+    try:
+        status = file.lstat()
+        if stat.S_ISLNK(status.st_mode):
+            message = "is a symbolic link, which orgmem does not follow"
+        elif stat.S_ISDIR(status.st_mode):
+            message = "is a folder that cannot be read"
+        elif not stat.S_ISREG(status.st_mode):
+            message = "is not a regular file"
+        elif status.st_size > limit:
+            message = f"is {TOO_BIG}" if limit == MAX_RECORD_BYTES else f"is larger than {limit // 1_000_000} MB"
+        else:
+            return file.read_bytes()
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        message = f"cannot be read: {error.strerror}"
+    raise InvalidRecordError([Problem(message, shown, 1)])
+
+
+def _links_to_folder(entry: os.DirEntry[str]) -> bool:
+    return entry.is_symlink() and "." not in entry.name
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a new name survive a power cut. Windows cannot open a folder, and needs no such step."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _sweep(scratch: Path) -> None:
+    """Remove the drafts of writers that were killed."""
+    with suppress(OSError):
+        for draft in scratch.glob("*.draft"):
+            if draft.lstat().st_mtime < time.time() - 3600:
+                draft.unlink()

@@ -1,0 +1,59 @@
+"""The few questions orgmem asks git. Everything works without git installed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+# A git hook inherits these, and they would point our commands at its repository and index.
+_INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX", "GIT_COMMON_DIR")
+
+
+def work_tree_of(folder: Path) -> Path | None:
+    """The top of the work tree that holds `folder`. In a linked worktree `.git` is a file."""
+    return next((parent for parent in (folder, *folder.parents) if os.path.lexists(parent / ".git")), None)
+
+
+class GitResult:
+    def __init__(self, code: int, output: bytes, error: str) -> None:
+        self.code, self.output, self.error = code, output, error
+
+    @property
+    def ok(self) -> bool:
+        return self.code == 0
+
+    @property
+    def text(self) -> str:
+        """The output, or nothing if the command failed."""
+        return self.output.decode("utf-8", "replace").strip() if self.ok else ""
+
+    @property
+    def names(self) -> list[str]:
+        """The items of `-z` output."""
+        return [os.fsdecode(name) for name in self.output.split(b"\0") if name] if self.ok else []
+
+
+def git(
+    folder: Path, *arguments: str, input: bytes = b"", env: Mapping[str, str] | None = None, timeout: float = 60
+) -> GitResult:
+    """Run git in `folder`. A missing or hung git is a failed result, never an exception."""
+    import subprocess
+
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED} | dict(env or {})
+    # A bare repository can be committed inside a checkout, and its config could name commands to run.
+    command = ["git", "-c", "safe.bareRepository=explicit", "-C", str(folder), *arguments]
+    try:
+        done = subprocess.run(command, input=input, capture_output=True, env=environment, timeout=timeout, check=False)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return GitResult(127, b"", f"git could not run: {error}")
+    return GitResult(done.returncode, done.stdout, done.stderr.decode("utf-8", "replace").strip())
+
+
+def ignored(folder: Path, paths: Sequence[str]) -> set[str]:
+    """Which of these paths git ignores and does not track."""
+    return set(git(folder, "check-ignore", "-z", "--stdin", input=b"\0".join(map(os.fsencode, paths))).names)
+
+
+def tracked(folder: Path, paths: Sequence[str]) -> list[str]:
+    return git(folder, "ls-files", "-z", "--", *paths).names

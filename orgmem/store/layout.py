@@ -1,0 +1,109 @@
+"""Where things live: the store inside the project, and the user's cache and data folders."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+from orgmem.errors import StoreError, StoreNotFoundError
+from orgmem.records.dates import date_of
+from orgmem.records.ids import check_id, random_suffix
+from orgmem.records.kinds import EPISODE, KNOWLEDGE, Flat, kind_of
+from orgmem.store.git import git, work_tree_of
+
+STORE = ".claude/memory"
+SIGNALS = "signals"
+CONFIG = "config.yaml"
+
+
+def find_project(start: Path) -> Path | None:
+    """The nearest folder at or above `start` that has a store, without leaving the work tree."""
+    top = work_tree_of(start)
+    for folder in (start, *start.parents):
+        if (folder / STORE).is_dir():
+            return folder
+        if folder == top:
+            break
+    return None
+
+
+def locate_project(path: str | os.PathLike[str] | None, *, create: bool, search: bool) -> Path:
+    """The project folder to open. Without a `path`, `ORGMEM_ROOT` names it, else the search starts here."""
+    if path is None and os.environ.get("ORGMEM_ROOT"):
+        path, search = os.environ["ORGMEM_ROOT"], False
+    start = Path(path or ".").expanduser().resolve()
+    if start.parts[-2:] == (".claude", "memory"):
+        start = start.parent.parent
+    if not start.is_dir():
+        raise StoreNotFoundError(f"{start} is not a folder.")
+    project = find_project(start) if search else start if (start / STORE).is_dir() else None
+    if project:
+        return project
+    if create:
+        return (work_tree_of(start) if search else None) or start
+    where = f"{start} or above it" if search else start
+    raise StoreNotFoundError(f"No {STORE} in {where}. Run `orgmem init` to start one.")
+
+
+def home_of(record: Flat, area: str | None = None) -> str:
+    """The path of a new record's file, relative to the store."""
+    kind = kind_of(record)
+    if kind is EPISODE:
+        date = date_of(record)
+        folder = f"{date:%Y/%m}" if date else "undated"
+    elif kind is KNOWLEDGE:
+        folder = record["category"] + "s"
+    else:
+        folder = _folder_name(area or next(iter(record["tags"]), ""))
+    return f"{kind.folder}/{folder}/{record['id']}.yaml"
+
+
+def signal_path(signal: Flat) -> str:
+    stamp = re.sub(r"\D", "", signal["timestamp"])[:14]
+    name = f"{signal['record']}.{signal['kind']}.{stamp}-{random_suffix(8)}.yaml"
+    return f"{SIGNALS}/{stamp[:4]}/{stamp[4:6]}/{name}"
+
+
+def _folder_name(area: str) -> str:
+    try:
+        return check_id(re.sub(r"\W+", "-", area.casefold())[:40].strip("-"))
+    except ValueError:
+        return "general"
+
+
+def user_folder(purpose: str) -> Path:
+    """The user's `cache`, `data` or `config` folder for orgmem."""
+    if given := os.environ.get(f"ORGMEM_{purpose.upper()}_DIR"):
+        return Path(given).expanduser().absolute()
+    import platformdirs
+
+    return Path(getattr(platformdirs, f"user_{purpose}_dir")("orgmem", appauthor=False))
+
+
+def path_key(folder: Path) -> str:
+    return hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
+
+
+def data_folder(project: Path, *, create: bool = False) -> Path:
+    """This store's folder of the user's own data.
+
+    It is keyed by an id in git's local config, so worktrees share it and it survives moving the clone.
+    """
+    key, top = path_key(project), work_tree_of(project)
+    if top:
+        clone = git(top, "config", "--local", "--get-all", "orgmem.id").text
+        if not clone and create:
+            # Two processes may get here at once; both then read whichever id was added first.
+            git(top, "config", "--local", "--add", "orgmem.id", random_suffix(16))
+            clone = git(top, "config", "--local", "--get-all", "orgmem.id").text
+        if clone.isascii() and (clone := clone.partition("\n")[0]).isalnum():
+            key = clone if project == top else f"{clone}-{path_key(project.relative_to(top))}"
+    folder = user_folder("data") / "stores" / key
+    if create:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise StoreError(f"Cannot create {folder}: {error.strerror}. Set ORGMEM_DATA_DIR.") from error
+    return folder
