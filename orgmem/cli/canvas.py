@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from orgmem.cli.terminal import harmless, harmless_in_place, uses_colour
+from orgmem.cli.terminal import harmless, harmless_position, uses_colour
 
 _PIPED_WIDTH, _MAX_WIDTH = 80, 110
 _WIDE = "\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef"
@@ -18,10 +18,10 @@ _UNBREAKABLE = re.compile(rf"(?:[{_WIDE}]|[^\s{_WIDE}]+)[，。、；：！？�
 
 
 def text(content: str, style: str = "", highlights: Iterable[tuple[int, int]] = ()) -> Text:
-    spans = list(highlights)
-    styled = Text(harmless_in_place(content) if spans else harmless(content).expandtabs(4), style)
-    for start, end in spans:
-        styled.stylize("bold yellow not dim", start, end)
+    styled = Text(harmless(content), style)
+    for start, end in highlights:
+        styled.stylize("bold yellow", harmless_position(content, start), harmless_position(content, end))
+    styled.expand_tabs(4)
     return styled
 
 
@@ -51,6 +51,28 @@ class Canvas:
         for number, line in enumerate(lines):
             self.line(" " * indent if number else lead, line)
 
+    def row(self, pieces: Sequence[Text], indent: str = "") -> None:
+        """Pieces side by side, going on to the next line between two of them."""
+        lines: list[Text] = []
+        for piece in pieces:
+            if lines and len(indent) + lines[-1].cell_len + 2 + piece.cell_len <= self.width:
+                lines[-1] = Text.assemble(lines[-1], "  ", piece)
+            else:
+                lines.append(piece)
+        for line in lines:
+            self.paragraph(line, indent)
+
+    def field(self, label: str, value: str, label_width: int) -> None:
+        """A value beside its label; below it, if the label is too long or a path or link would be cut."""
+        lead, content = text(label, "dim"), text(value)
+        would_be_cut = value.isascii() and len(value.split()) == 1 and len(value) > self.width - label_width
+        if lead.cell_len >= label_width or would_be_cut:
+            self.paragraph(lead)
+            self.paragraph(content, "  ")
+        else:
+            lead.align("left", label_width)
+            self.paragraph(content, lead)
+
     def table(self, header: Sequence[str], rows: Sequence[Sequence[Text]], *, right: Sequence[int] = ()) -> None:
         """Aligned columns. Only the last is cut short, so that ids stay whole."""
         cells = [[text(title, "dim") for title in header], *rows]
@@ -60,7 +82,7 @@ class Canvas:
             for column, cell in enumerate(fixed):
                 cell.align("right" if column in right else "left", widths[column])
             if room < 16:
-                self.paragraph(Text("  ").join(fixed))
+                self.row(fixed)
                 self.paragraph(last, "  ", max_lines=1)
             else:
                 last.truncate(room, overflow="ellipsis")

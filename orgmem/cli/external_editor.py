@@ -49,7 +49,10 @@ def _discard(draft: Path) -> None:
 
 
 def _run_editor(file: Path) -> None:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not editor and not terminal.is_interactive():
+        raise OrgmemError("There is no terminal for an editor. Set EDITOR, or use `orgmem update ID --set a.b=v`.")
+    editor = editor or ("notepad" if os.name == "nt" else "vi")
     # Like git, leave the user's own setting to the shell, which knows its quoting.
     quoted = f'"{file}"' if os.name == "nt" else shlex.quote(str(file))
     code = subprocess.run(f"{editor} {quoted}", shell=True, check=False).returncode

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -12,6 +11,8 @@ import typer
 
 from orgmem import InvalidQueryError, OrgmemError, __version__
 from orgmem.cli import terminal
+from orgmem.cli.free_text import FreeTextCommand
+from orgmem.cli.helptext import Command, Group
 from orgmem.cli.options import Root
 
 # Help panel, then each command with its module and function.
@@ -40,7 +41,6 @@ COMMANDS = {
     },
 }
 _TAKES_FREE_TEXT = ("query", "add")
-_OPTION = re.compile(r"--[a-z][a-z-]*(=.*)?|-[a-z]\d*|--?", re.DOTALL)
 
 
 def _print_version(wanted: bool) -> None:
@@ -65,6 +65,8 @@ def build_app(only: str | None = None) -> typer.Typer:
     """The application, with every command or `only` one."""
     app = typer.Typer(
         name="orgmem",
+        cls=Group,
+        rich_markup_mode=None,
         no_args_is_help=True,
         add_completion=only is None,
         pretty_exceptions_enable=False,
@@ -75,19 +77,17 @@ def build_app(only: str | None = None) -> typer.Typer:
         for name, target in commands.items():
             if only in (None, name):
                 module, function = target.split(".")
-                app.command(name, rich_help_panel=panel)(getattr(import_module(f"orgmem.cli.{module}"), function))
+                register = app.command(
+                    name, cls=FreeTextCommand if name in _TAKES_FREE_TEXT else Command, rich_help_panel=panel
+                )
+                register(getattr(import_module(f"orgmem.cli.{module}"), function))
     return app
 
 
 def main(arguments: Sequence[str]) -> int:
     """Run one command and return its exit code."""
-    arguments = list(arguments)
-    name = _command_in(arguments)
-    if name in _TAKES_FREE_TEXT:
-        # `-Dskip fails` is text. A leading space hides it from the option parser and is trimmed later.
-        arguments = [word if word[:1] != "-" or _OPTION.fullmatch(word) else f" {word}" for word in arguments]
     try:
-        build_app(name)(args=arguments, prog_name="orgmem")
+        build_app(_command_in(arguments))(args=list(arguments), prog_name="orgmem")
     except SystemExit as exit:
         return exit.code if isinstance(exit.code, int) else 1
     except OrgmemError as error:
@@ -109,7 +109,10 @@ def run() -> NoReturn:
         sys.stdout.flush()
     except KeyboardInterrupt:
         code = 130
-    except BrokenPipeError:
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            terminal.fail(f"The output could not be written: {error.strerror}")
+        # Python would otherwise try again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
     gc.freeze()  # spares the interpreter a walk over every object as it exits

@@ -10,6 +10,7 @@ import typer
 
 from orgmem import InvalidQueryError, Memory, OrgmemError
 from orgmem.cli.terminal import TerminalReporter
+from orgmem.records.kinds import KINDS
 
 
 def open_memory(context: typer.Context, *, create: bool = False) -> Memory:
@@ -25,8 +26,12 @@ def open_memory(context: typer.Context, *, create: bool = False) -> Memory:
 def _complete_id(ctx: typer.Context, incomplete: str) -> list[str]:
     try:
         return open_memory(ctx).ids(incomplete)[:200]
-    except OrgmemError:
+    except (OrgmemError, OSError):
         return []
+
+
+def complete_kind() -> list[str]:
+    return [kind.name for kind in KINDS]
 
 
 def id_argument(metavar: str = "ID", help: str = "A record's id, or the start of one.") -> Any:
@@ -34,7 +39,16 @@ def id_argument(metavar: str = "ID", help: str = "A record's id, or the start of
 
 
 def option(*names: str, help: str, metavar: str | None = None, panel: str | None = None) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
+    """An option whose value completes by what its `metavar` says it is."""
+    complete: dict[str | None, Any] = {"ID": _complete_id, "EPISODE": _complete_id, "KIND": complete_kind}
+    return typer.Option(
+        *names,
+        help=help,
+        metavar=metavar,
+        rich_help_panel=panel,
+        show_default=False,
+        autocompletion=complete.get(metavar),
+    )
 
 
 def project_paths(memory: Memory, paths: Iterable[str] | None) -> list[str]:
@@ -54,7 +68,7 @@ def assignments(settings: Iterable[str] | None) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     for setting in settings or ():
         field, equals, text = setting.partition("=")
-        if not equals or not field.strip():
+        if not equals or not field.strip(" +-"):
             raise InvalidQueryError(f"--set takes FIELD=VALUE, as in --set learning.rootCause=…, not {setting!r}.")
         field, value = field.strip(), _value(field.strip(), text)
         if field[-1] in "+-":

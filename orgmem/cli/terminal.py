@@ -15,25 +15,30 @@ if TYPE_CHECKING:
 
 # Control characters, and the marks that reorder a line.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+# Colour codes from pasted logs, and the first half of a Windows line end.
+_DROPPED = re.compile(r"\x1b\[[0-9;]*[mK]|\r(?=\n)")
 _QUIET_SECONDS = 0.7
 _LOG_SECONDS = 10
 
 
 def prepare_streams() -> None:
     """Pipes and files get UTF-8 whatever the code page; a terminal shows `?` for what it cannot draw."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # started with the stream closed
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
 
 
 def harmless(text: str) -> str:
-    return _UNSAFE.sub("\ufffd", _COLOUR_CODE.sub("", text).replace("\r\n", "\n"))
+    return _UNSAFE.sub("\ufffd", _DROPPED.sub("", text))
 
 
-def harmless_in_place(text: str) -> str:
-    """As `harmless`, but every character keeps its position."""
-    return _UNSAFE.sub("\ufffd", text)
+def harmless_position(text: str, position: int) -> int:
+    """Where a position in `text` is once `harmless` has taken characters out."""
+    dropped = (match.span() for match in _DROPPED.finditer(text) if match.start() < position)
+    return position - sum(min(end, position) - start for start, end in dropped)
 
 
 def uses_colour(stream: TextIO) -> bool:
@@ -41,7 +46,7 @@ def uses_colour(stream: TextIO) -> bool:
 
 
 def is_interactive() -> bool:
-    return bool(sys.stdin) and sys.stdin.isatty()
+    return sys.stdin.isatty()
 
 
 def say(text: str) -> None:

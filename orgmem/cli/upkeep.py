@@ -34,8 +34,8 @@ def import_files(
     report = open_memory(context).import_files(paths)
     for skipped in report.skipped:
         terminal.note(f"Skipped {skipped.path}{f':{skipped.line}' if skipped.line else ''}: {skipped.reason}")
-    summary = f"{report.added:,} added, {report.updated:,} updated, {report.unchanged:,} unchanged, {len(report.skipped):,} skipped"
-    terminal.report(report.to_dict(), summary, as_json)
+    counts = report.to_dict() | {"skipped": len(report.skipped)}
+    terminal.report(report.to_dict(), ", ".join(f"{number:,} {name}" for name, number in counts.items()), as_json)
     if report.added + report.updated > 50:
         terminal.note("Keywords find them now. Run `orgmem reindex` to find them all by meaning too.")
     if report.skipped and not (report.added or report.updated or report.unchanged):
@@ -67,10 +67,11 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
     if as_json:
         terminal.print_json(numbers)
         return
-    from orgmem.cli.canvas import Canvas, text
+    from orgmem.cli.canvas import Canvas
 
+    inactive = {status: number for status, number in numbers["statuses"].items() if status != "active"}
     rows = {
-        "records": f"{numbers['total']:,}  {_breakdown({k: n for k, n in numbers['statuses'].items() if k != 'active'})}",
+        "records": f"{numbers['total']:,}  {_breakdown(inactive)}",
         "episodes": f"{numbers['totalEpisodes']:,}  {_breakdown(numbers['episodeTypes'])}",
         "knowledge": f"{numbers['totalSemantic']:,}  {_breakdown(numbers['categories'])}",
         "procedures": f"{numbers['totalProcedural']:,}",
@@ -85,7 +86,7 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
     canvas = Canvas()
     for label, value in rows.items():
         if value:
-            canvas.paragraph(text(value), text(f"{label:<14}", "dim"))
+            canvas.field(label, value, 14)
     canvas.print()
 
 

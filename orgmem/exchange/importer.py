@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from orgmem.curation.editor import Editor
 from orgmem.errors import AmbiguousIdError, ConflictError, InvalidRecordError, OrgmemError, Problem
 from orgmem.exchange.report import ImportReport, Skipped
-from orgmem.exchange.structured import JSON_SUFFIXES, YAML_SUFFIXES, read_structured
+from orgmem.exchange.structured import JSON_SUFFIXES, YAML_SUFFIXES, Item, read_structured
 from orgmem.records.dates import DATE_FIELDS
 from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
@@ -21,6 +22,7 @@ from orgmem.store.decoding import decode
 from orgmem.store.files import read_bounded
 
 MAX_FILE_BYTES = 200_000_000
+_SUFFIXES = (*YAML_SUFFIXES, *JSON_SUFFIXES)
 
 
 class Importer:
@@ -28,38 +30,33 @@ class Importer:
         self._editor, self._reporter = editor, reporter
         self._report = ImportReport()
         self._origins: dict[str, str] = {}  # where each id of this import came from
+        self._alike: dict[tuple[object, ...], dict[tuple[object, ...], deque[str]]] = {}
 
     def run(self, paths: Iterable[str | os.PathLike[str]]) -> ImportReport:
         files = [file for path in paths for file in _files_in(Path(path))]
-        documents = [document for file in files for document in self._documents_in(file)]
+        items = [(file.as_posix(), item) for file in files for item in _items_in(file)]
         with self._editor.session():
-            for done, document in enumerate(documents, 1):
-                try:
-                    self._take(document)
-                except InvalidRecordError as error:
-                    self._skip(error.problems, document)
-                except (ConflictError, AmbiguousIdError) as error:
-                    self._skip([document.problem(str(error))], document)
-                self._reporter.progress("Importing", done, len(documents))
+            for done, (path, item) in enumerate(items, 1):
+                if isinstance(item, Document):
+                    self._try(item)
+                else:
+                    self._skip(item.problems, Document(None, path))
+                self._reporter.progress("Importing", done, len(items))
         return self._report
 
-    def _documents_in(self, file: Path) -> Iterator[Document]:
-        shown, suffix = file.as_posix(), file.suffix.lower()
+    def _try(self, document: Document) -> None:
         try:
-            if suffix not in (*YAML_SUFFIXES, *JSON_SUFFIXES):
-                raise InvalidRecordError([Problem("is not a YAML, JSON or JSON Lines file", shown)])
-            items = list(read_structured(decode(read_bounded(file, shown, MAX_FILE_BYTES), shown), shown, suffix))
+            self._take(document)
         except InvalidRecordError as error:
-            items = [error]
-        for item in items or [InvalidRecordError([Problem("holds no records", shown)])]:
-            if isinstance(item, Document):
-                yield item
-            else:
-                self._skip(item.problems, Document(None, shown))
+            self._skip(error.problems, document)
+        except (ConflictError, AmbiguousIdError) as error:
+            self._skip([document.problem(str(error))], document)
 
     def _skip(self, problems: list[Problem], document: Document) -> None:
-        reason = "; ".join(str(problem._replace(path="")) for problem in problems)
-        line = problems[0].line if problems[0].path == document.path else document.line_of(())
+        """A fault in the stored file that a record would update is named with that file."""
+        own = [problem for problem in problems if problem.path in (document.path, "")]
+        reason = "; ".join(str(problem._replace(path="") if problem in own else problem) for problem in problems)
+        line = (own[0].line if own else None) or document.line_of(())
         self._report.skipped.append(Skipped(document.path, reason, line))
 
     def _take(self, document: Document) -> None:
@@ -90,12 +87,35 @@ class Importer:
 
     def _same_record(self, record: Flat) -> str:
         """The id that an earlier import gave this record, which came without one."""
-        catalog = self._editor.catalog
-        dated = {key: record[key] for key in DATE_FIELDS[record["type"]] if key in record}
-        for stored, _ in catalog.entries("text_key = ?", text_key(read_as([record], []))):
-            if stored["id"] not in self._origins and all(stored.get(key) == value for key, value in dated.items()):
-                return str(stored["id"])
+        fields = tuple(field for field in DATE_FIELDS[record["type"]] if field in record)
+        ids = self._ids_by_date(text_key(read_as([record], [])), fields).get(tuple(record[field] for field in fields))
+        while ids:
+            if (id := ids.popleft()) not in self._origins:
+                return id
         return ""
+
+    def _ids_by_date(self, key: int, fields: tuple[str, ...]) -> dict[tuple[object, ...], deque[str]]:
+        """The stored records with one text. They are read once, since a log may repeat a text thousands of times."""
+        if (key, fields) not in self._alike:
+            ids = self._alike[key, fields] = {}
+            alike = (entry.record for entry in self._editor.catalog.entries("text_key = ?", key))
+            # Newest first: an undated record was stamped when it was imported, and must not claim a dated twin.
+            for stored in sorted(alike, key=lambda stored: stored["id"], reverse=True):
+                ids.setdefault(tuple(map(stored.get, fields)), deque()).append(stored["id"])
+        return self._alike[key, fields]
+
+
+def _items_in(file: Path) -> list[Item]:
+    shown, suffix = file.as_posix(), file.suffix.lower()
+    if suffix not in _SUFFIXES:
+        return [InvalidRecordError([Problem(f"is not named as a file of records ({', '.join(_SUFFIXES)})", shown)])]
+    try:
+        text = decode(read_bounded(file, shown, MAX_FILE_BYTES), shown)
+    except InvalidRecordError as error:
+        return [error]
+    except OSError as error:
+        return [InvalidRecordError([Problem(f"cannot be read: {error.strerror}", shown)])]
+    return list(read_structured(text, shown, suffix)) or [InvalidRecordError([Problem("holds no records", shown)])]
 
 
 def _merged(stored: Flat, stated: Flat) -> Flat:
@@ -116,5 +136,5 @@ def _files_in(path: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if name == ".claude" or not name.startswith("."))
         for name in sorted(names):
-            if name.lower().endswith((*YAML_SUFFIXES, *JSON_SUFFIXES)) and name != "index.json":
+            if name.lower().endswith(_SUFFIXES) and name != "index.json":
                 yield Path(folder, name)

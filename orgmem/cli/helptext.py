@@ -1,0 +1,49 @@
+"""`--help` as plain text in sections. Typer's boxes cut long option names short and ignore pipes."""
+
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
+
+_Row = tuple[str, str, str]  # section, term, meaning
+
+
+class Command(TyperCommand):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        words = [str(argument.metavar) for argument in self.params if isinstance(argument, TyperArgument)]
+        formatter.write_usage(ctx.command_path, " ".join([*words, "[OPTIONS]"]))
+        _write(formatter, self.help or "", map(_row, self.get_params(ctx)))
+
+
+class Group(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        formatter.write_usage(ctx.command_path, "COMMAND [ARGUMENTS] [OPTIONS]")
+        commands = [
+            (getattr(command, "rich_help_panel", "Commands"), name, (command.help or "").partition("\n")[0])
+            for name, command in self.commands.items()
+        ]
+        _write(formatter, self.help or "", [*commands, *map(_row, self.get_params(ctx))])
+
+
+def _row(parameter: Any) -> _Row:
+    if not isinstance(parameter, TyperOption):
+        return "Arguments", parameter.metavar.strip("[]"), parameter.help
+    term = ", ".join(sorted(parameter.opts, key=len))
+    term += "" if parameter.is_flag else f" {parameter.metavar or 'TEXT'}"
+    default = f" Default: {parameter.default}." if parameter.show_default and parameter.default else ""
+    return parameter.rich_help_panel or "Options", term, f"{parameter.help}{default}"
+
+
+def _write(formatter: Any, docstring: str, rows: Iterable[_Row]) -> None:
+    description, _, example = inspect.cleandoc(docstring).partition("Example: ")
+    formatter.write_paragraph()
+    formatter.write_text(description.strip())
+    # The example stays on one line, so that it can be copied.
+    formatter.write(f"\nExample: {example}\n")
+    sections: dict[str, list[tuple[str, str]]] = {}
+    for section, term, meaning in rows:
+        sections.setdefault(section, []).append((term, meaning))
+    for section, entries in sections.items():
+        with formatter.section(section):
+            formatter.write_dl(entries, col_max=min(26, formatter.width // 3))

@@ -1,0 +1,222 @@
+"""The commands as a script sees them: results, streams and exit codes."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from typer.main import get_command
+
+from orgmem import __version__
+from orgmem.cli.main import COMMANDS, build_app, main
+
+NAMES = [name for commands in COMMANDS.values() for name in commands]
+
+
+@pytest.fixture
+def filled(project, memory):
+    memory.add_words("episode", "令牌验证失败 after deploy", {"id": "ep-token", "tags": ["jwt"]})
+    memory.add_words("knowledge", "Keep secrets in one place", {"id": "kn-secrets", "related": ["ep-token"]})
+    return project
+
+
+@pytest.fixture
+def call(filled, monkeypatch, capsys):
+    """The command in this process, for cases where its start-up and real streams play no part."""
+    monkeypatch.chdir(filled.root)
+
+    def call(line, code=0):
+        exit_code, (out, err) = main(shlex.split(line)), capsys.readouterr()
+        assert exit_code == code, out + err
+        return json.loads(out) if "--json" in line else (out, err)
+
+    return call
+
+
+def sources(project):
+    return {path: content for path, content in project.files().items() if not path.endswith("index.json")}
+
+
+def ids(result):
+    return [record["id"] for record in result["memories"]]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_help_has_an_example_that_parses(name, capsys):
+    assert main([name, "--help"]) == 0
+    text = capsys.readouterr().out
+    program, command, *arguments = shlex.split(re.search(r"^Example: (.*)", text, re.MULTILINE)[1])
+    assert (program, command) == ("orgmem", name)
+    parser = get_command(build_app(name)).commands[name]
+    assert parser.make_context(name, arguments).args == []
+    assert all(option in text for one in parser.params for option in one.opts if option.startswith("-"))
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_the_front_page(folder):
+    assert folder.run("--version").stdout.strip() == f"orgmem {__version__}"
+    assert re.findall(r"^  ([a-z]+) ", folder.run("--help").stdout.partition("Options:")[0], re.MULTILINE) == NAMES
+
+
+def test_from_an_empty_folder_to_an_answer(folder):
+    assert "orgmem init" in folder.run("list", code=1).stderr
+    folder.run("init")
+    added = folder.json("add", "episode", "Disk full on the runner", "--type", "failure", "--root-cause", "Old images")
+    assert "rootCause: Old images" in (folder.root / added["path"]).read_text()
+    result = folder.json("query", "images")
+    assert ids(result) == [added["id"]]
+    assert result.keys() >= {"memories", "totalFound", "queryTime", "scores"}
+
+
+def test_json_shapes(call):
+    assert call("show kn --json")["concept"] == "Keep secrets in one place"
+    assert ids(call("list --type semantic --json")) == ["kn-secrets"]
+    assert ids(call("related ep-token --json")) == ["kn-secrets"]
+    assert call("check --json") == {"problems": []}
+    assert call("stats --json")["total"] == 2
+    assert call("reindex --json")["records"] == 2
+    [row] = call("decay --as-of 2027-03-01T12:00:00Z --json")["records"]
+    assert (row["id"], row["confidence"]) == ("kn-secrets", 0.8)
+    assert row["decayed"] == pytest.approx(0.294, abs=0.005)
+
+
+def test_changing_records(call):
+    call("add knowledge Use a vault --id kn-vault")
+    call("update kn-vault --set tags+=a --set tags+=b --set 'definition=x=1: y'")
+    record = call("show kn-vault --json")
+    assert (record["tags"], record["definition"]) == (["a", "b"], "x=1: y")
+    assert [call("link kn-vault ep-token --json")["changed"] for _ in range(2)] == [True, False]
+    assert call("evidence kn-vault --against ep-token --json")["disputed"]
+    call("confirm kn-secrets")
+    call("supersede kn-secrets kn-vault")
+    assert ids(call("list --status superseded --json")) == ["kn-secrets"]
+    assert call("delete ep-token -y --json")["linkedFrom"] == ["kn-secrets", "kn-vault"]
+    assert "0 errors" in call("check")[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "message"),
+    [
+        ("show nothing", 1, "No record"),
+        ("update ep-token --set lerning.rootCause=x", 1, "did you mean 'learning'"),
+        ("update ep-token --set confidence=7", 1, "confidence"),
+        ("add episode again --id ep-token", 1, "taken"),
+        ("add --file missing.yaml", 1, "missing.yaml"),
+        ("edit ep-token", 1, "EDITOR"),
+        ("update ep-token --set tags", 2, "FIELD=VALUE"),
+        ("add 'Deploy broke'", 2, "orgmem add episode"),
+        ("add --description x", 2, "Name the kind"),
+        ("add episode x --step y", 2, "orgmem add procedure"),
+        ("add episode x --tag", 2, "needs a value"),
+        ("query x --limt 3", 2, "--limit"),
+        ("list --since junk", 2, "not a date"),
+        ("evidence kn-secrets", 2, "--for"),
+        ("frobnicate", 2, "No such command"),
+    ],
+)
+def test_a_mistake_is_explained_and_changes_nothing(call, filled, line, code, message):
+    before = sources(filled)
+    out, err = call(line, code)
+    assert (out, sources(filled)) == ("", before)
+    assert message in err
+
+
+def test_text_may_start_with_a_dash(call):
+    id = call("add episode '--force failed' -DskipTests --tag -O2 --outcome --json --json")["id"]
+    record = call(f"show {id} --json")
+    assert record["event"]["description"] == "--force failed -DskipTests"
+    assert (record["tags"], record["event"]["outcome"]) == (["-O2"], "--json")
+    for words in ("-DskipTests -n1", "-- --force", "--tag -O2", "'force* (failed\" [^'"):
+        assert ids(call(f"query --json {words}")) == [id]
+
+
+def test_stdin_holds_words_yaml_or_json(filled, memory):
+    for arguments, text in [
+        (["knowledge"], "先备份\nThen migrate."),
+        ([], "```yaml\nknowledge:\n  concept: 先备份\n```\n"),
+        (["--file", "-"], '{\n  // why\n  "type": "semantic", "concept": "先备份"}'),
+    ]:
+        assert memory.find(filled.json("add", *arguments, input=text)["id"]).data["concept"] == "先备份"
+    assert ids(filled.json("query", "-", input="令牌")) == ["ep-token"]
+
+
+BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
+BAD_FILES = {
+    "value": ("knowledge:\n  concept: x\n  confidence: 7\n", "bad.yaml:3: confidence"),
+    "key": ("knowledge:\n  concept: x\n  concept: y\n", "bad.yaml:3: .*duplicate key"),
+    "id": ("knowledge:\n  concept: x\n  id: kn-secrets\n", "bad.yaml:3: id"),
+    "conflict": ("knowledge:\n<<<<<<< a\n  concept: x\n=======\n  concept: y\n>>>>>>> b\n", "bad.yaml:2: .*conflict"),
+    "big": (f"knowledge:\n  concept: {'x' * 1_100_000}\n", "bad.yaml.*1 MB"),
+    "deep": (f"knowledge:\n  concept: x\n  more: {'[' * 60}{']' * 60}\n", "bad.yaml.*50 levels"),
+    "bomb": (BOMB, "bad.yaml.*(alias|1 MB)"),
+}
+
+
+@pytest.mark.parametrize("fault", BAD_FILES)
+def test_a_bad_file_is_refused(call, filled, fault):
+    content, message = BAD_FILES[fault]
+    (filled.root / "bad.yaml").write_text(content)
+    before = sources(filled)
+    assert re.search(message, call("add --file bad.yaml", 1)[1])
+    assert sources(filled) == before
+
+
+def test_a_broken_file_is_named_and_stops_nothing(filled):
+    filled.write("episodes/2026/03/ep-bad.yaml", "episode:\n  event: a: b\n")
+    done = filled.run("query", "deploy", "--json")
+    assert ids(json.loads(done.stdout)) == ["ep-token"]
+    assert "ep-bad.yaml" in done.stderr
+    [problem] = filled.json("check", code=1)["problems"]
+    assert (problem["line"], problem["severity"]) == (2, "error")
+
+
+def test_finding_the_store(call, filled, tmp_path, monkeypatch):
+    root = shlex.quote(str(filled.root))
+    (filled.root / "src").mkdir()
+    monkeypatch.chdir(filled.root / "src")
+    id = call("add knowledge Lint first --path . --json")["id"]
+    assert call(f"show {id} --json")["paths"] == ["src"]
+    monkeypatch.chdir(tmp_path)
+    call("list", 1)
+    assert call(f"--root {root} stats --json") == call(f"stats --root {root} --json")
+    monkeypatch.setenv("ORGMEM_ROOT", str(filled.root))
+    assert call("stats --json")["total"] == 3
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [("qu", "query"), ("show ep", "ep-token"), ("add kn", "knowledge"), ("evidence kn --for e", "ep-token")],
+)
+def test_completion(filled, line, offered):
+    words = {"COMP_WORDS": f"orgmem {line}", "COMP_CWORD": str(len(line.split()))}
+    assert filled.run(env={"_ORGMEM_COMPLETE": "complete_bash", **words}).stdout.split() == [offered]
+
+
+def test_a_pipe_gets_utf8_whatever_the_code_page(filled):
+    assert "令牌验证失败" in filled.run("list", env={"PYTHONIOENCODING": "cp1252"}).stdout
+
+
+def test_a_closed_pipe_is_no_news(filled):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "orgmem", "list"]
+    done = subprocess.run(command, cwd=filled.root, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert done.stderr == b""
+
+
+@pytest.mark.parametrize(
+    ("line", "used", "unused"),
+    [
+        ("add episode x", "pydantic", {"numpy", "whoosh", "tokenizers", "rich"}),
+        ("query deploy", "numpy", {"pydantic", "ruamel"}),
+    ],
+)
+def test_a_command_imports_only_what_it_uses(filled, line, used, unused):
+    log = filled.run(*line.split(), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = set(re.findall(r"\| +(\w+)", log))
+    assert used in imported
+    assert not imported & unused
