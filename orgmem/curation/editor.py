@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from orgmem.config import Config
@@ -39,7 +40,11 @@ class Opened(NamedTuple):
 class Editor:
     def __init__(self, cache: Cache, config: Callable[[], Config]) -> None:
         self._cache, self.store, self._config = cache, cache.store, config
+        self._forget_session()
+
+    def _forget_session(self) -> None:
         self._catalog: Catalog | None = None
+        self._broken: dict[str, str] = {}  # paths by file name, for files whose id cannot be read
         self._created: dict[str, str] = {}  # paths by id, for records that the catalog does not have yet
         self._counters: dict[str, int] = {}
         self._dangling: set[str] = set()
@@ -63,8 +68,8 @@ class Editor:
                 yield
                 return
             self._catalog = self._cache.read(_probed)
-            self._dangling = set()
             try:
+                self._broken = _broken_files(self._catalog)
                 yield
                 if missing := sorted(self._dangling - self._created.keys()):
                     more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
@@ -73,13 +78,8 @@ class Editor:
                 self._cache.reset()
                 raise StoreError("The cache was damaged and has been cleared. Run the command again.") from error
             finally:
-                written, self._catalog, self._created, self._counters, self._written = (
-                    self._written,
-                    None,
-                    {},
-                    {},
-                    False,
-                )
+                written = self._written
+                self._forget_session()
             if written and automatic:
                 self._cache.read(lambda _: None, quiet=True)
             elif written:
@@ -110,6 +110,8 @@ class Editor:
                 raise ConflictError(
                     f"The id {record['id']} is taken, by {self.store.shown(taken[0])}. Use `orgmem update`."
                 )
+            if broken := self._broken.get(record["id"]):
+                raise ConflictError(f"The id {record['id']} is taken, by the broken file {broken}. Use `orgmem edit`.")
             path = home_of(record, area)
             self.store.create(
                 path, rewrite_record(like.text, like.record, record, like.path) if like else render_record(record)
@@ -210,8 +212,7 @@ class Editor:
         if prefix not in self._counters:
             # Signals outlive their record, and broken files have no id yet: neither's number may be reused.
             sql = "SELECT signal_for FROM files WHERE signal_for >= ? AND signal_for < ?"
-            broken = [problem.path.rpartition("/")[2].partition(".")[0] for problem in self.catalog.problems()]
-            used = [*self.catalog.ids_starting(prefix), *self.catalog.column(sql, prefix, prefix + "~"), *broken]
+            used = [*self.catalog.ids_starting(prefix), *self.catalog.column(sql, prefix, prefix + "~"), *self._broken]
             self._counters[prefix] = highest_counter(prefix, used)
         while True:
             self._counters[prefix] += 1
@@ -241,6 +242,11 @@ class Editor:
                 for entry in record["evidence"]
             ]
         return record
+
+
+def _broken_files(catalog: Catalog) -> dict[str, str]:
+    paths = (problem.path for problem in catalog.problems() if problem.severity == "error")
+    return {PurePosixPath(path).stem: path for path in paths}
 
 
 def _probed(catalog: Catalog) -> Catalog:

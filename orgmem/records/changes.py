@@ -12,7 +12,7 @@ from orgmem.records.document import Document, Place
 from orgmem.records.fields import Model
 from orgmem.records.kinds import EPISODE, Flat, find_kind, fold, kind_of, split_words
 from orgmem.records.models import MODELS
-from orgmem.records.shapes import parse_record, wrapper_of
+from orgmem.records.shapes import parse_record, without_step_numbers, wrapper_of
 from orgmem.records.view import DERIVED
 
 _WORD_LISTS = ("tags", "related", "agents", "requirements")
@@ -28,7 +28,7 @@ def apply_changes(record: Flat, changes: Mapping[str, Any], where: Document) -> 
     Document(changes, where.path).check_limits()
     if (wrapper := wrapper_of(changes)) and len(changes) == 1:
         changes = changes[wrapper]
-    changed = copy.deepcopy(record)
+    changed = copy.deepcopy(without_step_numbers(record))  # so that steps are renumbered as others come and go
     del changed["confidence"]
     for key, value in changes.items():
         steps = _flat_steps(str(key), value, record)

@@ -149,6 +149,15 @@ def without_blanks(record: Flat) -> Flat:
     }
 
 
+def without_step_numbers(record: Flat) -> Flat:
+    """A record less the numbers of its steps, if they only count from 1."""
+    if kind_of(record) is not PROCEDURE or "steps" not in record:
+        return record
+    if any(step["step"] != position for position, step in enumerate(record["steps"], 1)):
+        return record
+    return record | {"steps": [{key: step[key] for key in step if key != "step"} for step in record["steps"]]}
+
+
 def _get(data: Mapping[Any, Any], folded_key: str) -> Any:
     return next((value for key, value in data.items() if fold(key) == folded_key), None)
 

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import CommentMark
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
+from ruamel.yaml.scalarstring import (
+    DoubleQuotedScalarString,
+    FoldedScalarString,
+    LiteralScalarString,
+    SingleQuotedScalarString,
+)
 from ruamel.yaml.tokens import CommentToken
 
 from orgmem.records.kinds import Flat, fold
@@ -17,6 +24,7 @@ from orgmem.records.kinds import Flat, fold
 _LOOKS_TYPED = re.compile(r"[-+.]?\d[\w:.,+ -]*|y|n|yes|no|on|off|true|false|null|~|=|<<|[-+]?\.(inf|nan)|", re.I)
 _NEEDS_ESCAPES = re.compile("[^\t\n -~\xa0-\u2027\u202a-\ufefe\uff00-\ufffd\U00010000-\U0010ffff]")
 _PLAIN_IN_FLOW = re.compile(r"\w[\w ./+-]*(?<! )")
+_BLOCK_SCALARS = (LiteralScalarString, FoldedScalarString)
 _ONE_LINE_LISTS = ("tags", "related", "agents", "requirements", "commits")
 
 
@@ -26,18 +34,30 @@ def patch_mapping(node: CommentedMap, old: Flat, new: Flat, quote: bool) -> None
     def spelling(key: str) -> str | None:
         return key if key in node else next((name for name in node if fold(name) == fold(key)), None)
 
-    for key in old.keys() - new.keys():
-        if (name := spelling(key)) is not None:
-            _remove(node, name)
     previous = None
     for key, value in new.items():
         name = spelling(key)
         if key not in old or old[key] != value:
             if name is None:
-                _insert(node, name := key, to_node(value, key, quote=quote), after=previous)
+                position = list(node).index(previous) + 1 if previous else len(node)
+                _insert(node, position, name := key, to_node(value, key, quote=quote))
             else:
                 _patch(node, name, old.get(key), value, quote)
         previous = name or previous
+    for key in old:
+        if key not in new and (name := spelling(key)) is not None:
+            _remove(node, name)
+
+
+def expand_aliases(node: Any, seen: set[int]) -> None:
+    """Give each alias a copy of its own, so that changing one place does not change the others."""
+    for key in _keys(node):
+        if isinstance(node[key], CommentedMap | CommentedSeq):
+            if id(node[key]) in seen:
+                node[key] = copy.deepcopy(node[key])
+                node[key].yaml_set_anchor(None)
+            seen.add(id(node[key]))
+            expand_aliases(node[key], seen)
 
 
 def _patch(parent: Any, key: str | int, old: Any, new: Any, quote: bool) -> None:
@@ -50,47 +70,78 @@ def _patch(parent: Any, key: str | int, old: Any, new: Any, quote: bool) -> None
         _patch_list(node, old, new, quote)
     else:
         replacement = to_node(new, str(key), quote=quote or isinstance(node, DoubleQuotedScalarString))
+        if isinstance(node, SingleQuotedScalarString) and type(replacement) is str and isinstance(new, str):
+            replacement = SingleQuotedScalarString(new)
+        trailing = _take_trailing_comment(parent, key)
         if isinstance(parent, CommentedSeq):
             list.__setitem__(parent, int(key), replacement)
         else:
             # ruamel would give the new value the old one's quoting, which may not suit it.
             parent[key] = None
             parent[key] = replacement
+        if beside := getattr(node, "comment", None):  # a block scalar carries the comment after its `|` itself
+            _put_comment_beside(parent, key, beside.strip())
+        _put_trailing_comment(parent, trailing, key)
 
 
 def _patch_list(node: CommentedSeq, old: list[Any], new: list[Any], quote: bool) -> None:
+    """Items that stay keep their comments, wherever others come or go."""
     in_flow = bool(node.fa.flow_style())
     quote = quote or isinstance(node[0], DoubleQuotedScalarString)
-    if len(new) < len(old):
-        gone = [position for position, item in enumerate(old) if item not in new][: len(old) - len(new)]
-        for position in reversed(gone):
-            del node[position]
-        old = [item for position, item in enumerate(old) if position not in gone]
-    for position, item in enumerate(new):
-        if position >= len(old):
-            trailing = _take_trailing_comment(node) if not in_flow else None
-            node.append(to_node(item, quote=quote or (in_flow and not _PLAIN_IN_FLOW.fullmatch(str(item)))))
-            _put_trailing_comment(node, trailing)
-        elif item != old[position]:
-            _patch(node, position, old[position], item, quote or in_flow)
-    del node[len(new) :]
+    edits = SequenceMatcher(None, list(map(_identity, old)), list(map(_identity, new))).get_opcodes()
+    for _, start, end, new_start, new_end in reversed(edits):
+        shared = min(end - start, new_end - new_start)
+        for position, item in enumerate(new[new_start : new_start + shared], start):
+            if item != old[position]:
+                _patch(node, position, old[position], item, quote or _breaks_flow(item, in_flow))
+        for position, item in enumerate(new[new_start + shared : new_end], start + shared):
+            _insert(node, position, position, to_node(item, quote=quote or _breaks_flow(item, in_flow)))
+        for position in reversed(range(start + shared, end)):
+            _remove(node, position)
 
 
-def _insert(node: CommentedMap, key: str, value: object, after: str | None) -> None:
-    keys = list(node)
-    position = keys.index(after) + 1 if after in keys else len(keys)
-    trailing = _take_trailing_comment(node, keys[position - 1]) if keys else None
-    node.insert(position, key, value)
+def _identity(item: object) -> str:
+    """A step is the same step under a new number."""
+    return repr([pair for pair in item.items() if pair[0] != "step"] if isinstance(item, dict) else item)
+
+
+def _breaks_flow(item: object, in_flow: bool) -> bool:
+    return in_flow and not _PLAIN_IN_FLOW.fullmatch(str(item))
+
+
+def _keys(node: Any) -> list[Any]:
+    return list(node if isinstance(node, CommentedMap) else range(len(node)))
+
+
+def _insert(node: Any, position: int, key: str | int, value: object) -> None:
+    """Add a key or an item, above the comments that describe the next one."""
+    in_block = position and not node.fa.flow_style()
+    trailing = _take_trailing_comment(node, _keys(node)[position - 1]) if in_block else None
+    node.insert(position, *([key] if isinstance(node, CommentedMap) else []), value)
     _put_trailing_comment(node, trailing, key)
 
 
-def _remove(node: CommentedMap, key: str) -> None:
-    position, trailing = list(node).index(key), _take_trailing_comment(node, key)
+def _remove(node: Any, key: str | int) -> None:
+    """Remove a key or an item, with the comment beside it. Those above and below it stay."""
+    position, trailing = _keys(node).index(key), _take_trailing_comment(node, key)
     del node[key]
     if position:
-        _put_trailing_comment(node, trailing, list(node)[position - 1])
-    elif trailing and trailing.strip():
-        node.yaml_set_start_comment("\n".join(line.strip() for line in trailing.strip().splitlines()), node.lc.col)
+        _put_trailing_comment(node, trailing, _keys(node)[position - 1])
+    elif trailing and node:
+        _put_leading_comment(node, trailing)
+
+
+def _put_leading_comment(node: Any, lines: str) -> None:
+    slots = node.ca.items.setdefault(_keys(node)[0], [None] * 4)
+    slots[1] = [CommentToken(lines, CommentMark(0)), *(slots[1] or ())]
+
+
+def _put_comment_beside(node: Any, key: str | int, comment: str) -> None:
+    parent, key, slot = _last_leaf(node, key)
+    if isinstance(parent[key], _BLOCK_SCALARS):
+        parent[key].comment = f" {comment}"
+    else:
+        parent.ca.items.setdefault(key, [None] * 4)[slot] = CommentToken(comment + "\n", CommentMark(0))
 
 
 def _last_leaf(node: Any, key: Any = None) -> tuple[Any, Any, int]:
@@ -109,7 +160,7 @@ def _take_trailing_comment(node: Any, key: Any = None) -> str | None:
     token = parent.ca.items.get(key, [None] * 4)[slot]
     if token is None:
         return None
-    if isinstance(parent[key], LiteralScalarString):
+    if isinstance(parent[key], _BLOCK_SCALARS):
         parent.ca.items[key][slot] = None
         return str(" " * token.column * token.value.startswith("#") + token.value)
     own, _, below = token.value.partition("\n")
@@ -125,7 +176,7 @@ def _put_trailing_comment(node: Any, lines: str | None, key: Any = None) -> None
     parent, key, slot = _last_leaf(node, key)
     slots = parent.ca.items.setdefault(key, [None] * 4)
     if slots[slot] is None:
-        opening = "" if isinstance(parent[key], LiteralScalarString) else "\n"
+        opening = "" if isinstance(parent[key], _BLOCK_SCALARS) else "\n"
         slots[slot] = CommentToken(opening + lines, CommentMark(0))
     else:
         slots[slot].value += lines

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -16,9 +17,10 @@ from ruamel.yaml.resolver import VersionedResolver
 from orgmem.errors import InvalidRecordError, Problem
 from orgmem.records.document import TOO_BIG
 from orgmem.records.kinds import MAX_RECORD_BYTES, Flat, fold, kind_of
-from orgmem.records.shapes import parse_record, to_nested, without_blanks, wrapper_of
+from orgmem.records.shapes import parse_record, to_nested, without_blanks, without_step_numbers, wrapper_of
+from orgmem.store.line_merge import carry_over
 from orgmem.store.yaml_reader import read_document
-from orgmem.store.yaml_tree import patch_mapping, to_node
+from orgmem.store.yaml_tree import expand_aliases, patch_mapping, to_node
 
 _HEADER = re.compile(r"(?:(?:[ \t]*#.*|%.*|[ \t]*)\n)*---[ \t]*(?:#.*)?\n")
 _FOOTER = re.compile(r"^(?:\.\.\.|---)[ \t]*(?:\n[ \t]*(?:#.*)?)*\Z", re.MULTILINE)
@@ -36,7 +38,7 @@ class _TextResolver(VersionedResolver):
 def render_record(record: Flat, path: str = "") -> str:
     """A new file's text. Raises InvalidRecordError if it is too big."""
     fields = {kind_of(record).name: to_nested(without_blanks(record))}
-    return _first_faithful(lambda quote: _dump(_editor(), to_node(fields, quote=quote)), record, path)
+    return _first_faithful((_dump(_editor(), to_node(fields, quote=quote)) for quote in (False, True)), record, path)
 
 
 def render(data: Mapping[str, Any]) -> str:
@@ -49,23 +51,31 @@ def rewrite_record(text: str, old: Flat, new: Flat, path: str) -> str:
     text = text.replace("\r\n", "\n")
     header = match[0] if (match := _HEADER.match(text)) else ""
     footer = match[0] if (match := _FOOTER.search(text, len(header))) else ""
-    body = text[len(header) : len(text) - len(footer)]
+    body = text[len(header) : len(text) - len(footer)].removesuffix("\n") + "\n"
     before, after = without_blanks(old), without_blanks(new)
 
-    def patched(quote: bool) -> str:
+    def attempts() -> Iterator[str]:
         editor = _editor(body)
-        tree = editor.load(body)
-        fields = tree[wrapper] if (wrapper := wrapper_of(tree)) else tree
-        patch_mapping(fields, _as_in(fields, before, wrapper), _as_in(fields, after, wrapper), quote)
-        return (header + _dump(editor, tree) + footer).replace("\n", newline)
+        tidy = _dump(editor, editor.load(body))
+        for cautious in (False, True):
+            tree = editor.load(body)
+            if cautious:
+                expand_aliases(tree, set())
+            fields = tree[wrapper] if (wrapper := wrapper_of(tree)) else tree
+            patch_mapping(fields, _as_in(fields, before, wrapper), _as_in(fields, after, wrapper), quote=cautious)
+            patched = _dump(editor, tree)
+            for attempt in dict.fromkeys([carry_over(body, tidy, patched), patched]):
+                yield (header + attempt + footer).replace("\n", newline)
 
-    return _first_faithful(patched, new, path)
+    return _first_faithful(attempts(), new, path)
 
 
 def _as_in(fields: CommentedMap, record: Flat, wrapper: str | None) -> Flat:
-    """An episode keeps its type and confidence wherever this file has them."""
+    """The record shaped as in this file: steps numbered or not, an episode's type and confidence where they are."""
     if "episodeType" not in record:
-        return record
+        steps = fields.get("steps")
+        numbered = not isinstance(steps, list) or any(isinstance(step, Mapping) and "step" in step for step in steps)
+        return record if numbered else without_step_numbers(record)
     shaped, keys = dict(record), {fold(key): key for key in fields}
     learning = fields.get(keys.get("learning"))
     in_learning = isinstance(learning, Mapping) and "confidence" in map(fold, learning)
@@ -101,19 +111,14 @@ def _dump(editor: YAML, tree: object) -> str:
     return stream.getvalue()
 
 
-def _first_faithful(write: Callable[[bool], str], record: Flat, path: str) -> str:
-    """No text reaches a file unless it reads back as the record. Quoting everything is the fallback."""
-    for quote in (False, True):
-        try:
-            text = write(quote)
+def _first_faithful(attempts: Iterator[str], record: Flat, path: str) -> str:
+    """No text reaches a file unless it reads back as the record."""
+    with suppress(YAMLError):
+        for text in attempts:
             if len(text.encode()) > MAX_RECORD_BYTES:
-                problem = Problem(f"the record is {TOO_BIG}", path)
-                break
-            read = parse_record(read_document(text, path), kind=kind_of(record), id=record["id"]).record
-            if without_blanks(read) == without_blanks(record):
-                return text
-        except (InvalidRecordError, YAMLError):
-            continue
-    else:
-        problem = Problem("this cannot be written without altering other fields; use `orgmem edit`", path)
-    raise InvalidRecordError([problem])
+                raise InvalidRecordError([Problem(f"the record is {TOO_BIG}", path)])
+            with suppress(InvalidRecordError):
+                read = parse_record(read_document(text, path), kind=kind_of(record), id=record["id"]).record
+                if without_blanks(read) == without_blanks(record):
+                    return text
+    raise InvalidRecordError([Problem("this cannot be written without altering other fields; use `orgmem edit`", path)])
