@@ -69,7 +69,7 @@ class Memory:
         `download=False` a missing model is never fetched, and searches use keywords alone.
         """
         project = locate_project(path, create=create, search=search_parents)
-        memory = cls(Store(project), reporter or Reporter(), clock, download=download)
+        memory = cls(Store(project), Reporter() if reporter is None else reporter, clock, download=download)
         if create:
             from orgmem.curation.setup import initialise
 

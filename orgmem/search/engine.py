@@ -58,12 +58,12 @@ class Engine:
         if search.question and allowed.any():
             match = self.match(search.question, search.mode, allowed)
             keywords = self.indexes.keywords() if match.keywords else None
-            exact = exact_bonus(search.text or search.question, columns, keywords, match.keywords, allowed)
+            exact = exact_bonus(search.question, columns, keywords, match.keywords, allowed)
             parts = {"keywords": match.scores.keyword, "meaning": match.scores.meaning, "exact": exact}
             if search.text:
                 found = allowed & (match.scores.matches | (exact > 0))
-        if search.context and found.any():
-            scores = self.match(search.context, search.mode, found).scores
+        if search.background and found.any():
+            scores = self.match(search.background, search.mode, found).scores
             parts["context"] = _CONTEXT * (scores.keyword + scores.meaning)
         if len(search.tags) > 1:
             parts["tags"] = _TAGS * (held - 1)

@@ -24,12 +24,15 @@ from orgmem.store.lock import exclusive
 
 _K1, _B = 1.2, 0.75
 _EXTRA_TITLE_COUNTS = 1
+_ENOUGH_TO_KNOW_A_LANGUAGE = 200
 _MAX_REMEMBERED_TERMS = 50_000
 
 
 class KeywordScores(NamedTuple):
     bm25: Scores
     coverage: Scores  # the share of the query, by rarity, that each record holds
+    words: Scores  # coverage weighed by length: a third of a long question says more than a third of a short one
+    foreign: bool  # the store has much text in the query's language, yet none of its words
 
 
 def term_counts(record: Flat) -> Counter[str]:
@@ -66,7 +69,9 @@ class KeywordIndex:
             bm25[positions] += value * saturation
             held[positions] += value
             wanted += value
-        return KeywordScores(bm25, held / (wanted or 1.0))
+        foreign = not held.any() and self._records_in_language_of(terms) >= _ENOUGH_TO_KNOW_A_LANGUAGE
+        coverage, rare_words = held / (wanted or 1.0), wanted / (self._rarity(1) or 1.0)
+        return KeywordScores(bm25, coverage, coverage * math.sqrt(max(1.0, rare_words)), foreign)
 
     def holding_all(self, terms: Iterable[str]) -> Mask:
         counts, wanted = np.zeros(self._columns.count, np.int32), set(terms)
@@ -74,6 +79,9 @@ class KeywordIndex:
             counts[self._postings(term)[0]] += 1
         mask: Mask = counts == (len(wanted) or -1)
         return mask
+
+    def _records_in_language_of(self, terms: Iterable[str]) -> int:
+        return len(self._postings("the" if all(map(str.isascii, terms)) else "的")[0])
 
     def _rarity(self, holders: int) -> float:
         # A word that no record has counts like the rarest that one does.

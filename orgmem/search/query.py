@@ -76,7 +76,13 @@ class Search(NamedTuple):
 
     @property
     def question(self) -> str:
-        return " ".join([self.text, *self.keywords]).strip()
+        """What ranks first: the text, else the keywords."""
+        return self.text or " ".join(self.keywords)
+
+    @property
+    def background(self) -> str:
+        """What ranks second, and never filters by score."""
+        return " ".join([self.context, *(self.keywords if self.text else ())]).strip()
 
 
 def make_search(query: str | MemoryQuery | Mapping[str, Any] | None, given: Mapping[str, Any], now: datetime) -> Search:

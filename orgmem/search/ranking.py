@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,14 @@ import numpy as np
 from orgmem.search.columns import Mask, Scores
 from orgmem.search.keywords import KeywordScores
 
-_KEYWORD_SHARE = 0.6
-_POOL = 100
+_KEYWORD_SHARE = 0.55
+
+# What counts as a match. `bench/nothing_found.py` measures both kinds of mistake.
+_COVERAGE_AS_COSINE = 0.4  # holding every word of the query is worth this much cosine
+_FOREIGN_MARGIN = 0.15  # gibberish lies close to hashes and log noise
+_WORDS_ALONE, _WORDS_AGAINST_MEANING = 0.45, 0.9
+_NEAR_MISS = 0.1
+_SHARE_OF_BEST = 0.25
 
 
 class TextScores(NamedTuple):
@@ -26,21 +33,40 @@ def fuse(keywords: KeywordScores | None, cosine: Scores | None, allowed: Mask) -
     zeros = np.zeros(len(allowed))
     embedded = allowed & ~np.isnan(cosine) if cosine is not None else np.zeros(len(allowed), np.bool_)
     closeness = np.where(embedded, cosine, 0.0) if cosine is not None else zeros
-    keyword = keywords.bm25 / (keywords.bm25.max(where=allowed, initial=0.0) or 1.0) if keywords else zeros
-    meaning = _scaled(closeness, embedded)
+    keyword = zeros
+    if keywords:
+        # The best of poor keyword matches must not get full marks, or one stray word in common would beat a
+        # record that says the same in the other language.
+        strength = min(1.0, keywords.words.max(where=allowed, initial=0.0)) ** 2
+        keyword = strength * keywords.bm25 / (keywords.bm25.max(where=allowed, initial=0.0) or 1.0)
     # A record that has no vectors yet is judged on its keywords alone.
     share = np.where(embedded, _KEYWORD_SHARE if keywords else 0.0, 1.0)
-    matches = allowed & _matching(keywords.coverage if keywords else zeros, closeness, embedded, allowed)
-    return TextScores(share * keyword, (1 - share) * meaning, matches)
+    keyword, meaning = share * keyword, (1 - share) * _scaled(closeness, embedded)
+    return TextScores(keyword, meaning, _matching(keywords, closeness, embedded, allowed, keyword + meaning))
 
 
 def _scaled(cosine: Scores, embedded: Mask) -> Scores:
     values = cosine[embedded]
     if not len(values):
         return np.zeros(len(cosine))
-    floor = max(0.0, float(np.partition(values, -_POOL)[-_POOL])) if len(values) > _POOL else 0.0
+    # Unrelated texts do not score 0. Half the typical cosine did better as the zero than none or all of it.
+    floor = max(0.0, float(np.partition(values, len(values) // 2)[len(values) // 2]) / 2)
     return np.clip((cosine - floor) / max(float(values.max()) - floor, 1e-6), 0.0, 1.0)
 
 
-def _matching(coverage: Scores, cosine: Scores, embedded: Mask, allowed: Mask) -> Mask:
-    return (coverage > 0) | (cosine > 0.3)
+def _matching(keywords: KeywordScores | None, cosine: Scores, embedded: Mask, allowed: Mask, fused: Scores) -> Mask:
+    """Some record is always the least unrelated, so one must be convincing before any is shown."""
+    coverage, words = (keywords.coverage, keywords.words) if keywords else (np.zeros(len(allowed)),) * 2
+    bar = _chance_cosine(int(embedded.sum())) + (_FOREIGN_MARGIN if keywords and keywords.foreign else 0.0)
+    by_meaning = embedded & (cosine + _COVERAGE_AS_COSINE * coverage >= bar)
+    convincing = allowed & (by_meaning | (words >= np.where(embedded, _WORDS_AGAINST_MEANING, _WORDS_ALONE)))
+    if not convincing.any():
+        return convincing
+    related = allowed & ((coverage > 0) | (cosine >= bar - _NEAR_MISS))
+    matching: Mask = (allowed & (coverage > 0.999)) | (related & (fused >= _SHARE_OF_BEST * fused[allowed].max()))
+    return matching
+
+
+def _chance_cosine(records: int) -> float:
+    """The cosine that the closest of this many unrelated records seldom reaches."""
+    return min(0.55, max(0.36, 0.26 + 0.034 * math.log(max(1, records))))

@@ -1,0 +1,58 @@
+"""Timing whole commands against each other. They take turns, so that a busy machine slows all alike."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import psutil
+
+ORGMEM = str(Path(sysconfig.get_path("scripts")) / "orgmem")
+IMPORTS = [sys.executable, "-c", "import typer, numpy, tokenizers, whoosh.index"]
+
+
+class Command(NamedTuple):
+    arguments: list[str]
+    folder: Path | None = None
+    before: Callable[[], object] = lambda: None  # runs untimed before each turn
+    env: Mapping[str, str] = {}
+
+
+def _start(command: Command) -> subprocess.Popen[bytes]:
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | dict(command.env)
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(command.arguments, cwd=command.folder, env=env, stdin=quiet, stdout=quiet, stderr=quiet)
+
+
+def seconds(command: Command, *, code: int = 0) -> float:
+    command.before()
+    started = time.perf_counter()
+    if (ended := _start(command).wait()) != code:
+        raise SystemExit(f"{command.arguments} exited with {ended}")
+    return time.perf_counter() - started
+
+
+def medians(commands: Mapping[str, Command], rounds: int) -> dict[str, float]:
+    """The median seconds of each command, after two rounds of warming up."""
+    times = [{name: seconds(command) for name, command in commands.items()} for _ in range(rounds + 2)]
+    return {name: median(round[name] for round in times[2:]) for name in commands}
+
+
+def peak_megabytes(command: Command) -> float:
+    """Resident memory, sampled every millisecond. The system's own figure would include this process's."""
+    command.before()
+    child, peak = _start(command), 0
+    process = psutil.Process(child.pid)
+    while child.poll() is None:
+        try:
+            peak = max(peak, process.memory_info().rss)
+        except psutil.Error:
+            break
+        time.sleep(0.001)
+    child.wait()
+    return peak / 1e6
