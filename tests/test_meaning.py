@@ -58,10 +58,15 @@ def test_a_question_about_nothing_here_finds_nothing(lessons, question):
 
 
 def test_meaning_reaches_the_end_of_a_long_record(lessons):
+    incident = (
+        "The payment provider charged customers twice after a retry. The first request had timed out but succeeded. "
+        "We refunded every duplicate charge. Payment retries now carry an idempotency key. "
+        "Finance will watch for customers who are billed twice."
+    )
     filler = " ".join(f"Agenda item {n} was the seating plan for floor {n}." for n in range(60))
     lessons.add_words(
         "episode",
-        f"Weekly meeting\n{filler}\nThe payment provider charged customers twice after a retry.",
+        f"Weekly meeting\n{filler}\n{incident}",
         {"id": "long"},
     )
     hit = lessons.query("支付重试导致客户被重复扣款").hits[0]
