@@ -22,6 +22,7 @@ class Config(NamedTuple):
     ids: str = "random"
     model: str = DEFAULT_MODEL
     stale_after_days: int = 180
+    review_branch: str = "orgmem/review"
     problems: tuple[Problem, ...] = ()
 
 
@@ -37,10 +38,18 @@ def _name(value: object) -> str:
     return value.strip()
 
 
+def _review_branch(value: object) -> str:
+    # The prefix keeps a cloned repository from aiming a push at a branch that people work on.
+    if not re.fullmatch(r"orgmem(/\w[\w-]*)+", str(value)):
+        raise ValueError(f"expected a branch under `orgmem/`, such as orgmem/review, found {value!r}")
+    return str(value)
+
+
 _SETTINGS: dict[str, tuple[str, Callable[[object], Any]]] = {
     "ids": ("ids", lambda value: choose(value, ("random", "sequential"))),
     "model": ("model", _name),
     "staleAfterDays": ("stale_after_days", _days),
+    "reviewBranch": ("review_branch", _review_branch),
 }
 
 

@@ -9,3 +9,6 @@
 
 # Knowledge and procedures that nobody has validated, run or supported for this long are marked stale.
 # staleAfterDays: 180
+
+# The branch where `orgmem push` leaves new records for review. Its name must start with `orgmem/`.
+# reviewBranch: orgmem/review

@@ -1,0 +1,35 @@
+"""What `push` and `pull` report."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+
+class Transferred(NamedTuple):
+    """One file. `id` is the record's, or for a signal that of the record it speaks of."""
+
+    path: str
+    id: str
+    kind: str
+    title: str
+
+
+class Transfer(NamedTuple):
+    """`skipped` gives the reason for each file left behind. Paths are relative to the project."""
+
+    remote: str
+    branch: str
+    files: list[Transferred]
+    skipped: dict[str, str]
+    commit: str | None = None
+    dry_run: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "remote": self.remote,
+            "branch": self.branch,
+            "commit": self.commit,
+            "dryRun": self.dry_run,
+            "files": [file._asdict() for file in self.files],
+            "skipped": [{"path": path, "reason": reason} for path, reason in self.skipped.items()],
+        }
