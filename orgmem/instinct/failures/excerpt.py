@@ -1,0 +1,110 @@
+"""Chooses the lines of a log that say why it failed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from orgmem.instinct.failures.clues import Kind
+from orgmem.instinct.failures.text import printable, shorten
+
+MOST_LINES = 30
+WIDTH = 300
+_BEFORE, _AFTER, _ENDING = 1, 6, 8
+_WEIGHTS = {Kind.HINT: 1.0, Kind.SUMMARY: 2.0, Kind.ERROR: 4.0, Kind.CAUSE: 8.0, Kind.TEST: 10.0}
+# A clue this many lines before the end counts half.
+_HALF_DISTANCE = 200
+
+_NOISE = re.compile(
+    r"\W*$|travis_(?:time|fold)|section_(?:start|end):|##\[(?:endgroup|debug)|\[Pipeline\]|\[[A-Za-z]+\][\s=-]*$"
+    r"|Done\. Your build exited|(?:\[INFO\] )?(?:Download(?:ing|ed)|Progress)\b|[\w+/]{60,}=*$|\W*\d+%|[^%]*\d%\s*[|(\[]"
+)
+_DIGITS = str.maketrans("", "", "0123456789")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    kind: Kind
+
+
+def failing_part(lines: list[Line]) -> list[Line]:
+    """The output of the commands that failed, where the CI system marks them; else everything."""
+    part: list[Line] = []
+    start = 0
+    for index, line in enumerate(lines):
+        if line.kind is Kind.PASSED:
+            start = index + 1
+        elif line.kind is Kind.EXIT:
+            part += _without_echo(lines[start : index + 1])
+            start = index + 1
+            if line.text.startswith(("section_end", "##[error]")):
+                # What follows is cleaning up, or fails only because this did.
+                break
+    return part if any(line.kind is not Kind.EXIT and not _is_noise(line) for line in part) else lines
+
+
+def _without_echo(step: list[Line]) -> list[Line]:
+    """GitHub opens a step with its script, whose error messages are not errors."""
+    for index, line in enumerate(step):
+        if line.text.startswith("##[group]"):
+            break
+        if line.text.startswith("##[endgroup]"):
+            return step[index + 1 :]
+    return step
+
+
+def _is_noise(line: Line) -> bool:
+    return line.kind < Kind.ERROR and _NOISE.match(line.text.strip()) is not None
+
+
+def last_words(lines: list[Line]) -> str:
+    """The last line that is neither noise nor a bare report of failure."""
+    telling = (line for line in reversed(lines) if line.kind not in (Kind.EXIT, Kind.SUMMARY) and not _is_noise(line))
+    return next((line.text for line in telling), "")
+
+
+def excerpt_of(lines: list[Line], headline: str) -> str:
+    """The ending, then the surroundings of the best clues, widened while there is room."""
+    chosen: dict[str, int] = {}
+    for index in _by_promise(lines, headline):
+        chosen.setdefault(shorten(printable(lines[index].text).rstrip(), WIDTH), index)
+        if len(chosen) == MOST_LINES:
+            break
+    return "\n".join(sorted(chosen, key=chosen.__getitem__))
+
+
+def _by_promise(lines: list[Line], headline: str) -> Iterator[int]:
+    anchors = _anchors(lines)
+    yield from islice((index for index, line in enumerate(lines) if line.text == headline), 1)
+    end = _end(lines)
+    yield from _readable(lines, range(end, -1, -1), _ENDING)
+    for reach in (1, 2, 5):
+        for anchor in anchors:
+            yield from _readable(lines, range(anchor, len(lines)), 1 + _AFTER * reach)
+            yield from _readable(lines, range(anchor - 1, -1, -1), _BEFORE * reach)
+        yield from _readable(lines, range(end, -1, -1), _ENDING * (reach + 1))
+
+
+def _end(lines: list[Line]) -> int:
+    """Later commands often fail only because the first did."""
+    return next((index for index, line in enumerate(lines) if line.kind is Kind.EXIT), len(lines) - 1)
+
+
+def _readable(lines: list[Line], indexes: Iterable[int], count: int) -> Iterator[int]:
+    return islice((index for index in indexes if not _is_noise(lines[index])), count)
+
+
+def _anchors(lines: list[Line]) -> list[int]:
+    """The best clues first. A line that the log keeps repeating is probably routine."""
+    shapes = {index: line.text.translate(_DIGITS)[:60] for index, line in enumerate(lines) if line.kind in _WEIGHTS}
+    repeats = Counter(shapes.values())
+    end = lines[_end(lines)].number if lines else 0
+    scores = {
+        index: _WEIGHTS[lines[index].kind]
+        / (1 + abs(end - lines[index].number) / _HALF_DISTANCE)
+        / repeats[shape] ** 0.3
+        for index, shape in shapes.items()
+    }
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_LINES]

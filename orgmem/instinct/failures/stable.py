@@ -1,0 +1,79 @@
+"""Removes from a line whatever differs between two runs of the same failure."""
+
+import re
+
+_LENGTH = 240
+_HTTP_STATUS = frozenset(map(str, [*range(400, 419), 421, 422, 423, 424, 426, 428, 429, 431, 451, *range(500, 512)]))
+
+_URL = re.compile(r"\b([a-z]{2,12})://(?:[^\s/@]*@)?([^\s/:'\"]*)(?::\d+)?([^\s?#'\"]*)[^\s'\"]*")
+_PATH = re.compile(r"(\b(?:in|from|directory|at) ['\"`]?)?(?<![\w./~-])((?:[A-Za-z]:|~|\.\.)?(?:/+[\w.@+~%-]+)+)")
+_SECRET = re.compile(
+    r"(?i)((?:token|secret|passw(?:or)?d|api.?key|access.?key)\w*['\"]?(?:=|: ?(?=\S{8}))|bearer |basic (?=\S{12}))\S+"
+    r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox.-|sk[-_]|eyJ|A[KS]IA)[\w.-]{12,}"
+)
+_TOKEN = re.compile(r"[A-Za-z0-9][A-Za-z0-9+/_-]{5,}=*")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_HEX = re.compile(
+    r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|0x[0-9a-fA-F]+|(?<=\w@)[0-9a-f]{4,8}\b"
+    r"|(?<![A-Za-z0-9])[0-9a-f]{7,}(?![A-Za-z0-9])"
+)
+_INCIDENTAL = re.compile(
+    r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b,? |\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) +(?=\d)"
+    r"|\d{4}-\d\d-\d\d[T ]?|\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z| [AP]M)?|\b\d+(?:\.\d+){3}(?::\d+)?|(?<=\w)(?::\d+)+"
+    r"|\(?\b(?:\d[\d.]* ?(?:[nµum]?s|m|h|min|(?:milli)?sec(?:ond)?s?|minutes?|[kKMG]i?B|bytes)(?![a-z]))+\)?"
+    r"|\b(?i:line|port|pid|process|thread|worker|attempt|run|job|build|gw)[ =:#_-]*\d+|[\[(]\d+, ?\d+[\])]|##\[error\]|\d{5,}"
+)
+_NUMBER = re.compile(r"(?<![A-Za-z\d])(?<![A-Za-z]_)\d+(?:\.\d+)*")
+_STATUS_CONTEXT = re.compile(r"(?i)http|status|code|response|return|assert|expect|got|error:? \d|\d{3}:? [A-Z][a-z]")
+
+
+def stable_name(name: str) -> str:
+    """A test's name keeps its small numbers, since they tell its cases apart."""
+    text = _URL.sub(r"\1:\2\3", name.replace("\\", "/"))
+    text = _SECRET.sub(r"\1*", text)
+    text = _HEX.sub("*", _PATH.sub(_file_name, text))
+    return " ".join(_INCIDENTAL.sub("", _TOKEN.sub(_unless_random, text)).split())
+
+
+def stable_message(message: str) -> str:
+    text = stable_name(message)
+    kept = _HTTP_STATUS if _STATUS_CONTEXT.search(text) else frozenset()
+    text = _NUMBER.sub(lambda number: number[0] if number[0] in kept else "*", text)
+    # A hash may happen to be all digits, so numbers and random words must leave the same trace: none.
+    return " ".join(text.replace("*", " ").split())[:_LENGTH]
+
+
+def _file_name(match: re.Match[str]) -> str:
+    """Of an absolute path only the file's name is the same on every machine, and not even that if it is temporary."""
+    lead, (folder, _, name) = match[1] or "", match[2].rstrip(".").rpartition("/")
+    stem, dot, suffix = name.partition(".")
+    temporary = folder.lower().endswith(("/tmp", "/temp", "/_temp", "/t")) and not (dot and _is_word(stem))
+    if temporary or name.lstrip(".").startswith("tmp") or (lead and not dot):
+        return f"{lead}*"
+    return lead + (stem if dot else stem.rstrip("0123456789")) + dot + suffix
+
+
+def _is_word(text: str) -> bool:
+    return text.islower() and text.replace("_", "").replace("-", "").isalpha()
+
+
+def _unless_random(match: re.Match[str]) -> str:
+    token = match[0]
+    if "/" in token and not (len(token) >= 30 and _is_random(token)):
+        return "/".join(["*" if _is_random(part) else part for part in token.split("/")])
+    return "*" if _is_random(token) else token
+
+
+def _is_random(token: str) -> bool:
+    """Names are made of words; random text changes between cases and digits every few characters."""
+    if len(token) < 8:
+        return False
+    words = _WORD.findall(token)
+    if len(words) < 4:
+        return False
+    separators = sum(map(token.count, "_-/"))
+    changes = len(words) - 1 - separators
+    return changes >= max(4 if len(token) > 11 else 3, len(token) / 3.6) or any(
+        len(part) >= 16 and sum(word.isdigit() for word in _WORD.findall(part)) >= 3
+        for part in token.replace("-", "_").split("_")
+    )
