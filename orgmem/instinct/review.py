@@ -226,7 +226,7 @@ def _send(batch: _Batch, remote: Remote, review: ReviewBranch, folder: str) -> s
     commit = review.commit({folder + path: file.data for path, file in batch.files.items()}, f"{subject}\n\n{listed}")
     if not (sent := remote.send(commit)).ok:
         raise RemoteError(
-            f"{remote.name} refused the push to {remote.branch}: {reason_of(sent)} The files are still in this checkout."
+            f"{remote.name} refused the push to {remote.branch}: {reason_of(sent)} The files are still here."
         )
     remote.remember(commit)
     return commit
