@@ -1,0 +1,148 @@
+"""Unified diffs: getting one from git, and reading the lines that it adds."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from orgmem.errors import InvalidQueryError, OrgmemError
+from orgmem.store.git import GitResult, git, work_tree_of
+
+Line = tuple[int, str]
+"""A line's number in the new file, and its text."""
+
+_MAX_UNTRACKED_BYTES = 5_000_000
+_HUNK = re.compile(r"@@ -\d{1,12}(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_MOVED = ("rename from ", "rename to ", "copy to ")
+# The user's settings must neither change the format nor run a program.
+_PLAIN_DIFF = (
+    *("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--unified=0", "--find-renames", "--relative", "--submodule=short", "--ignore-submodules=dirty"),
+)
+
+
+def working_diff(project: Path, base: str | None = None) -> str:
+    """What is not committed, new files included; with `base`, everything since the merge base with it."""
+    if not work_tree_of(project):
+        raise InvalidQueryError(f"{project} is not in a git repository. Give a task, --path or --diff-file instead.")
+    tracked = _ask(project, *_PLAIN_DIFF, _starting_point(project, base), "--").output.decode("utf-8", "replace")
+    untracked = _ask(project, "ls-files", "-z", "--others", "--exclude-standard").names
+    return tracked + "".join(_as_added(project, name) for name in untracked)
+
+
+def added_lines(diff: str) -> dict[str, list[Line]]:
+    """Each path that a diff touches, with the lines it gains. Raises InvalidQueryError if this is no diff."""
+    if diff.startswith("\x1b["):
+        diff = _COLOUR.sub("", diff)
+    files: dict[str, list[Line]] = {}
+    old, new = "", None
+    # Not `splitlines`: a form feed inside a line of code does not end it.
+    lines = (line.removesuffix("\r") for line in diff.removesuffix("\n").split("\n"))
+    for line in lines:
+        if line.startswith("diff --git "):
+            if path := _path_in_header(line.removeprefix("diff --git ")):
+                files.setdefault(path, [])
+        elif line.startswith(_MOVED):
+            files.setdefault(_unquoted(line.split(" ", 2)[2]), [])
+        elif line.startswith("--- "):
+            old = _unquoted(line[4:])
+        elif line.startswith("+++ "):
+            new = files.setdefault(_path_of(old, _unquoted(line[4:]), files), [])
+        elif line.startswith("@@@ "):
+            raise InvalidQueryError("This is the combined diff of a merge. Compare with one parent: git diff HEAD.")
+        elif new is not None and (hunk := _HUNK.match(line)):
+            new += _hunk(lines, int(hunk[1] or 1), int(hunk[2]), int(hunk[3] or 1))
+    if diff.strip() and not files:
+        raise InvalidQueryError("This is not a unified diff: it names no file. Make one with `git diff` or `diff -u`.")
+    return files
+
+
+def from_project(path: str, project: Path) -> str:
+    """A diff made at the top of a repository names the project's own folder first, if it has one."""
+    top = work_tree_of(project)
+    if not top or top == project or os.path.lexists(project / path):
+        return path
+    return path.removeprefix(project.relative_to(top).as_posix() + "/")
+
+
+def _hunk(lines: Iterator[str], removed: int, number: int, added: int) -> Iterator[Line]:
+    """Goes by the header's counts, since an added `++ x` looks like the start of another file."""
+    while (removed > 0 or added > 0) and (line := next(lines, None)) is not None:
+        mark = line[:1] or " "  # editors and mailers trim the space from an empty context line
+        if mark == "+":
+            yield number, line[1:]
+        if mark in " +":
+            number, added = number + 1, added - 1
+        if mark in " -":
+            removed -= 1
+        if mark not in " +-\\":
+            return
+
+
+def _path_in_header(names: str) -> str:
+    """Names may hold spaces, so only two equal ones can be told apart. A rename names its paths again below."""
+    middle = len(names) // 2
+    old, new = _unquoted(names[:middle]), _unquoted(names[middle + 1 :])
+    if old == new:
+        return new
+    return new.partition("/")[2] if old.partition("/")[2] == new.partition("/")[2] else ""
+
+
+def _path_of(old: str, new: str, known: dict[str, list[Line]]) -> str:
+    """The name without its `b/`, or whatever folder stands for the new side."""
+    name = old if new == "/dev/null" else new
+    folder, _, rest = name.partition("/")
+    if old == new or (name == next(reversed(known), None) and not known[name]):
+        return name
+    return rest if rest and (rest in known or folder in ("a", "b") or old.partition("/")[2] == rest) else name
+
+
+def _unquoted(name: str) -> str:
+    if not name.startswith('"'):
+        return name.partition("\t")[0]
+    quoted = name[1 : name.rfind('"')]
+    try:
+        return codecs.decode(quoted.encode(errors="replace"), "unicode_escape").encode("latin-1").decode()
+    except UnicodeError:
+        return quoted
+
+
+def _ask(project: Path, *arguments: str) -> GitResult:
+    result = git(project, *arguments, env={"GIT_OPTIONAL_LOCKS": "0"})
+    if not result.ok:
+        raise OrgmemError(f"The change could not be read: {result.error}")
+    return result
+
+
+def _starting_point(project: Path, base: str | None) -> str:
+    if base is None:
+        head = git(project, "rev-parse", "--verify", "--quiet", "HEAD").text
+        return head or _ask(project, "hash-object", "-t", "tree", "--stdin").text  # nothing is committed yet
+    commit = git(project, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}").text
+    if not commit:
+        raise InvalidQueryError(f"--base: git knows no commit {base!r}. Check its name, or fetch it first.")
+    if not (shared := git(project, "merge-base", commit, "HEAD").text):
+        raise OrgmemError(f"{base} and HEAD share no commit. In a shallow clone, run `git fetch --unshallow`.")
+    return shared
+
+
+def _as_added(project: Path, name: str) -> str:
+    lines = text.removesuffix("\n").split("\n") if (text := _text_of(project / name)) else []
+    quoted = "".join(chr(byte) if chr(byte).isalnum() and byte < 128 else f"\\{byte:03o}" for byte in os.fsencode(name))
+    header = f'diff --git "a/{quoted}" "b/{quoted}"\n--- /dev/null\n+++ "b/{quoted}"\n@@ -0,0 +1,{len(lines)} @@\n'
+    return header + "".join(f"+{line}\n" for line in lines)
+
+
+def _text_of(file: Path) -> str:
+    """Nothing for a link, which may lead out of the project, nor for a binary, huge or unreadable file."""
+    try:
+        if file.is_symlink() or not file.is_file() or file.stat().st_size > _MAX_UNTRACKED_BYTES:
+            return ""
+        data = file.read_bytes()
+    except OSError:
+        return ""
+    return "" if b"\0" in data[:8000] else data.decode("utf-8-sig", "replace")

@@ -1,0 +1,41 @@
+"""A record's lesson, in a line or two."""
+
+from __future__ import annotations
+
+from orgmem.records.kinds import Flat
+from orgmem.records.text import title_of
+
+_LINE = 220
+_FIRST_STEPS = 3
+
+
+def one_line(text: str, length: int = _LINE) -> str:
+    line = " ".join(text[: 20 * length].split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def lesson_of(record: Flat) -> list[str]:
+    """What the record teaches beyond its title."""
+    if record["type"] == "episode":
+        lines = _episode(record)
+    elif record["type"] == "procedural":
+        lines = _labelled(When=record["trigger"].get("condition"), Steps=_first_steps(record["steps"]))
+    else:
+        lines = [record.get("definition") or record.get("body") or ""]
+    return [line for line in map(one_line, lines) if line and line != one_line(title_of(record))]
+
+
+def _episode(record: Flat) -> list[str]:
+    learning = record["learning"]
+    fix = f"commit {', '.join(commit[:10] for commit in record['fixedBy'])}" if record.get("fixedBy") else ""
+    known = _labelled(Cause=learning.get("rootCause"), Prevention=learning.get("prevention"), Fix=fix)
+    return known[:2] or _labelled(Outcome=record["event"].get("outcome"))
+
+
+def _first_steps(steps: list[Flat]) -> str:
+    first = " ".join(f"({n}) {one_line(step['action'], 60)}" for n, step in enumerate(steps[:_FIRST_STEPS], 1))
+    return first + (f" and {len(steps) - _FIRST_STEPS} more" if len(steps) > _FIRST_STEPS else "")
+
+
+def _labelled(**texts: str | None) -> list[str]:
+    return [f"{label}: {text}" for label, text in texts.items() if text]

@@ -1,0 +1,58 @@
+"""What the embedding model adds to consolidation: which records are close, and which words are synonyms."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from orgmem.errors import ModelUnavailableError
+from orgmem.search.catalog import Catalog
+
+if TYPE_CHECKING:
+    from orgmem.parts import Parts
+    from orgmem.search.vectors import Matrix, VectorIndex
+
+_SYNONYMS = 0.65
+
+
+class Meaning:
+    """Without a model, nothing is close. The model is loaded only once there is a pair to judge."""
+
+    def __init__(self, parts: Parts, catalog: Catalog) -> None:
+        self._parts, self._catalog = parts, catalog
+        self._centres: dict[str, Matrix | None] = {}
+
+    def cosine(self, first: str, second: str) -> float:
+        """Between two records, by id."""
+        one, other = self._centre(first), self._centre(second)
+        return 0.0 if one is None or other is None else float(one @ other)
+
+    def synonyms(self, first: str, second: str) -> bool:
+        """Two long texts are close whatever one word says, so the words that differ are compared alone."""
+        if not self._vectors:
+            return False
+        encode = self._vectors.encoder.encode_query
+        return float(encode(first) @ encode(second)) >= _SYNONYMS
+
+    @cached_property
+    def _vectors(self) -> VectorIndex | None:
+        if not self._parts.model().enabled:
+            return None
+        indexes = self._parts.engine.indexes
+        try:
+            # Every record is embedded first, or the next run would find what this one did not reach.
+            return (
+                indexes.vectors(indexes.columns(self._catalog).confidence) if indexes.complete(self._catalog) else None
+            )
+        except ModelUnavailableError as error:
+            indexes.give_up_model(error)
+            return None
+
+    def _centre(self, id: str) -> Matrix | None:
+        if id not in self._centres and self._vectors:
+            columns = self._parts.engine.indexes.columns(self._catalog)
+            position = int(columns.positions([self._catalog.key_of(id) or 0])[0])
+            if position >= 0 and (rows := self._vectors.vectors_of(position)) is not None:
+                total = rows.sum(axis=0)
+                self._centres[id] = total / (total @ total) ** 0.5
+        return self._centres.get(id)

@@ -1,0 +1,59 @@
+"""The records that a task's words call to mind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Set
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from orgmem.records.kinds import Flat
+from orgmem.records.text import text_fields, title_of
+from orgmem.search.analysis import matching_spans, query_terms
+from orgmem.search.catalog import Catalog
+from orgmem.search.query import make_search
+
+if TYPE_CHECKING:
+    from orgmem.parts import Parts
+
+_CANDIDATES = 40
+_SHARE_OF_BEST = 0.5  # advice comes unasked, so it is choosier than a search
+_NAMED = 0.3
+_WORDS_SHOWN = 4
+
+
+def matching_task(parts: Parts, catalog: Catalog, task: str, where: str) -> Iterator[tuple[str, float, str]]:
+    """Id, weight and why, among the records that meet a condition on the catalog's `records` table."""
+    task = make_search(task, {}, parts.clock()).text
+    keys = catalog.column(f"SELECT key FROM records WHERE {where}")
+    if not keys:
+        return
+    columns = parts.engine.indexes.columns(catalog)
+    allowed = columns.mask(keys)
+    match = parts.engine.match(task, "hybrid", allowed)
+    scores = np.where(allowed, match.scores.keyword + match.scores.meaning, 0.0)
+    for position in np.argsort(-scores, kind="stable")[:_CANDIDATES]:
+        if scores[position] > 0 and (entry := columns.entry(position)):
+            close = match.scores.matches[position] and scores[position] >= _SHARE_OF_BEST * scores.max()
+            named = _is_named(entry.record, match.terms.keys())
+            if close or named:
+                weight = max(float(scores[position]), _NAMED if named else 0.0)
+                yield entry.record["id"], weight, _why(entry.record, match.terms.keys())
+
+
+def _is_named(record: Flat, terms: Set[str]) -> bool:
+    """A search wants most of the query in the record. A long task may instead hold a tag, or half the title."""
+    title = query_terms(title_of(record)).keys()
+    tags = (query_terms(tag).keys() for tag in record["tags"])
+    return len(title & terms) >= max(2, len(title) / 2) or any(tag and tag <= terms for tag in tags)
+
+
+def _why(record: Flat, terms: Set[str]) -> str:
+    text = "\n".join(text[:2000] for _, text in text_fields(record))
+    spans: list[tuple[int, int]] = []
+    for start, end, _ in sorted(matching_spans(text, terms)):
+        if spans and start < spans[-1][1]:  # Chinese matches in pairs that overlap
+            start = spans.pop()[0]
+        spans.append((start, end))
+    words = list({text[start:end].casefold(): text[start:end][:40] for start, end in spans}.values())
+    return f"shares with the task: {', '.join(words[:_WORDS_SHOWN])}" if words else "close in meaning to the task"
