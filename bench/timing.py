@@ -21,6 +21,7 @@ class Command(NamedTuple):
     folder: Path | None = None
     before: Callable[[], object] = lambda: None  # runs untimed before each turn
     env: Mapping[str, str] = {}
+    code: int = 0
 
 
 def _start(command: Command) -> subprocess.Popen[bytes]:
@@ -29,10 +30,10 @@ def _start(command: Command) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command.arguments, cwd=command.folder, env=env, stdin=quiet, stdout=quiet, stderr=quiet)
 
 
-def seconds(command: Command, *, code: int = 0) -> float:
+def seconds(command: Command) -> float:
     command.before()
     started = time.perf_counter()
-    if (ended := _start(command).wait()) != code:
+    if (ended := _start(command).wait()) != command.code:
         raise SystemExit(f"{command.arguments} exited with {ended}")
     return time.perf_counter() - started
 

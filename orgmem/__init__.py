@@ -29,6 +29,11 @@ if TYPE_CHECKING:
     from orgmem.curation.confidence import Decay
     from orgmem.curation.drafts import RecordFile
     from orgmem.exchange.report import ImportReport, Skipped
+    from orgmem.instinct.capturing import capture
+    from orgmem.instinct.guide import Guide, Plan, RunReport, Task
+    from orgmem.instinct.project_event import EventReport, Pointer, ProjectEvent, Resolved, Weighed
+    from orgmem.instinct.transfer import Transfer
+    from orgmem.integrations.install import Installed
     from orgmem.memory import Memory, Reindexed
     from orgmem.records.models import (
         Context,
@@ -51,28 +56,36 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
-    "AmbiguousIdError", "ConflictError", "Context", "Decay", "Episode", "Event", "Evidence", "Guard", "Hit",
-    "ImportReport", "InvalidQueryError", "InvalidRecordError", "Knowledge", "Learning", "Memory", "MemoryQuery",
-    "MemoryResult", "ModelUnavailableError", "OrgmemError", "Passage", "Problem", "Procedure", "Record",
-    "RecordFile", "RecordNotFoundError", "Reindexed", "Reporter", "Rollback", "Skipped", "Source", "Step",
-    "StoreError", "StoreNotFoundError", "Trigger",
+    "AmbiguousIdError", "ConflictError", "Context", "Decay", "Episode", "Event", "EventReport", "Evidence", "Guard",
+    "Guide", "Hit", "ImportReport", "Installed", "InvalidQueryError", "InvalidRecordError", "Knowledge", "Learning",
+    "Memory", "MemoryQuery", "MemoryResult", "ModelUnavailableError", "OrgmemError", "Passage", "Plan", "Pointer",
+    "Problem", "Procedure", "ProjectEvent", "Record", "RecordFile", "RecordNotFoundError", "Reindexed", "Reporter",
+    "Resolved", "Rollback", "RunReport", "Skipped", "Source", "Step", "StoreError", "StoreNotFoundError", "Task",
+    "Transfer", "Trigger", "Weighed", "capture",
 ]  # fmt: skip
 
-# Lightest first: a name is looked for in each, so that `Memory` does not load pydantic.
-_MODULES = (
-    "memory",
-    "search.results",
-    "search.query",
-    "exchange.report",
-    "curation.confidence",
-    "curation.drafts",
-    "records.models",
-)
+# Each is imported on first use, so that `Memory` does not load pydantic or numpy.
+_NAMES_BY_MODULE = {
+    "curation.confidence": "Decay",
+    "curation.drafts": "RecordFile",
+    "exchange.report": "ImportReport Skipped",
+    "instinct.capturing": "capture",
+    "instinct.guide": "Guide Plan RunReport Task",
+    "instinct.project_event": "EventReport Pointer ProjectEvent Resolved Weighed",
+    "instinct.transfer": "Transfer",
+    "integrations.install": "Installed",
+    "memory": "Memory Reindexed",
+    "records.models": (
+        "Context Episode Event Evidence Guard Knowledge Learning Procedure Record Rollback Source Step Trigger"
+    ),
+    "search.query": "MemoryQuery",
+    "search.results": "Hit MemoryResult Passage",
+}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        for module in _MODULES if name in __all__ else ():
-            if hasattr(found := import_module(f"orgmem.{module}"), name):
-                return getattr(found, name)
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names.split():
+                return getattr(import_module(f"orgmem.{module}"), name)
         raise AttributeError(f"module 'orgmem' has no attribute {name!r}")

@@ -6,31 +6,32 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from orgmem.config import ConfigFile
 from orgmem.errors import InvalidQueryError, Problem, RecordNotFoundError
+from orgmem.parts import Parts, entry_named
 from orgmem.records.dates import parse_time, utc_now
-from orgmem.records.kinds import Flat
 from orgmem.records.trust import DEFAULT_RELEVANCE
-from orgmem.records.view import is_stale
 from orgmem.reporting import Reporter
-from orgmem.search.cache import Cache
-from orgmem.search.catalog import Catalog, Entry
-from orgmem.search.model import ModelChoice
+from orgmem.search.catalog import Catalog
 from orgmem.search.results import Hit, MemoryResult
 from orgmem.store.files import Store
 from orgmem.store.layout import locate_project
 
 if TYPE_CHECKING:
+    import threading
+
     from orgmem.curation.confidence import Decay
     from orgmem.curation.drafts import RecordFile
-    from orgmem.curation.editor import Editor
     from orgmem.exchange.report import ImportReport
+    from orgmem.instinct.advice import Advice
+    from orgmem.instinct.consolidation import Consolidation
+    from orgmem.instinct.guide import Guide, RunReport
+    from orgmem.instinct.project_event import EventReport, ProjectEvent
+    from orgmem.instinct.transfer import Transfer
+    from orgmem.integrations.install import Installed
     from orgmem.records.models import Record
-    from orgmem.search.engine import Engine
     from orgmem.search.query import MemoryQuery
 
 
@@ -46,11 +47,9 @@ class Memory:
     taken, a unique prefix will do. Failures raise a subclass of `OrgmemError`.
     """
 
-    def __init__(self, store: Store, reporter: Reporter, clock: Callable[[], datetime], *, download: bool) -> None:
+    def __init__(self, parts: Parts) -> None:
         """Use `Memory.open`."""
-        self._store, self._reporter, self._clock, self._download = store, reporter, clock, download
-        self._config = ConfigFile(store, reporter)
-        self._cache = Cache(store, reporter, clock)
+        self._parts, self._store, self._cache = parts, parts.store, parts.cache
 
     @classmethod
     def open(
@@ -69,7 +68,7 @@ class Memory:
         `download=False` a missing model is never fetched, and searches use keywords alone.
         """
         project = locate_project(path, create=create, search=search_parents)
-        memory = cls(Store(project), Reporter() if reporter is None else reporter, clock, download=download)
+        memory = cls(Parts(Store(project), Reporter() if reporter is None else reporter, clock, download=download))
         if create:
             from orgmem.curation.setup import initialise
 
@@ -98,11 +97,7 @@ class Memory:
 
         Up to five seconds go into embedding records that have no vectors yet.
         """
-        from orgmem.search.query import make_search
-
-        now = self._clock()
-        search = make_search(query, fields, now)
-        return self._timed(lambda catalog: self._engine.search(catalog, search, now))
+        return self._timed(lambda catalog: self._parts.search(catalog, query, **fields))
 
     def get(self, id: str) -> Record:
         """The record with its signals applied. Raises RecordNotFoundError or AmbiguousIdError."""
@@ -110,8 +105,7 @@ class Memory:
 
     def find(self, id: str) -> Hit:
         """As `get`, with the record as plain data and the path of its file."""
-        entry = self._cache.read(lambda catalog: _entry(catalog, id))
-        return Hit(self._present(entry.record), self._store.shown(entry.path))
+        return self._parts.hit(self._cache.read(lambda catalog: entry_named(catalog, id)))
 
     def get_related(self, id: str, limit: int | None = 10, *, depth: int = 1) -> list[Record]:
         """The records of `related`."""
@@ -124,7 +118,9 @@ class Memory:
         if depth < 0 or (limit or 0) < 0:
             raise InvalidQueryError("depth and limit must not be negative.")
         return self._timed(
-            lambda catalog: related(self._engine, catalog, _entry(catalog, id), depth, limit, similar=similar)
+            lambda catalog: related(
+                self._parts.engine, catalog, entry_named(catalog, id), depth, limit, similar=similar
+            )
         )
 
     def backlinks(self, id: str) -> list[str]:
@@ -146,9 +142,10 @@ class Memory:
     def check(self) -> list[Problem]:
         """Every error and warning in the store, by file and line."""
         from orgmem.curation.checks import check_store
+        from orgmem.instinct.settings import load_settings
 
         problems = self._cache.read(lambda catalog: check_store(catalog, self._store), quiet=True)
-        problems += self._config.read(quiet=True).problems
+        problems += self._parts.config.read(quiet=True).problems + load_settings(self.root).problems
         return sorted(problems, key=lambda problem: (problem.path, problem.line or 0))
 
     def stats(self) -> dict[str, Any]:
@@ -156,7 +153,7 @@ class Memory:
         from orgmem.curation.stats import statistics
 
         return self._cache.read(
-            lambda catalog: statistics(catalog, self._clock(), self._config.read().stale_after_days)
+            lambda catalog: statistics(catalog, self._parts.clock(), self._parts.config.read().stale_after_days)
         )
 
     # Writing
@@ -167,7 +164,7 @@ class Memory:
         A missing id and date are filled in. `area` is a procedure's folder, by default its first tag. Raises
         InvalidRecordError, or ConflictError if the id is taken.
         """
-        return self._editor.add(self._editor.parse(record).record, area=area)
+        return self._parts.editor.add(self._parts.editor.parse(record).record, area=area)
 
     def add_words(
         self, kind: str, text: str, fields: Mapping[str, Any] | None = None, *, area: str | None = None
@@ -175,7 +172,7 @@ class Memory:
         """As `add`, from plain text whose first line names the record, with `fields` set as by `update`."""
         from orgmem.exchange.single import record_from_words
 
-        return self._editor.add(record_from_words(kind, text, fields or {}), area=area)
+        return self._parts.editor.add(record_from_words(kind, text, fields or {}), area=area)
 
     def add_text(
         self,
@@ -192,7 +189,7 @@ class Memory:
         """
         from orgmem.exchange.single import add_text
 
-        return add_text(self._editor, text, name, fields or {}, kind, area)
+        return add_text(self._parts.editor, text, name, fields or {}, kind, area)
 
     def update(self, id: str, updates: Mapping[str, Any], *, version: str | None = None) -> bool:
         """Merge `updates` into a record, keeping its comments. False if there is no such record.
@@ -201,11 +198,11 @@ class Memory:
         list. Mappings merge, lists are replaced and None removes. With a `version` from `read_file`, raises
         ConflictError if the file has changed since.
         """
-        return _found(lambda: self._editor.update(id, updates, version))
+        return _found(lambda: self._parts.editor.update(id, updates, version))
 
     def delete(self, id: str, *, version: str | None = None) -> bool:
         """Remove a record's file. False if there is no such record. Links to it are left, as warnings."""
-        return _found(lambda: self._editor.delete(id, version))
+        return _found(lambda: self._parts.editor.delete(id, version))
 
     def read_file(self, id: str) -> RecordFile:
         """A record's file as text, even a broken one, with a version for `write_file`, `update` and `delete`."""
@@ -217,7 +214,7 @@ class Memory:
         """Replace a file's text, if it is a valid record and the file has not changed since it was read."""
         from orgmem.curation.drafts import write_file
 
-        write_file(self._editor, file, text)
+        write_file(self._parts.editor, file, text)
 
     def template(self, kind: str) -> str:
         """A skeleton to fill in and pass to `add_text`."""
@@ -227,11 +224,11 @@ class Memory:
 
     def link(self, first: str, second: str) -> bool:
         """Relate two records. False if they were related already."""
-        return self._editor.link(first, second)
+        return self._parts.editor.link(first, second)
 
     def supersede(self, old: str, new: str) -> None:
         """Mark `old` as replaced by `new`. It stays in the store, and out of searches by default."""
-        self._editor.supersede(old, new)
+        self._parts.editor.supersede(old, new)
 
     def add_evidence(
         self, id: str, episode: str, *, supports: bool = True, relevance: float | str = DEFAULT_RELEVANCE
@@ -239,30 +236,30 @@ class Memory:
         """Count an episode for or against knowledge or a procedure. False if it was counted that way already."""
         from orgmem.curation.confidence import add_evidence
 
-        return add_evidence(self._editor, id, episode, supports=supports, relevance=relevance)
+        return add_evidence(self._parts.editor, id, episode, supports=supports, relevance=relevance)
 
     def add_signal(self, id: str, kind: str, **fields: Any) -> str:
         """Say one thing about a record in a new file, which no merge can conflict with. Returns its path."""
-        with self._editor.session(automatic=True):
-            signal = {"record": self._editor.catalog.resolve(id), "kind": kind, **fields}
-            return self._store.shown(self._editor.add_signal(signal))
+        with self._parts.editor.session(automatic=True):
+            signal = {"record": self._parts.editor.catalog.resolve(id), "kind": kind, **fields}
+            return self._store.shown(self._parts.editor.add_signal(signal))
 
     def confirm(self, id: str) -> None:
         """Say that knowledge or a procedure still holds: its age restarts and decay is undone."""
         from orgmem.curation.confidence import confirm
 
-        confirm(self._editor, id)
+        confirm(self._parts.editor, id)
 
     def decay(self, *, as_of: datetime | date | str | None = None, apply: bool = False) -> list[Decay]:
         """What time has left of each confidence, now or `as_of` another moment. `apply` writes it."""
         from orgmem.curation.confidence import apply_decay, decay_report
 
         try:
-            moment = parse_time(as_of) if as_of else self._clock()
+            moment = parse_time(as_of) if as_of else self._parts.clock()
         except ValueError as error:
             raise InvalidQueryError(f"as-of: {error}.") from None
         return (
-            apply_decay(self._editor, moment)
+            apply_decay(self._parts.editor, moment)
             if apply
             else self._cache.read(lambda catalog: decay_report(catalog, moment))
         )
@@ -271,8 +268,10 @@ class Memory:
         """Import the records in YAML, JSON and JSON Lines files or folders. Bad ones are reported, not raised."""
         from orgmem.exchange.importer import Importer
 
-        report = Importer(self._editor, self._reporter).run([paths] if isinstance(paths, str | os.PathLike) else paths)
-        self._cache.read(self._engine.indexes.complete_keywords, quiet=True)
+        report = Importer(self._parts.editor, self._parts.reporter).run(
+            [paths] if isinstance(paths, str | os.PathLike) else paths
+        )
+        self._cache.read(self._parts.engine.indexes.complete_keywords, quiet=True)
         return report
 
     def reindex(self, *, rebuild: bool = False, approve_model: bool = False) -> Reindexed:
@@ -281,48 +280,102 @@ class Memory:
         `rebuild` first discards this work tree's cache; `approve_model` allows the model that the repository names.
         """
         if approve_model:
-            self._model().approve()
+            self._parts.model().approve()
         if rebuild:
             self._cache.reset()
-        count = self._cache.read(lambda catalog: self._engine.indexes.columns(catalog).count)
+        count = self._cache.read(lambda catalog: self._parts.engine.indexes.columns(catalog).count)
         if count and self._store.writable:
             self._cache.write_json_indexes()
-        return Reindexed(count, self._cache.read(self._engine.indexes.complete))
+        return Reindexed(count, self._cache.read(self._parts.engine.indexes.complete))
 
-    # Wiring
+    # Instinct
 
-    @cached_property
-    def _engine(self) -> Engine:
-        from orgmem.search.engine import Engine
-        from orgmem.search.indexes import Indexes
+    def event(
+        self,
+        event: str | ProjectEvent,
+        /,
+        *,
+        dry_run: bool = False,
+        guide: Guide | None = None,
+        allow_commands: bool = False,
+    ) -> EventReport:
+        """React to something that happened, as `.claude/instinct-config.yaml` says. It only ever adds files.
 
-        return Engine(Indexes(self._cache, self._model, download=self._download), self._present)
+        `guide` is told of the steps of procedures that start; `allow_commands` runs theirs without approval.
+        """
+        from orgmem.instinct.events import handle_event
 
-    @cached_property
-    def _editor(self) -> Editor:
-        from orgmem.curation.editor import Editor
+        return handle_event(self._parts, event, dry_run=dry_run, guide=guide, allow_commands=allow_commands)
 
-        return Editor(self._cache, self._config.read)
+    def advise(self, task: str = "", *, paths: Iterable[str] = (), diff: str | None = None, limit: int = 10) -> Advice:
+        """The records that apply to a task, to paths or to a unified diff, each with why, and the guards tripped."""
+        from orgmem.instinct.advice import advise
 
-    def _model(self) -> ModelChoice:
-        return ModelChoice(self.root, self._config.read().model)
+        return advise(self._parts, task, paths=paths, diff=diff, limit=limit)
 
-    def _present(self, record: Flat) -> Flat:
-        if record["type"] == "episode":
-            return record
-        return record | {"stale": is_stale(record, self._clock(), self._config.read().stale_after_days)}
+    def run(
+        self,
+        id: str,
+        *,
+        guide: Guide | None = None,
+        dry_run: bool = False,
+        restart: bool = False,
+        allow_commands: bool = False,
+        env: Mapping[str, str] | None = None,
+    ) -> RunReport:
+        """Go through a procedure, resuming an interrupted run unless `restart`, and record the run as evidence.
+
+        Its commands run only if the user has approved them as they stand, or with `allow_commands`.
+        """
+        from orgmem.instinct.procedures import run_procedure
+
+        return run_procedure(
+            self._parts, id, guide=guide, dry_run=dry_run, restart=restart, allow_commands=allow_commands, env=env
+        )
+
+    def approve(self, id: str) -> None:
+        """Allow a procedure's commands, exactly as they are now, to run for this user."""
+        from orgmem.instinct.procedures import approve_procedure
+
+        approve_procedure(self._parts, id)
+
+    def consolidate(self, *, apply: bool = False) -> Consolidation:
+        """Propose merging duplicates, and knowledge from episodes that recur. `apply` does it."""
+        from orgmem.instinct.consolidation import consolidate
+
+        return consolidate(self._parts, apply=apply)
+
+    def watch(
+        self, on_event: Callable[[EventReport], object] | None = None, *, stop: threading.Event | None = None
+    ) -> None:
+        """Keep indexes and vectors current, and raise events for new commits and merges, until `stop` is set."""
+        from orgmem.instinct.watcher import watch
+
+        watch(self._parts, on_event, stop=stop)
+
+    def push(self, *, remote: str | None = None, branch: str | None = None, dry_run: bool = False) -> Transfer:
+        """Commit the memory's new files to the remote's review branch, without touching the work tree."""
+        from orgmem.instinct.review import push
+
+        return push(self._parts, remote=remote, branch=branch, dry_run=dry_run)
+
+    def pull(self, *, remote: str | None = None, branch: str | None = None, dry_run: bool = False) -> Transfer:
+        """Copy the files waiting on the review branch into the work tree, uncommitted."""
+        from orgmem.instinct.review import pull
+
+        return pull(self._parts, remote=remote, branch=branch, dry_run=dry_run)
+
+    def install(self, target: str, *, remove: bool = False, **options: Any) -> Installed:
+        """Write, or `remove`, the files that connect orgmem to another tool. It can be repeated."""
+        from orgmem.integrations.install import install
+
+        return install(self._parts, target, remove=remove, **options)
 
     def _timed(self, answer: Callable[[Catalog], MemoryResult]) -> MemoryResult:
         started = time.perf_counter()
         result = self._cache.read(answer)
         result.query_time = round((time.perf_counter() - started) * 1000, 2)
         return result
-
-
-def _entry(catalog: Catalog, id: str) -> Entry:
-    if entry := catalog.entry(catalog.resolve(id)):
-        return entry
-    raise RecordNotFoundError(id)
 
 
 def _found(change: Callable[[], object]) -> bool:

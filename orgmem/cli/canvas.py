@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from orgmem.cli.terminal import harmless, harmless_position, uses_colour
+from orgmem.cli.terminal import defused, harmless, harmless_position, uses_colour
 
 _PIPED_WIDTH, _MAX_WIDTH = 80, 110
 _WIDE = "\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef"
@@ -94,7 +94,7 @@ class Canvas:
         if uses_colour(sys.stdout):
             Console(soft_wrap=True, highlight=False).print(Text("\n").join(self._lines))
         else:
-            print("\n".join(line.plain for line in self._lines))
+            print(defused("\n".join(line.plain for line in self._lines)))
 
 
 def _breaks(line: str, room: int) -> list[int]:

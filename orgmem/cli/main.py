@@ -32,15 +32,24 @@ COMMANDS = {
         "delete": "changing.delete",
     },
     "Trust": {"evidence": "weighing.evidence", "confirm": "weighing.confirm", "decay": "weighing.decay"},
+    "Act": {
+        "advise": "advising.advise",
+        "run": "running.run",
+        "capture": "events.capture",
+        "event": "events.event",
+        "watch": "watching.watch",
+    },
+    "Share": {"push": "sharing.push", "pull": "sharing.pull", "install": "installing.install"},
     "Store": {
         "init": "upkeep.init",
         "import": "upkeep.import_files",
         "check": "upkeep.check",
+        "consolidate": "consolidating.consolidate",
         "stats": "upkeep.stats",
         "reindex": "upkeep.reindex",
     },
 }
-_TAKES_FREE_TEXT = ("query", "add")
+_TAKES_FREE_TEXT = ("query", "add", "advise")
 
 
 def _print_version(wanted: bool) -> None:

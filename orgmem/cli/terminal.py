@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Colour codes from pasted logs, and the first half of a Windows line end.
 _DROPPED = re.compile(r"\x1b\[[0-9;]*[mK]|\r(?=\n)")
+_WORKFLOW_COMMAND = re.compile(r"^[^\S\n]*::|##(?:vso)?\[", re.MULTILINE)
 _QUIET_SECONDS = 0.7
 _LOG_SECONDS = 10
 
@@ -35,6 +36,11 @@ def harmless(text: str) -> str:
     return _UNSAFE.sub("\ufffd", _DROPPED.sub("", text))
 
 
+def defused(lines: str) -> str:
+    """Finished lines that a CI runner cannot take for commands: `::` at the start of one, or `##[` anywhere."""
+    return _WORKFLOW_COMMAND.sub(lambda match: f"{match[0][:-1]} {match[0][-1]}", lines)
+
+
 def harmless_position(text: str, position: int) -> int:
     """Where a position in `text` is once `harmless` has taken characters out."""
     dropped = (match.span() for match in _DROPPED.finditer(text) if match.start() < position)
@@ -50,12 +56,12 @@ def is_interactive() -> bool:
 
 
 def say(text: str) -> None:
-    print(harmless(text))
+    print(defused(harmless(text)))
 
 
 def note(text: str) -> None:
     sys.stdout.flush()  # keeps the order where both streams go to one log
-    print(harmless(text), file=sys.stderr)
+    print(defused(harmless(text)), file=sys.stderr)
 
 
 def fail(text: str) -> None:
@@ -68,6 +74,7 @@ def warn(text: str) -> None:
 
 def print_json(data: object) -> None:
     text = json.dumps(data, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+    text = re.sub(r"#(?=#(?:vso)?\[)", r"\\u0023", text)  # the same string to a parser, but no command to a runner
     print(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
@@ -86,7 +93,7 @@ def count(number: int, noun: str) -> str:
 def _labelled(label: str, colour: str, text: str) -> None:
     # Old Windows consoles print colour codes as they are.
     shown = f"\x1b[{colour}m{label}\x1b[0m" if uses_colour(sys.stderr) and os.name != "nt" else label
-    print(shown, harmless(text).replace("\n", "\n" + " " * (len(label) + 1)), file=sys.stderr)
+    print(shown, defused(harmless(text)).replace("\n", "\n" + " " * (len(label) + 1)), file=sys.stderr)
 
 
 class TerminalReporter(Reporter):

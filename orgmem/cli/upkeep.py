@@ -67,7 +67,7 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
     if as_json:
         terminal.print_json(numbers)
         return
-    from orgmem.cli.canvas import Canvas
+    from orgmem.cli.canvas import Canvas, text
 
     inactive = {status: number for status, number in numbers["statuses"].items() if status != "active"}
     rows = {
@@ -87,6 +87,15 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
     for label, value in rows.items():
         if value:
             canvas.field(label, value, 14)
+    for heading, key, times in (
+        ("Most frequent failures", "recurring", "seen"),
+        ("Came back after their lesson was written", "returnedAfterLesson", "afterLesson"),
+    ):
+        if numbers[key]:
+            canvas.line()
+            canvas.line(text(heading, "bold"))
+            cells = [[text(one["id"], "cyan"), text(str(one[times])), text(one["title"])] for one in numbers[key][:10]]
+            canvas.table(("ID", "TIMES", "TITLE"), cells, right=(1,))
     canvas.print()
 
 

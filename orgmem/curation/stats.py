@@ -6,6 +6,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 from typing import Any
 
+from orgmem.records.text import title_of
 from orgmem.records.view import is_stale
 from orgmem.search.catalog import Catalog
 
@@ -15,6 +16,7 @@ def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[s
     subtypes = "SELECT subtype, count(*) FROM records WHERE type = ? GROUP BY subtype ORDER BY 2 DESC, 1"
     tags = "SELECT value, count(*) FROM labels WHERE field = 'tags' GROUP BY value ORDER BY 2 DESC, 1 LIMIT 10"
     week_ago = (now - timedelta(days=7)).timestamp()
+    recurring = _recurring(catalog)
     stale, disputed = [], []
     for record, _ in catalog.entries("type != 'episode' AND status = 'active'"):
         stale += [record["id"]] * is_stale(record, now, stale_after_days)
@@ -32,6 +34,22 @@ def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[s
         "meanConfidence": catalog.column("SELECT round(avg(confidence), 4) FROM records")[0],
         "stale": stale,
         "disputed": disputed,
+        "recurring": recurring[:10],
+        "returnedAfterLesson": [one for one in recurring if one["afterLesson"]],
         "signals": catalog.column("SELECT count(signal_for) FROM files")[0],
         "brokenFiles": len({problem.path for problem in catalog.problems() if problem.severity == "error"}),
     }
+
+
+def _recurring(catalog: Catalog) -> list[dict[str, Any]]:
+    """Episodes seen more than once, the most frequent first, with how often after their lesson was written."""
+    repeated = "id IN (SELECT signal_for FROM files UNION SELECT reads_as FROM names WHERE reads_as != id)"
+    found = []
+    for record, _ in catalog.entries(f"type = 'episode' AND {repeated}"):
+        if record["seen"] > 1:
+            returns = sum(
+                bool(signal.get("afterLesson")) for signal in catalog.signals([record["id"], *record["duplicates"]])
+            )
+            facts = {key: record.get(key) for key in ("id", "seen", "lastSeen", "flaky")}
+            found.append(facts | {"title": title_of(record), "afterLesson": returns})
+    return sorted(found, key=lambda one: -one["seen"])

@@ -152,6 +152,7 @@ class Episode(BaseRecord):
     context: Context = Field(default_factory=Context)
     event: Event = Field(default_factory=Event)
     learning: Learning = Field(default_factory=Learning)
+    failed_tests: Texts = Field(default_factory=list)
 
     # Worked out on reading, never stored: see `view.DERIVED`.
     seen: int = 1

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from orgmem.records.fields import Id, Model, Share, Time, Word, Words, one_of
+from orgmem.records.fields import Id, Model, Share, Texts, Time, Word, Words, one_of
 from orgmem.records.models import Source, Support
 
 SignalKind = Literal["seen", "fixed", "flaky", "supported", "contradicted", "executed"]
@@ -26,6 +26,9 @@ class Signal(Model):
     support: Annotated[Support, one_of(Support)] | None = None
     relevance: Share | None = None
     commits: Words = Field(default_factory=list)
+    subjects: Texts = Field(default_factory=list)  # of the commits, which a later clone may not have
+    closes: Words = Field(default_factory=list)  # the red runs that a green one answers
+    after_lesson: bool | None = None
     source: Source | None = None
 
     @model_validator(mode="after")

@@ -15,9 +15,10 @@ _NOT_TEXT = frozenset(
     {"id", "type", "episodeType", "category", "status", "timestamp", "lastValidated", "lastExecuted", "lastSeen"}
     | {"related", "supersededBy", "evidence", "pendingEvidence", "duplicates", "version"}
     | {"trigger.type", "trigger.priority", "steps.step", "confidence", "statedConfidence", "seen", "fixedBy"}
+    | {"source.similar", "source.run", "source.changes"}
 )
 # Worth finding by keyword, but they say little about what a record means.
-_LABELS = ("paths", "source", "fingerprint", "guard", "context.agents", "context.requirements")
+_LABELS = ("failedTests", "paths", "source", "fingerprint", "guard", "context.agents", "context.requirements")
 _LABELS_IN_DETAIL = ("context.environment", "event.duration", "steps.agent", "steps.estimatedTime")
 
 

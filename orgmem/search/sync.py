@@ -178,6 +178,7 @@ class _Update:
         content = json.dumps(view, ensure_ascii=False)
         self._db.execute("INSERT INTO views VALUES (?, ?, ?, ?)", (key, id, encode_path(path), content))
         labels = [("tags", tag.casefold()) for tag in view["tags"]] + [("paths", glob) for glob in view["paths"]]
+        labels += [("fingerprint", view["fingerprint"])] if view.get("fingerprint") else []
         labels += [(field, target) for target, field in links_of(view)]
         self._db.executemany(
             "INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?)", [(*label, id, key) for label in labels]

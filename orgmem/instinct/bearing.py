@@ -1,0 +1,75 @@
+"""The records that bear on a failure: by a real link, or merely by their words."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from orgmem.instinct.history import Failure
+from orgmem.instinct.project_event import Pointer
+from orgmem.parts import Parts
+from orgmem.records.kinds import Flat
+from orgmem.records.text import title_of
+from orgmem.search.catalog import Catalog
+
+_MAX_SIMILAR = 3
+_MIN_COVERAGE = 0.25
+
+
+def lessons_of(catalog: Catalog, failure: Failure) -> list[Flat]:
+    """Knowledge and procedures that somebody tied to this failure. The links orgmem guessed do not count."""
+    guessed = guessed_links(catalog, failure)
+    ids = [id for id, _ in catalog.backlinks(failure.ids)]
+    ids += [id for id in failure.record["related"] if id not in guessed]
+    ids += catalog.column(
+        "SELECT id FROM labels WHERE field = 'fingerprint' AND value = ?", failure.record["fingerprint"]
+    )
+    return [record for record in present_forms(catalog, ids) if record["type"] != "episode"]
+
+
+def runbooks_of(catalog: Catalog, lessons: Sequence[Flat]) -> list[Flat]:
+    """Procedures one link away from a lesson."""
+    ids = [id for lesson in lessons for id in lesson["related"]]
+    ids += [id for id, _ in catalog.backlinks([lesson["id"] for lesson in lessons])]
+    return [record for record in present_forms(catalog, ids) if record["type"] == "procedural"]
+
+
+def guessed_links(catalog: Catalog, failure: Failure) -> list[str]:
+    twins = [catalog.stored(path) for id in failure.ids for path in catalog.paths_of(id)]
+    sources = [episode.get("source") for episode in [failure.record, *twins]]
+    listed = [source.get("similar") for source in sources if isinstance(source, Mapping)]
+    return [id for ids in listed if isinstance(ids, list) for id in ids if isinstance(id, str)]
+
+
+def present_forms(catalog: Catalog, ids: Sequence[str]) -> list[Flat]:
+    """The active records among these, each superseded one replaced by its successor."""
+    found: dict[str, Flat] = {}
+    for id in ids:
+        followed = set()
+        while id not in followed and (entry := catalog.entry(id)):
+            followed.add(id)
+            if entry.record["status"] == "active":
+                found.setdefault(entry.record["id"], entry.record)
+            elif entry.record["status"] == "superseded":
+                id = entry.record.get("supersededBy", id)
+    return list(found.values())
+
+
+def similar_to(parts: Parts, catalog: Catalog, texts: Sequence[str], fingerprint: str | None) -> list[Flat]:
+    """By keywords alone: a job has no model, and an error's own words are what a lesson quotes."""
+    others = "SELECT 1 FROM files WHERE id NOT NULL AND (fingerprint IS NULL OR fingerprint IS NOT ?) LIMIT 1"
+    found: dict[str, Flat] = {}
+    for text in filter(None, texts) if catalog.rows(others, fingerprint) else ():
+        for hit in parts.search(catalog, text, mode="keyword", limit=_MAX_SIMILAR + 1).hits:
+            is_itself = fingerprint and hit.data.get("fingerprint") == fingerprint
+            if hit.measures.get("coverage", 0) >= _MIN_COVERAGE and not is_itself:
+                found.setdefault(hit.id, hit.data)
+    return list(found.values())[:_MAX_SIMILAR]
+
+
+def pointer_to(record: Flat, role: str) -> Pointer:
+    if record["type"] == "episode":
+        detail = record["learning"].get("prevention") or record["learning"].get("rootCause") or ""
+    else:
+        detail = record["definition"] if record["type"] == "semantic" else ""
+    mark = " [disputed]" if record.get("disputed") is True else ""
+    return Pointer(record["id"], title_of(record) + mark, role, "" if detail == title_of(record) else detail)

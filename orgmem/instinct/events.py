@@ -1,0 +1,121 @@
+"""Handling an event: look up what is known, record what is new, then bring up procedures."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from orgmem.errors import OrgmemError, StoreError
+from orgmem.instinct.bearing import similar_to
+from orgmem.instinct.history import History
+from orgmem.instinct.occurrence import Occurrence
+from orgmem.instinct.project_event import EventReport, Pointer, ProjectEvent
+from orgmem.instinct.recording import Recorder
+from orgmem.instinct.review import waiting
+from orgmem.instinct.settings import FILE, RECORD, InstinctSettings, load_settings
+from orgmem.instinct.triggers import triggered_by
+from orgmem.parts import Parts
+from orgmem.records.kinds import Flat
+from orgmem.records.text import title_of
+from orgmem.search.catalog import Catalog
+
+if TYPE_CHECKING:
+    from orgmem.instinct.guide import Guide
+
+
+def handle_event(
+    parts: Parts,
+    event: str | ProjectEvent,
+    *,
+    dry_run: bool = False,
+    guide: Guide | None = None,
+    allow_commands: bool = False,
+) -> EventReport:
+    event = ProjectEvent(event) if isinstance(event, str) else event
+    settings = load_settings(parts.store.project)
+    for problem in settings.problems:
+        parts.reporter.notice(str(problem))
+    if not settings.enabled:
+        return EventReport(event.name, dry_run=dry_run, note=f"{FILE} turns events off.")
+    occurrence = Occurrence(event, parts.store.project, parts.reporter)
+    if occurrence.unfinished:
+        note = f"Its state is {occurrence.unfinished!r}, neither success nor failure."
+        return EventReport(event.name, dry_run=dry_run, note=note)
+    report = _record(parts, occurrence, settings, dry_run)
+    if not report.note and not settings.auto_record:
+        report.note = f"{FILE} turns recording off."
+    elif not report.note and occurrence.outcome != "success" and not settings.trigger_for(occurrence.names, RECORD):
+        report.note = f"No trigger in {FILE} records the event {event.name!r}."
+    _bring_up_procedures(parts, occurrence, settings, report, guide, allow_commands)
+    return report
+
+
+def _record(parts: Parts, occurrence: Occurrence, settings: InstinctSettings, dry_run: bool) -> EventReport:
+    """Rehearse first, so that a routine success takes no lock and loads nothing for writing."""
+    elsewhere = waiting(parts) if occurrence.outcome else ((), ())
+    failed = occurrence.outcome == "failure"
+    texts = ["\n".join([occurrence.title, *occurrence.test_names[:5]]), occurrence.excerpt] if failed else []
+    similar: list[Flat] = []
+
+    def act(catalog: Catalog, *, write: bool) -> Recorder:
+        report = EventReport(occurrence.event.name, occurrence.outcome, dry_run)
+        recorder = Recorder(parts, occurrence, settings, report, write=write)
+        recorder.record(catalog, History(catalog, *elsewhere), similar)
+        return recorder
+
+    def rehearse(catalog: Catalog) -> Recorder:
+        similar[:] = similar_to(parts, catalog, texts, occurrence.fingerprint) if failed else []
+        return act(catalog, write=False)
+
+    rehearsal = parts.cache.read(rehearse)
+    if dry_run or not rehearsal.has_files:
+        return rehearsal.report
+    try:
+        with parts.editor.session(automatic=True):
+            return act(parts.editor.catalog, write=True).report
+    except StoreError as error:
+        # What is known is still worth showing in a read-only checkout, or on a full disk.
+        rehearsal.report.note, rehearsal.report.resolved, rehearsal.report.weighed = str(error), [], []
+        return rehearsal.report
+
+
+def _bring_up_procedures(
+    parts: Parts,
+    occurrence: Occurrence,
+    settings: InstinctSettings,
+    report: EventReport,
+    guide: Guide | None,
+    allow_commands: bool,
+) -> None:
+    for record, starts, why in parts.cache.read(lambda catalog: triggered_by(catalog, occurrence, settings)):
+        if starts and os.environ.get("ORGMEM_RUN"):
+            starts, why = False, f"{why}; a procedure's own events start no others"
+        if not starts:
+            report.pointers.append(Pointer(record["id"], title_of(record), "proposed", why))
+            continue
+        from orgmem.instinct.procedures import run_procedure
+
+        try:
+            run = run_procedure(
+                parts,
+                record["id"],
+                guide=guide,
+                dry_run=report.dry_run,
+                restart=True,
+                allow_commands=allow_commands,
+                env=_environment(occurrence, report),
+                record=settings.update_confidence,
+            )
+        except OrgmemError as error:
+            report.pointers.append(Pointer(record["id"], title_of(record), "proposed", f"{why}; {error}"))
+        else:
+            report.runs.append(run)
+
+
+def _environment(occurrence: Occurrence, report: EventReport) -> dict[str, str]:
+    """Event text reaches commands only as variables, never pasted into a shell line."""
+    event = occurrence.event
+    values = {name: getattr(event, name) for name in ("name", "job", "branch", "commit", "url", "environment")}
+    values |= {"description": report.title or event.description, "outcome": report.outcome, "excerpt": report.excerpt}
+    values |= {"episode": report.episode or "", "fingerprint": report.fingerprint or ""}
+    return {f"ORGMEM_EVENT_{name.upper()}": value for name, value in values.items()}
