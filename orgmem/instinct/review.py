@@ -181,7 +181,8 @@ def _incoming(store: Store, remote: Remote, tips: Tips) -> _Batch:
 
 def _outgoing(store: Store, remote: Remote) -> _Batch:
     """The files that the checked-out commit lacks and that are fit to leave the machine."""
-    from orgmem.store.secrets import redact
+    from orgmem.store.scrubbing import secrets_in_file
+    from orgmem.store.secrets import Redactor
 
     batch, folder = _Batch(), _folder(store, remote)
     committed = files_in(remote, remote.commit_of("HEAD"), folder)
@@ -197,9 +198,9 @@ def _outgoing(store: Store, remote: Remote) -> _Batch:
             batch.skip(path, error.problems[0].message)
         except FileNotFoundError:
             continue
-    names = {PurePosixPath(path).stem for path in committed}
+    names, redactor = {PurePosixPath(path).stem for path in committed}, Redactor()
     for path, file in list(batch.files.items()):
-        if redact(file.text) != file.text:
+        if secrets_in_file(redactor, path, file.text):
             batch.skip(path, "holds a secret; `orgmem check` shows where")
         elif not file.is_signal and file.content["id"] in names:
             batch.skip(path, "is a committed record that has moved; commit it as any other edit")
