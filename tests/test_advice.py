@@ -117,7 +117,16 @@ def test_a_slow_or_invalid_guard_is_named_and_stops_no_other_in_any_thread(memor
 
 
 @pytest.mark.parametrize(
-    "pattern", ["", "[", "a{99999999}", "((a{999}){999}){999}", "(" * 40 + "a" + ")+" * 40, "(" * 900 + ")" * 900]
+    "pattern",
+    [
+        "",
+        "[",
+        "a{99999999}",
+        r"(?fi)[\w-]{40000}",
+        "((a{999}){999}){999}",
+        "(" * 40 + "a" + ")+" * 40,
+        "(" * 900 + ")" * 900,
+    ],
 )
 def test_patterns_that_cannot_be_compiled_in_bounds_are_refused(pattern):
     assert guard_problem(pattern)

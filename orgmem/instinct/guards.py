@@ -27,6 +27,8 @@ _MAX_UNROLLED = 50_000
 _SHOWN_CHARACTERS = 200
 _REPEAT = re.compile(r"(\)?)(?:\{(\d+)|\+)")
 _VERBOSE = re.compile(r"\(\?[a-zA-Z01]*x")
+_FULL_CASE_FOLDING = re.compile(r"\(\?[a-zA-Z01]*(?:f|V1)")
+_FOLDED_BRANCHES = 100  # under full case folding, a set becomes about this many alternatives
 
 
 class Violation(NamedTuple):
@@ -137,4 +139,5 @@ def _unrolled_size(pattern: str) -> int:
     """An upper bound. Compiling has no timeout, and copies what is repeated as often as it must occur."""
     repeats = [(bool(group), int(least or 1)) for group, least in _REPEAT.findall("".join(pattern.split()))]
     flat = len(pattern) + sum(least for on_group, least in repeats if not on_group)
+    flat *= _FOLDED_BRANCHES if _FULL_CASE_FOLDING.search(pattern) else 1
     return flat * math.prod(least + 1 for on_group, least in repeats if on_group)

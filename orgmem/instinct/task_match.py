@@ -51,9 +51,12 @@ def _is_named(record: Flat, terms: Set[str]) -> bool:
 def _why(record: Flat, terms: Set[str]) -> str:
     text = "\n".join(text[:2000] for _, text in text_fields(record))
     spans: list[tuple[int, int]] = []
-    for start, end, _ in sorted(matching_spans(text, terms)):
-        if spans and start < spans[-1][1]:  # Chinese matches in pairs that overlap
-            start = spans.pop()[0]
-        spans.append((start, end))
-    words = list({text[start:end].casefold(): text[start:end][:40] for start, end in spans}.values())
+    shown: set[str] = set()
+    for start, end, term in sorted(matching_spans(text, terms)):
+        if term not in shown:
+            shown.add(term)
+            if spans and start < spans[-1][1]:  # Chinese matches in pairs that overlap
+                start = spans.pop()[0]
+            spans.append((start, end))
+    words = [text[start:end][:40] for start, end in spans]
     return f"shares with the task: {', '.join(words[:_WORDS_SHOWN])}" if words else "close in meaning to the task"
