@@ -19,11 +19,15 @@ class Kind(IntEnum):
 
 
 # Plain searches pick the few lines that are worth a regular expression. Each pattern below needs one of these.
-_WORDS = (
-    *("err", "fail", "fatal", "exception", "panic", "not ", "no such", "unable", "denied", "refused", "missing"),
-    *("invalid", "expected", "assert", "undefined", "timed out", "exit", "abort", "fault", "killed", "warning"),
-    *("no space", "of memory", "n't ", "[group]run", "\ne  ", "1) ", "\n@@ ", "traceback", "step_script"),
+_WORDS = ("err", "fail", "fatal", "exception", "panic", "exit", "not ", "no ", "[group]run", "step_script", "\ne   ")
+# Each search takes time, so these are looked for only near the end.
+_LESSER_WORDS = (
+    *("unable", "denied", "refused", "missing", "invalid", "expected", "assert", "undefined", "timed out", "abort"),
+    *("fault", "killed", "warning", "of memory", "n't ", " e   ", "me   ", "@@ ", "traceback", "rspec ", "exceeded"),
 )
+_NEAR_END = 100_000
+# Linters and numbered lists of failures need no word at all.
+_WORDLESS = re.compile(r"\n(?:\S++ )?(?: *+\d++\) |[^\s:]++:\d++:\d++: )")
 _WIDE_WORDS = ("✗", "✖", "✘", "✕", "●", "×", "错误", "失败", "异常", "无法", "找不到")
 _FIRST, _LAST = 40, 160
 _WIDTH = 400
@@ -40,9 +44,10 @@ _HARMLESS = re.compile(
     r"|.*(?: passed(?: +\[.*)?$|\.\.\. ?ok$|\bretrying\b|\(ignored\))"
 )
 _TEST = re.compile(
-    r"(?:\[\w+\] +)*(?:\[ *\d+%\] )?(?:"
+    r"(?:\[\w+\] +)*+(?:\[ *\d+%\] )?(?:"
     r"(?:FAILED|ERROR) (?P<pytest>\S+(?:::\S.*?|\.py))(?: - .*)?$"
-    r"|(?:--- FAIL:|FAIL:|\[  FAILED  \](?! \d+ test)|FAIL +\[.*?\]|not ok \d+(?: -)?(?!.*# TODO)|[✗✖✘✕×●](?! Console| failing))"
+    r"|(?:--- FAIL:|FAIL:|\[  FAILED  \](?! \d+ test)|FAIL +\[.*?\]|not ok \d+(?: -)?(?!.*# TODO)"
+    r"|[✗✖✘✕×●](?! Console| failing))"
     r" +(?P<marked>\S.*)"
     r"|ERROR: (?P<unittest>\w+ \([\w.]+\))"
     r"|(?:test )?(?P<trailing>\S+(?:::| > ).*?|\S+(?= \.\.\.))(?: \.\.\.)? FAILED\b"
@@ -52,48 +57,57 @@ _TEST = re.compile(
 )
 _CAUSE = re.compile(
     r"(?:^|[\s(\[])(?:[\w$]+(?:\.|::))*+\w*(?<=\w)(?:Error|Exception)(?: \[\w+\])?(?::(?!:)|$|\) | at )"
-    r"|^E   \S|^(?:panic|fatal|error(?:\[\w+\])?|Error|FATAL|Fatal error|E): |panicked at|^CMake Error|\[\d+,\d+\] \w"
+    r"|^E   \S|^(?:panic|fatal|error(?:\[\w+\])?|Error|FATAL|Fatal error|E): |panicked at|^CMake Error"
+    r"|^##\[error\](?!The process)|^\[FATAL\] |\[\d+,\d+\] \w"
     r"|[\d)]:? (?:- )?(?:fatal )?error\b(?: \w+)?:|^(?:##\[error\])?\S+\.\w+:\d+:\d+: (?!warning|note)|^\d+:\d+ +error "
-    r"|No such file|command not found|: not found|Permission denied|No space left|undefined reference|Segmentation fault"
+    r"|No such file|command not found|: not found|Permission denied|No space left|undefined reference"
+    r"|Segmentation fault"
     r"|[Oo]ut of memory|No rule to make|No matching distribution"
 )
 _SUMMARY = re.compile(
     r"\W*(?:(?:error|info)\W+)?(?:"
-    r"g?make(?:\[\d+\])?: \*\*\* (?:\[|wait)|(?:build|test|tests|compilation|command) (?:fail|error)\w*\W*(?:$|in |with )"
-    r"|fail\w*\W*$|fail\s+\S+\s+[\d.]+s|failure: build|finished: |tests? (?:run|result|suites)|tests:|failed \(|errors?\W*$"
-    r"|\d+ (?:\w+ )?(?:fail|error|pass|test|example|problem|run)|exit (?:status|code)|could not compile|aborting due|test failed, to"
-    r"|to see the full|re-run |for more info|help \d|please refer|after correcting|mvn <|collect2|the process .* failed with"
+    r"g?make(?:\[\d+\])?: \*\*\* (?:\[|wait)"
+    r"|(?:build|test|tests|compilation|command) (?:fail|error)\w*\W*(?:$|in |with )"
+    r"|fail\w*\W*$|(?:failed |error )?tests(?: in error)?:$|some problems were|fail\s+\S+\s+[\d.]+s|failure: build"
+    r"|finished: |tests? (?:run|result|suites)|tests:|failed \(|errors?\W*$"
+    r"|\d+ (?:\w+ )?(?:fail|error|pass|test|example|problem|run)|exit (?:status|code)|could not compile"
+    r"|aborting due|test failed, to"
+    r"|to see the full|re-run |for more info|help \d|please refer|after correcting|mvn <|collect2"
+    r"|the process .* failed with"
     r"|npm (?:err!|error) *(?:$|code elife|errno|a complete|this is prob|failed at|exit st|/|path|command|test failed)"
     r"|traceback \(|rake aborted|.*there (?:are|were|was) .*(?:failure|error))"
 )
 _ERROR = re.compile(
     r"(?<![\w/.=-])(?:errors?|err!|fail(?:ed|ures?|s|ing)?|fatal|cannot|can't|could ?n[o']t|unable to|not found|denied"
-    r"|refused|timed out|killed|aborted|assertion)(?![\w/=-]|\.\w)|^1\) |错误|失败|异常|无法|找不到"
+    r"|refused|timed out|killed|aborted|assertion)(?![\w/=-]|\.\w)|^\d+\) |错误|失败|异常|无法|找不到"
 )
 _HINT = re.compile(
     r"(?<![\w/.=-])(?:not|missing|invalid|(?:un)?expected|assert|undefined|warning|exception)(?![\w/-])|n't |^@@ "
 )
-_NONE_FAILED = re.compile(r"\b(?:0|no) (?:errors?|fail\w*)|(?:errors?|fail\w*)[:=] ?0\b")
+_NONE_FAILED = re.compile(r"\b(?:0|no) (?:errors?|fail\w*)|(?:errors?|fail\w*)[a-z ]{0,20}[:=] ?0\b")
 
 
-def clues(text: str) -> Iterator[tuple[int, Kind]]:
-    """The line number and kind of each telling line, in order."""
+def candidates(text: str) -> Iterator[int]:
+    """The numbers of the lines that may be clues, in order. The text may still have its colours and time stamps."""
     # Lower-casing this one letter would make the text longer.
     lowered = text.replace("İ", "I").lower()
-    starts: set[int] = set()
+    near_end = max(0, len(text) - _NEAR_END)
+    starts = {match.start() + 1 for match in _WORDLESS.finditer(text, near_end)}
+    starts = {0, *sorted(starts)[-_LAST:]}
     for word in _WORDS if text.isascii() else _WORDS + _WIDE_WORDS:
-        starts.update(_lines_holding(word, lowered))
+        starts.update(_lines_holding(word, lowered, 0))
+    for word in _LESSER_WORDS:
+        starts.update(_lines_holding(word, lowered, near_end))
     number = previous = 0
     for start in sorted(starts):
         number += text.count("\n", previous, start)
         previous = start
-        if kind := kind_of(text[start : start + _WIDTH].partition("\n")[0].strip()):
-            yield number, kind
+        yield number
 
 
-def _lines_holding(word: str, text: str) -> Iterator[int]:
+def _lines_holding(word: str, text: str, low: int) -> Iterator[int]:
     """Where the first and the last few such lines start; the limit bounds the time that a log full of errors takes."""
-    low, high = 0, len(text)
+    high = len(text)
     for _ in range(_FIRST):
         if (found := text.find(word, low)) < 0:
             return
@@ -108,6 +122,7 @@ def _lines_holding(word: str, text: str) -> Iterator[int]:
 
 
 def kind_of(line: str) -> Kind:
+    line = line[:_WIDTH].strip()
     if _EXIT.match(line):
         return Kind.EXIT
     if _PASSED.match(line):
@@ -124,7 +139,7 @@ def kind_of(line: str) -> Kind:
         return Kind.SUMMARY if speaks_of_error or "exit" in lowered or "traceback" in lowered else Kind.NONE
     if _CAUSE.search(line):
         return Kind.CAUSE
-    if speaks_of_error and "warning" not in lowered:
+    if speaks_of_error and "warning" not in lowered and not line.startswith(("[INFO]", "INFO")):
         return Kind.ERROR
     return Kind.HINT if _HINT.search(lowered) else Kind.NONE
 

@@ -1,6 +1,8 @@
 """Chooses the lines of a log that say why it failed."""
 
+import math
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -11,14 +13,16 @@ from orgmem.instinct.failures.text import printable, shorten
 
 MOST_LINES = 30
 WIDTH = 300
-_BEFORE, _AFTER, _ENDING = 1, 6, 8
+_BEFORE, _AFTER, _ENDING = 1, 5, 7
 _WEIGHTS = {Kind.HINT: 1.0, Kind.SUMMARY: 2.0, Kind.ERROR: 4.0, Kind.CAUSE: 8.0, Kind.TEST: 10.0}
 # A clue this many lines before the end counts half.
 _HALF_DISTANCE = 200
 
 _NOISE = re.compile(
     r"\W*$|travis_(?:time|fold)|section_(?:start|end):|##\[(?:endgroup|debug)|\[Pipeline\]|\[[A-Za-z]+\][\s=-]*$"
-    r"|Done\. Your build exited|(?:\[INFO\] )?(?:Download(?:ing|ed)|Progress)\b|[\w+/]{60,}=*$|\W*\d+%|[^%]*\d%\s*[|(\[]"
+    r"|[✓✔√]|ok\s|--- PASS|=== RUN|.*(?: PASSED\b|\.\.\. ?ok$)"
+    r"|Done\. Your build exited|(?:\[INFO\] )?(?:Download(?:ing|ed)|Progress)\b|[\w+/]{60,}=*$|\W*\d+%"
+    r"|[^%]*\d%\s*[|(\[]"
 )
 _DIGITS = str.maketrans("", "", "0123456789")
 
@@ -42,7 +46,15 @@ def failing_part(lines: list[Line]) -> list[Line]:
             if line.text.startswith(("section_end", "##[error]")):
                 # What follows is cleaning up, or fails only because this did.
                 break
+    part = part or _failed_action(lines)
     return part if any(line.kind is not Kind.EXIT and not _is_noise(line) for line in part) else lines
+
+
+def _failed_action(lines: list[Line]) -> list[Line]:
+    """A GitHub step that uses an action reports no exit code: it ends with its last error."""
+    end = max((index for index, line in enumerate(lines) if line.text.startswith("##[error]")), default=-1) + 1
+    start = max((index for index, line in enumerate(lines[:end]) if line.kind is Kind.PASSED), default=-1) + 1
+    return _without_echo(lines[start:end])
 
 
 def _without_echo(step: list[Line]) -> list[Line]:
@@ -76,35 +88,34 @@ def excerpt_of(lines: list[Line], headline: str) -> str:
 
 
 def _by_promise(lines: list[Line], headline: str) -> Iterator[int]:
-    anchors = _anchors(lines)
+    ends = [index for index, line in enumerate(lines) if line.kind is Kind.EXIT] or [len(lines) - 1]
+    anchors = _anchors(lines, ends)
     yield from islice((index for index, line in enumerate(lines) if line.text == headline), 1)
-    end = _end(lines)
-    yield from _readable(lines, range(end, -1, -1), _ENDING)
     for reach in (1, 2, 5):
+        # Later commands often fail only because the first did, so its ending gets more room.
+        yield from _readable(lines, range(ends[0], -1, -1), _ENDING * reach)
         for anchor in anchors:
             yield from _readable(lines, range(anchor, len(lines)), 1 + _AFTER * reach)
             yield from _readable(lines, range(anchor - 1, -1, -1), _BEFORE * reach)
-        yield from _readable(lines, range(end, -1, -1), _ENDING * (reach + 1))
-
-
-def _end(lines: list[Line]) -> int:
-    """Later commands often fail only because the first did."""
-    return next((index for index, line in enumerate(lines) if line.kind is Kind.EXIT), len(lines) - 1)
+        yield from _readable(lines, range(ends[-1], -1, -1), _ENDING * reach)
 
 
 def _readable(lines: list[Line], indexes: Iterable[int], count: int) -> Iterator[int]:
     return islice((index for index in indexes if not _is_noise(lines[index])), count)
 
 
-def _anchors(lines: list[Line]) -> list[int]:
+def _anchors(lines: list[Line], ends: list[int]) -> list[int]:
     """The best clues first. A line that the log keeps repeating is probably routine."""
     shapes = {index: line.text.translate(_DIGITS)[:60] for index, line in enumerate(lines) if line.kind in _WEIGHTS}
     repeats = Counter(shapes.values())
-    end = lines[_end(lines)].number if lines else 0
-    scores = {
-        index: _WEIGHTS[lines[index].kind]
-        / (1 + abs(end - lines[index].number) / _HALF_DISTANCE)
-        / repeats[shape] ** 0.3
-        for index, shape in shapes.items()
-    }
-    return sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_LINES]
+
+    def score(index: int) -> float:
+        end = ends[min(bisect(ends, index), len(ends) - 1)]
+        distance = abs(lines[end].number - lines[index].number)
+        weight = _WEIGHTS[lines[index].kind] / (1 + distance / _HALF_DISTANCE)
+        return weight / math.pow(repeats[shapes[index]], 0.3)
+
+    scores = {index: score(index) for index in shapes}
+    best = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_LINES]
+    # A lone hint far from the end is worth less than more of the ending.
+    return [index for index in best if lines[index].kind > Kind.HINT or scores[index] > 0.5]

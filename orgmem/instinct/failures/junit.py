@@ -12,7 +12,9 @@ from orgmem.instinct.failures.text import LONGEST_LINE, plain, printable, shorte
 # From best to worst: a test with several results has the worst.
 _RESULTS = ("skipped", "passed", "failure", "error")
 _NOT_RUN = ("disabled", "notrun", "skipped", "ignored")
-_ILLEGAL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcefBCEF]|1[\da-fA-F]));"
+_ILLEGAL = (
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcefBCEF]|1[\da-fA-F]));"
+)
 
 
 class FailedTest(NamedTuple):
@@ -52,17 +54,19 @@ def read_junit(files: Iterable[Path]) -> JUnitReport:
     """Never raises for a missing or broken file: it is named in `problems`, and what could be read of it counts."""
     tests: dict[tuple[str, ...], _Case] = {}
     problems = []
-    for file in files:
+    results: Counter[str] = Counter()
+    for file in dict.fromkeys(files):
         collector = _Collector()
         if problem := _parse(file, collector):
             problems.append(f"{file}: {problem}")
-        for case in collector.cases:
-            _merge(tests, case)
-    results = Counter(case.result for case in tests.values())
+        elif not collector.cases:
+            results += collector.declared
+        _merge(tests, collector.cases)
+    results.update(case.result for case in tests.values())
     return JUnitReport(
         list({case.name: FailedTest(case.name, case.message) for case in tests.values() if _failed(case)}.values()),
         list(dict.fromkeys(case.name for case in tests.values() if case.retried and case.result == "passed")),
-        Counts(len(tests), results["passed"], results["failure"], results["error"], results["skipped"]),
+        Counts(results.total(), results["passed"], results["failure"], results["error"], results["skipped"]),
         problems,
     )
 
@@ -71,12 +75,16 @@ def _failed(case: _Case) -> bool:
     return case.result in ("failure", "error")
 
 
-def _merge(tests: dict[tuple[str, ...], _Case], case: _Case) -> None:
-    known = tests.setdefault((*case.place, case.name), case)
-    known.retried |= case.retried
-    # A test's own failure says more than the error in the teardown that follows it.
-    if not _failed(known) and _RESULTS.index(case.result) > _RESULTS.index(known.result):
-        known.result, known.message = case.result, case.message
+def _merge(tests: dict[tuple[str, ...], _Case], cases: list[_Case]) -> None:
+    """A test that fails twice (pytest: then again in its teardown), or is in two reports, counts once.
+
+    Namesakes that do not fail in one report are the cases of a parametrised test, and producers count each.
+    """
+    namesakes: Counter[tuple[str, ...]] = Counter()
+    for case in cases:
+        key = (*case.place, case.name, str(_failed(case)))
+        namesakes[key] += not _failed(case)
+        tests.setdefault((*key, str(namesakes[key])), case).retried |= case.retried
 
 
 def _parse(file: Path, collector: "_Collector") -> str:
@@ -134,6 +142,8 @@ class _Collector:
     def __init__(self) -> None:
         self.cases: list[_Case] = []
         self.recognised = False
+        # The suites' own counters, which are trusted only when no test is listed.
+        self.declared: Counter[str] = Counter()
         self._suites: list[str] = []
         self._case: _Case | None = None
         self._fault: dict[str, str] | None = None
@@ -143,6 +153,8 @@ class _Collector:
         tag = tag.rpartition(":")[2]
         self.recognised |= tag in ("testsuites", "testsuite", "testcase")
         if tag == "testsuite":
+            if not self._suites:
+                self.declared += _declared(attributes)
             self._suites.append(attributes.get("name", ""))
         elif tag == "testcase":
             self._case = self._new_case(attributes)
@@ -183,6 +195,12 @@ class _Collector:
             self._case.message, self._fault = _message(self._fault, self._body), None
 
 
+def _declared(suite: dict[str, str]) -> Counter[str]:
+    values = (suite.get(name, "") for name in ("tests", "failures", "errors", "skipped"))
+    tests, failed, errors, skipped = (int(value) if value.isdecimal() and len(value) < 10 else 0 for value in values)
+    return Counter(passed=tests - failed - errors - skipped, failure=failed, error=errors, skipped=skipped)
+
+
 def _message(attributes: dict[str, str], body: str) -> str:
     """The exception and its message, which dialects spread over two attributes and the text."""
     message, kind = attributes.get("message", "").strip(), attributes.get("type", "").strip()
@@ -199,5 +217,5 @@ def _message(attributes: dict[str, str], body: str) -> str:
 def _readable(text: str) -> str:
     if text.isprintable() and "#x1B" not in text:
         return shorten(text, LONGEST_LINE)
-    lines = plain(text.replace("#x1B", "\x1b")).strip().split("\n")
+    lines = plain(text.replace("#x1B", "\x1b").strip().splitlines())
     return shorten("\n".join(map(printable, lines)), LONGEST_LINE)

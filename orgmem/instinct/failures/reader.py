@@ -6,10 +6,19 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
-from orgmem.instinct.failures.cause import Signature, headline_of, signature_of
-from orgmem.instinct.failures.clues import Kind, clues
+from orgmem.instinct.failures.cause import Signature, headline_of, signature_of, title_of
+from orgmem.instinct.failures.clues import Kind, candidates, kind_of
 from orgmem.instinct.failures.excerpt import MOST_LINES, WIDTH, Line, excerpt_of, failing_part
-from orgmem.instinct.failures.text import LONGEST_LINE, decode, is_binary, plain, printable, shorten, wide_encoding
+from orgmem.instinct.failures.text import (
+    LONGEST_LINE,
+    decode,
+    is_binary,
+    plain,
+    printable,
+    shorten,
+    wide_encoding,
+    with_newlines,
+)
 
 __all__ = ["LogReader", "LogSummary", "Signature", "read_log"]
 
@@ -18,7 +27,9 @@ _MOST_KEPT = 20_000
 _GZIP = b"\x1f\x8b"
 # How many lines before and after a clue are kept.
 _CONTEXT = {Kind.PASSED: (0, 0), Kind.HINT: (2, 10), Kind.EXIT: (4 * MOST_LINES, 0)}
-_USUAL_CONTEXT = (6, MOST_LINES)
+_USUAL_CONTEXT = (4, 16)
+# Reaches the end of the script that GitHub echoes at the start of a step.
+_SCRIPT = (0, 300)
 
 
 class LogSummary(NamedTuple):
@@ -57,9 +68,10 @@ class LogReader:
             return LogSummary("", "", Signature(), note)
         lines = failing_part(self._kept)
         headline = headline_of(lines)
-        title = " ".join(printable(headline).removeprefix("##[error]").removeprefix("E   ").split())
         note = "Part of the log is binary and was skipped." if self._binary else ""
-        return LogSummary(excerpt_of(lines, headline), shorten(title, WIDTH), signature_of(lines), note)
+        return LogSummary(
+            excerpt_of(lines, headline), shorten(title_of(headline, lines), WIDTH), signature_of(lines), note
+        )
 
     def _take(self, block: bytes, last: bool) -> None:
         if not self._started and (encoding := wide_encoding(block)):
@@ -75,20 +87,22 @@ class LogReader:
             end = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
             block, self._unfinished = block[:end], block[end : end + LONGEST_LINE]
         if block:
-            self._keep(plain(decode(block)).removeprefix("\ufeff").rstrip())
+            self._keep(with_newlines(decode(block.replace(b"\0", b""))).removeprefix("\ufeff").rstrip())
 
     def _keep(self, text: str) -> None:
         lines = text.split("\n")
-        kinds = dict(clues(text))
-        wanted = set(range(len(lines))[-4 * MOST_LINES :])
-        for number, kind in kinds.items():
-            before, after = _CONTEXT.get(kind, _USUAL_CONTEXT)
-            if lines[number].startswith("##[group]"):
-                after = 10 * MOST_LINES
-            wanted.update(range(max(0, number - before), min(len(lines), number + after + 1)))
+        kinds, wanted = {}, set(range(len(lines))[-4 * MOST_LINES :])
+        # Cleaning is slow, so it is done only to the lines that are looked at.
+        numbers = list(candidates(text))
+        for number, line in zip(numbers, plain([lines[number] for number in numbers]), strict=True):
+            if kind := kind_of(line):
+                kinds[number] = kind
+                before, after = _SCRIPT if line.startswith("##[group]") else _CONTEXT.get(kind, _USUAL_CONTEXT)
+                wanted.update(range(max(0, number - before), min(len(lines), number + after + 1)))
+        numbers = sorted(wanted)
         self._kept += [
-            Line(self._count + number, lines[number][:LONGEST_LINE], kinds.get(number, Kind.NONE))
-            for number in sorted(wanted)
+            Line(self._count + number, line, kinds.get(number, Kind.NONE))
+            for number, line in zip(numbers, plain([lines[number] for number in numbers]), strict=True)
         ]
         self._count += len(lines)
         if len(self._kept) > _MOST_KEPT:

@@ -10,9 +10,9 @@ _CONTROLS = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
 _ESCAPE = re.compile(r"\x1b(?:\[8mha:[^\x1b\n]*|\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*\x07?|[()][0-9A-B]|[=>78M\\]|)")
 # GitHub (with the job and step that `gh run view --log` puts first), GitLab with its stream number, and Jenkins.
 _STAMP = re.compile(
-    r"\n(?:(?:[^\t\n]++\t[^\t\n]++\t)?\ufeff?\[?\d{4}-\d\d-\d\dT[\d:.]++Z\]?(?: \d\d[OE]\+?)?|\[?\d\d:\d\d:\d\d\]?(?= )) ?"
+    r"\n(?:(?:[^\t\n]++\t[^\t\n]++\t)?\ufeff?\[?\d{4}-\d\d-\d\dT[\d:.]++Z\]?(?: \d\d[OE]\+?)?"
+    r"|\[?\d\d:\d\d:\d\d\]?(?= )) ?"
 )
-_UNPRINTABLE = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160), 0x2028, 0x2029, 0xFEFF])
 
 
 def wide_encoding(start: bytes) -> str | None:
@@ -57,17 +57,21 @@ def _decode_line(line: bytes) -> str:
     return line.decode("cp1252", "replace") if text.replace("\ufffd", "").isascii() else text
 
 
-def plain(text: str) -> str:
-    """Whole lines without colours and CI time stamps."""
-    text = _ESCAPE.sub("", text.replace("\0", ""))
-    if "\r" in text:
-        # What a carriage return overwrote is kept as a line: it may be the error, and progress is dropped as noise.
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return _STAMP.sub("\n", "\n" + text)[1:]
+def with_newlines(text: str) -> str:
+    """What a carriage return overwrote is kept as a line: it may be the error, and progress is dropped as noise."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def plain(lines: list[str]) -> list[str]:
+    """The lines without colours and CI time stamps, and no longer than is useful."""
+    text = _ESCAPE.sub("", "\n".join(["", *[line[:LONGEST_LINE] for line in lines]]))
+    return _STAMP.sub("\n", text).split("\n")[1:]
 
 
 def printable(line: str) -> str:
-    return line if line.isprintable() else line.translate(_UNPRINTABLE)
+    if line.isprintable():
+        return line
+    return "".join(char if char.isprintable() or char == "\t" else " " * char.isspace() for char in line)
 
 
 def shorten(line: str, width: int) -> str:
