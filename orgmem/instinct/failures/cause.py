@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from orgmem.instinct.failures.clues import Kind, failed_test_in
-from orgmem.instinct.failures.excerpt import Line, last_words
+from orgmem.instinct.failures.excerpt import NUMBERED, Line, last_words
 from orgmem.instinct.failures.stable import stable_message, stable_name
 from orgmem.instinct.failures.text import printable
 
@@ -15,7 +15,6 @@ _MOST = 100
 _RAISED = "E   "
 # When the machine gives out, the file that was being written is a matter of chance.
 _EXHAUSTED = ("No space left on device", "Disk quota exceeded", "Cannot allocate memory")
-_NUMBERED = re.compile(r"\s*\d+\) ")
 _LEADS_WITH_ERROR = re.compile(r"\W*(?:\w+:? )?(?:err|fatal|fail|\(\d+\) |错误)", re.IGNORECASE)
 _FOLDERS = re.compile(r"(?<!\S)(?:/[^\s/]++)+/(?=[^\s/]+/[^\s/]+:[\[\d])")
 
@@ -54,7 +53,7 @@ def signature_of(lines: list[Line]) -> Signature:
     tests, errors = _tests(lines), _errors(lines)
     if tests:
         # Exceptions from before the first failure were logged by tests that passed.
-        first = next(line.number for line in lines if line is tests[0] or _NUMBERED.match(line.text))
+        first = next(line.number for line in lines if line is tests[0] or NUMBERED.match(line.text))
         errors = [line for line in errors if line.kind is Kind.CAUSE and line.number > first]
     elif exhausted := _exhausted(errors):
         return Signature((exhausted,), specific=True)
@@ -62,7 +61,7 @@ def signature_of(lines: list[Line]) -> Signature:
     if errors and not tests:
         errors += _verdict(lines, errors[-1])
     messages = {line.text for line in errors[-_MOST:]} | set(_details(lines, errors + tests))
-    names = {_NUMBERED.sub("", failed_test_in(line.text), count=1) for line in tests}
+    names = {NUMBERED.sub("", failed_test_in(line.text), count=1) for line in tests}
     if found := set(map(stable_name, names)) | set(map(stable_message, messages)):
         return Signature(tuple(sorted(found - {""})), specific=True)
     return Signature((stable_message(last_words(lines)),))
@@ -73,7 +72,7 @@ def _tests(lines: list[Line]) -> list[Line]:
     tests = [line for line in lines if line.kind is Kind.TEST]
     if tests or not any(line.kind is Kind.SUMMARY for line in lines):
         return tests
-    return [line for line in lines if line.kind is Kind.ERROR and _NUMBERED.match(line.text)]
+    return [line for line in lines if line.kind is Kind.ERROR and NUMBERED.match(line.text)]
 
 
 def _errors(lines: list[Line]) -> list[Line]:
@@ -114,6 +113,6 @@ def _details(lines: list[Line], errors: list[Line]) -> list[str]:
 
 
 def _continues(error: str, following: str) -> bool:
-    if _NUMBERED.match(error) and following.endswith(":"):
+    if NUMBERED.match(error) and following.endswith(":"):
         return True
     return error.endswith(":") or ("--- FAIL" in error and "_test.go:" in following)

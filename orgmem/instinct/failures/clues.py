@@ -19,7 +19,21 @@ class Kind(IntEnum):
 
 
 # Plain searches pick the few lines that are worth a regular expression. Each pattern below needs one of these.
-_WORDS = ("err", "fail", "fatal", "exception", "panic", "exit", "not ", "no ", "[group]run", "step_script", "\ne   ")
+_WORDS = (
+    "err",
+    "fail",
+    "fatal",
+    "exception",
+    "panic",
+    "exit",
+    "not ",
+    "no ",
+    "[group]run",
+    "step_script",
+    "travis_time:start",
+    "1) ",
+    "\ne   ",
+)
 # Each search takes time, so these are looked for only near the end.
 _LESSER_WORDS = (
     *("unable", "denied", "refused", "missing", "invalid", "expected", "assert", "undefined", "timed out", "abort"),
@@ -37,7 +51,7 @@ _EXIT = re.compile(
     r"|ERROR: (?:Job failed|script returned exit)|Build step .* marked build as fail|No output has been received"
     r"|The job exceeded the maximum|section_end:\d+:step_script"
 )
-_PASSED = re.compile(r'The command ".*exited with 0|##\[group\]Run |section_start:\d+:step_script')
+_PASSED = re.compile(r'The command ".*exited with 0|##\[group\]Run |section_start:\d+:step_script|travis_time:start')
 _HARMLESS = re.compile(
     r"\W*(?:ok\b|pass|✓|✔|√|=== run|download|compiling |checking |installing |unpacking |get:|at |file \"|\$ |xfail"
     r"|npm warn|warn|debug|skip|raise |throw |except |export |note:|help:|\d+ +\|)|\++ |\s*[✓✔√]"

@@ -13,10 +13,12 @@ from orgmem.instinct.failures.text import printable, shorten
 
 MOST_LINES = 30
 WIDTH = 300
-_BEFORE, _AFTER, _ENDING = 1, 5, 7
+_BEFORE, _AFTER, _ENDING = 2, 5, 6
 _WEIGHTS = {Kind.HINT: 1.0, Kind.SUMMARY: 2.0, Kind.ERROR: 4.0, Kind.CAUSE: 8.0, Kind.TEST: 10.0}
 # A clue this many lines before the end counts half.
 _HALF_DISTANCE = 200
+# A clue that scores less is worth less than more of the ending.
+_STRONG = 1
 
 _NOISE = re.compile(
     r"\W*$|travis_(?:time|fold)|section_(?:start|end):|##\[(?:endgroup|debug)|\[Pipeline\]|\[[A-Za-z]+\][\s=-]*$"
@@ -24,6 +26,8 @@ _NOISE = re.compile(
     r"|Done\. Your build exited|(?:\[INFO\] )?(?:Download(?:ing|ed)|Progress)\b|[\w+/]{60,}=*$|\W*\d+%"
     r"|[^%]*\d%\s*[|(\[]"
 )
+NUMBERED = re.compile(r"\s*\d+\) ")
+_LOCATED = re.compile(r"\s*[^\s:]+:\d+:")
 _DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -89,33 +93,47 @@ def excerpt_of(lines: list[Line], headline: str) -> str:
 
 def _by_promise(lines: list[Line], headline: str) -> Iterator[int]:
     ends = [index for index, line in enumerate(lines) if line.kind is Kind.EXIT] or [len(lines) - 1]
-    anchors = _anchors(lines, ends)
+    strong, weak = _anchors(lines, ends)
     yield from islice((index for index, line in enumerate(lines) if line.text == headline), 1)
     for reach in (1, 2, 5):
         # Later commands often fail only because the first did, so its ending gets more room.
         yield from _readable(lines, range(ends[0], -1, -1), _ENDING * reach)
-        for anchor in anchors:
-            yield from _readable(lines, range(anchor, len(lines)), 1 + _AFTER * reach)
-            yield from _readable(lines, range(anchor - 1, -1, -1), _BEFORE * reach)
+        yield from _surroundings(lines, strong, reach)
+        yield from _readable(lines, range(ends[0], -1, -1), 2 * _ENDING * reach)
         yield from _readable(lines, range(ends[-1], -1, -1), _ENDING * reach)
+        yield from _surroundings(lines, weak, reach)
+
+
+def _surroundings(lines: list[Line], anchors: list[int], reach: int) -> Iterator[int]:
+    for anchor in anchors:
+        yield from _readable(lines, range(anchor, len(lines)), 1 + _AFTER * reach)
+        yield from _readable(lines, range(anchor - 1, -1, -1), _BEFORE * reach)
 
 
 def _readable(lines: list[Line], indexes: Iterable[int], count: int) -> Iterator[int]:
     return islice((index for index in indexes if not _is_noise(lines[index])), count)
 
 
-def _anchors(lines: list[Line], ends: list[int]) -> list[int]:
-    """The best clues first. A line that the log keeps repeating is probably routine."""
+def _weight(line: Line) -> float:
+    if line.kind is Kind.ERROR and NUMBERED.match(line.text):
+        return _WEIGHTS[Kind.TEST]
+    if line.kind is Kind.HINT and _LOCATED.match(line.text):
+        # Linters fail a build with warnings.
+        return _WEIGHTS[Kind.SUMMARY]
+    return _WEIGHTS[line.kind]
+
+
+def _anchors(lines: list[Line], ends: list[int]) -> tuple[list[int], list[int]]:
+    """The strong clues and the weak, best first. A line that the log keeps repeating is probably routine."""
     shapes = {index: line.text.translate(_DIGITS)[:60] for index, line in enumerate(lines) if line.kind in _WEIGHTS}
     repeats = Counter(shapes.values())
 
     def score(index: int) -> float:
         end = ends[min(bisect(ends, index), len(ends) - 1)]
         distance = abs(lines[end].number - lines[index].number)
-        weight = _WEIGHTS[lines[index].kind] / (1 + distance / _HALF_DISTANCE)
-        return weight / math.pow(repeats[shapes[index]], 0.3)
+        return _weight(lines[index]) / (1 + distance / _HALF_DISTANCE) / math.pow(repeats[shapes[index]], 0.3)
 
     scores = {index: score(index) for index in shapes}
     best = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_LINES]
-    # A lone hint far from the end is worth less than more of the ending.
-    return [index for index in best if lines[index].kind > Kind.HINT or scores[index] > 0.5]
+    strong = [index for index in best if scores[index] >= _STRONG]
+    return strong, best[len(strong) :]
