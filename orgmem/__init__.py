@@ -29,10 +29,14 @@ if TYPE_CHECKING:
     from orgmem.curation.confidence import Decay
     from orgmem.curation.drafts import RecordFile
     from orgmem.exchange.report import ImportReport, Skipped
+    from orgmem.instinct.advice import Advice, Tip
     from orgmem.instinct.capturing import capture
+    from orgmem.instinct.consolidation import Consolidation, Duplicate, Lesson, Merge
+    from orgmem.instinct.guards import Violation
     from orgmem.instinct.guide import Guide, Plan, RunReport, Task
     from orgmem.instinct.project_event import EventReport, Pointer, ProjectEvent, Resolved, Weighed
-    from orgmem.instinct.transfer import Transfer
+    from orgmem.instinct.remote import RemoteError
+    from orgmem.instinct.transfer import Transfer, Transferred
     from orgmem.integrations.install import Installed
     from orgmem.memory import Memory, Reindexed
     from orgmem.records.models import (
@@ -56,12 +60,13 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
-    "AmbiguousIdError", "ConflictError", "Context", "Decay", "Episode", "Event", "EventReport", "Evidence", "Guard",
-    "Guide", "Hit", "ImportReport", "Installed", "InvalidQueryError", "InvalidRecordError", "Knowledge", "Learning",
-    "Memory", "MemoryQuery", "MemoryResult", "ModelUnavailableError", "OrgmemError", "Passage", "Plan", "Pointer",
-    "Problem", "Procedure", "ProjectEvent", "Record", "RecordFile", "RecordNotFoundError", "Reindexed", "Reporter",
-    "Resolved", "Rollback", "RunReport", "Skipped", "Source", "Step", "StoreError", "StoreNotFoundError", "Task",
-    "Transfer", "Trigger", "Weighed", "capture",
+    "Advice", "AmbiguousIdError", "ConflictError", "Consolidation", "Context", "Decay", "Duplicate", "Episode",
+    "Event", "EventReport", "Evidence", "Guard", "Guide", "Hit", "ImportReport", "Installed", "InvalidQueryError",
+    "InvalidRecordError", "Knowledge", "Learning", "Lesson", "Memory", "MemoryQuery", "MemoryResult", "Merge",
+    "ModelUnavailableError", "OrgmemError", "Passage", "Plan", "Pointer", "Problem", "Procedure", "ProjectEvent",
+    "Record", "RecordFile", "RecordNotFoundError", "Reindexed", "RemoteError", "Reporter", "Resolved", "Rollback",
+    "RunReport", "Skipped", "Source", "Step", "StoreError", "StoreNotFoundError", "Task", "Tip", "Transfer",
+    "Transferred", "Trigger", "Violation", "Weighed", "capture",
 ]  # fmt: skip
 
 # Each is imported on first use, so that `Memory` does not load pydantic or numpy.
@@ -69,10 +74,14 @@ _NAMES_BY_MODULE = {
     "curation.confidence": "Decay",
     "curation.drafts": "RecordFile",
     "exchange.report": "ImportReport Skipped",
+    "instinct.advice": "Advice Tip",
     "instinct.capturing": "capture",
+    "instinct.consolidation": "Consolidation Duplicate Lesson Merge",
+    "instinct.guards": "Violation",
     "instinct.guide": "Guide Plan RunReport Task",
     "instinct.project_event": "EventReport Pointer ProjectEvent Resolved Weighed",
-    "instinct.transfer": "Transfer",
+    "instinct.remote": "RemoteError",
+    "instinct.transfer": "Transfer Transferred",
     "integrations.install": "Installed",
     "memory": "Memory Reindexed",
     "records.models": (

@@ -313,6 +313,12 @@ class Memory:
 
         return advise(self._parts, task, paths=paths, diff=diff, limit=limit)
 
+    def diff(self, base: str | None = None) -> str:
+        """The uncommitted change, new files included, for `advise`; with `base`, all since the merge base with it."""
+        from orgmem.instinct.diffs import working_diff
+
+        return working_diff(self.root, base)
+
     def run(
         self,
         id: str,

@@ -11,7 +11,6 @@ from orgmem import InvalidQueryError
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, open_memory, option, project_paths
 from orgmem.instinct.brief import DEFAULT_BUDGET, MIN_BUDGET, brief
-from orgmem.instinct.diffs import working_diff
 
 
 def advise(
@@ -51,7 +50,7 @@ def advise(
     if diff_file is not None:
         change = _read(diff_file)
     elif diff or base is not None or not (task or paths):
-        change = working_diff(memory.root, base)
+        change = memory.diff(base)
         if not change:
             terminal.note("Nothing has changed.")
     elif strict:

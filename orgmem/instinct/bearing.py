@@ -12,7 +12,7 @@ from orgmem.records.text import title_of
 from orgmem.search.catalog import Catalog
 
 _MAX_SIMILAR = 3
-_MIN_COVERAGE = 0.25
+_MIN_COVERAGE = 0.3
 
 
 def lessons_of(catalog: Catalog, failure: Failure) -> list[Flat]:
@@ -54,16 +54,21 @@ def present_forms(catalog: Catalog, ids: Sequence[str]) -> list[Flat]:
     return list(found.values())
 
 
-def similar_to(parts: Parts, catalog: Catalog, texts: Sequence[str], fingerprint: str | None) -> list[Flat]:
-    """By keywords alone: a job has no model, and an error's own words are what a lesson quotes."""
-    others = "SELECT 1 FROM files WHERE id NOT NULL AND (fingerprint IS NULL OR fingerprint IS NOT ?) LIMIT 1"
-    found: dict[str, Flat] = {}
-    for text in filter(None, texts) if catalog.rows(others, fingerprint) else ():
-        for hit in parts.search(catalog, text, mode="keyword", limit=_MAX_SIMILAR + 1).hits:
-            is_itself = fingerprint and hit.data.get("fingerprint") == fingerprint
-            if hit.measures.get("coverage", 0) >= _MIN_COVERAGE and not is_itself:
-                found.setdefault(hit.id, hit.data)
-    return list(found.values())[:_MAX_SIMILAR]
+def similar_to(parts: Parts, catalog: Catalog, text: str, known: Failure | None) -> list[Flat]:
+    """By keywords alone: a job has no model, and an error's own words are what a lesson quotes.
+
+    Loading the index is most of an event's cost. A known failure has its links already, so only a lesson that
+    nobody has linked to it is worth looking for.
+    """
+    if known and (
+        lessons_of(catalog, known) or not catalog.rows("SELECT 1 FROM records WHERE type != 'episode' LIMIT 1")
+    ):
+        return []
+    if not catalog.rows("SELECT 1 FROM records LIMIT 1"):
+        return []
+    hits = parts.search(catalog, text, mode="keyword", limit=_MAX_SIMILAR + 1).hits
+    close = [hit for hit in hits if hit.measures.get("coverage", 0) >= _MIN_COVERAGE]
+    return [hit.data for hit in close if not known or hit.id not in known.ids][:_MAX_SIMILAR]
 
 
 def pointer_to(record: Flat, role: str) -> Pointer:

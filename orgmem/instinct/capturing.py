@@ -12,10 +12,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
-from orgmem.instinct.failures import LogReader, LogSummary
 from orgmem.instinct.project_event import ProjectEvent
+
+if TYPE_CHECKING:
+    from orgmem.instinct.failures import LogSummary
 
 _CHUNK = 1 << 16
 # A server that the command left running may hold its output open for ever.
@@ -38,8 +40,8 @@ def capture(command: Sequence[str], *, stdout: int = 1, stderr: int = 2) -> Proj
         bufsize=0,
         close_fds=False,  # make's job server passes descriptors down
     )
-    log = _Log()
     with _passing_signals_to(process) as received:
+        log = _Log()
         pumps = [
             _Pump(pipe, target, log.feed)
             for pipe, target in ((process.stdout, stdout), (process.stderr, stderr))
@@ -61,6 +63,8 @@ class _Log:
     """A fault in reading the log must not reach the command."""
 
     def __init__(self) -> None:
+        from orgmem.instinct.failures import LogReader  # loaded while the command starts
+
         self._reader: LogReader | None = LogReader()
         self._turn = threading.Lock()
 

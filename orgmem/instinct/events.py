@@ -13,7 +13,7 @@ from orgmem.instinct.project_event import EventReport, Pointer, ProjectEvent
 from orgmem.instinct.recording import Recorder
 from orgmem.instinct.review import waiting
 from orgmem.instinct.settings import FILE, RECORD, InstinctSettings, load_settings
-from orgmem.instinct.triggers import triggered_by
+from orgmem.instinct.triggers import Triggered, triggered_by
 from orgmem.parts import Parts
 from orgmem.records.kinds import Flat
 from orgmem.records.text import title_of
@@ -41,53 +41,56 @@ def handle_event(
     if occurrence.unfinished:
         note = f"Its state is {occurrence.unfinished!r}, neither success nor failure."
         return EventReport(event.name, dry_run=dry_run, note=note)
-    report = _record(parts, occurrence, settings, dry_run)
+    report, triggered = _record(parts, occurrence, settings, dry_run)
     if not report.note and not settings.auto_record:
         report.note = f"{FILE} turns recording off."
     elif not report.note and occurrence.outcome != "success" and not settings.trigger_for(occurrence.names, RECORD):
         report.note = f"No trigger in {FILE} records the event {event.name!r}."
-    _bring_up_procedures(parts, occurrence, settings, report, guide, allow_commands)
+    _bring_up_procedures(parts, triggered, occurrence, settings, report, guide, allow_commands)
     return report
 
 
-def _record(parts: Parts, occurrence: Occurrence, settings: InstinctSettings, dry_run: bool) -> EventReport:
+def _record(
+    parts: Parts, occurrence: Occurrence, settings: InstinctSettings, dry_run: bool
+) -> tuple[EventReport, list[Triggered]]:
     """Rehearse first, so that a routine success takes no lock and loads nothing for writing."""
     elsewhere = waiting(parts) if occurrence.outcome else ((), ())
-    failed = occurrence.outcome == "failure"
-    texts = ["\n".join([occurrence.title, *occurrence.test_names[:5]]), occurrence.excerpt] if failed else []
-    similar: list[Flat] = []
 
-    def act(catalog: Catalog, *, write: bool) -> Recorder:
+    def act(catalog: Catalog, similar: list[Flat], *, write: bool) -> Recorder:
         report = EventReport(occurrence.event.name, occurrence.outcome, dry_run)
         recorder = Recorder(parts, occurrence, settings, report, write=write)
         recorder.record(catalog, History(catalog, *elsewhere), similar)
         return recorder
 
-    def rehearse(catalog: Catalog) -> Recorder:
-        similar[:] = similar_to(parts, catalog, texts, occurrence.fingerprint) if failed else []
-        return act(catalog, write=False)
+    def rehearse(catalog: Catalog) -> tuple[Recorder, list[Flat], list[Triggered]]:
+        similar = []
+        if occurrence.outcome == "failure":
+            known = History(catalog, *elsewhere).failure(occurrence.fingerprint)
+            similar = similar_to(parts, catalog, "\n".join([occurrence.title, *occurrence.test_names[:5]]), known)
+        return act(catalog, similar, write=False), similar, triggered_by(catalog, occurrence, settings)
 
-    rehearsal = parts.cache.read(rehearse)
-    if dry_run or not rehearsal.has_files:
-        return rehearsal.report
-    try:
-        with parts.editor.session(automatic=True):
-            return act(parts.editor.catalog, write=True).report
-    except StoreError as error:
-        # What is known is still worth showing in a read-only checkout, or on a full disk.
-        rehearsal.report.note, rehearsal.report.resolved, rehearsal.report.weighed = str(error), [], []
-        return rehearsal.report
+    rehearsal, similar, triggered = parts.cache.read(rehearse)
+    report = rehearsal.report
+    if rehearsal.has_files and not dry_run:
+        try:
+            with parts.editor.session(automatic=True):
+                report = act(parts.editor.catalog, similar, write=True).report
+        except StoreError as error:
+            # What is known is still worth showing in a read-only checkout, or on a full disk.
+            report.note, report.resolved, report.weighed = str(error), [], []
+    return report, triggered
 
 
 def _bring_up_procedures(
     parts: Parts,
+    triggered: list[Triggered],
     occurrence: Occurrence,
     settings: InstinctSettings,
     report: EventReport,
     guide: Guide | None,
     allow_commands: bool,
 ) -> None:
-    for record, starts, why in parts.cache.read(lambda catalog: triggered_by(catalog, occurrence, settings)):
+    for record, starts, why in triggered:
         if starts and os.environ.get("ORGMEM_RUN"):
             starts, why = False, f"{why}; a procedure's own events start no others"
         if not starts:

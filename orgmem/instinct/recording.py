@@ -123,7 +123,7 @@ class Recorder:
             try:
                 ids.append(catalog.resolve(name))
             except OrgmemError as error:
-                if self._write or self.report.dry_run:
+                if not self._write:  # the rehearsal, which always comes first
                     self._parts.reporter.notice(str(error))
         return [entry.record for id in ids if (entry := catalog.entry(id))]
 

@@ -37,6 +37,8 @@ class Store:
             raise StoreError(f"{project / STORE} is a link to {self.folder}, outside the project's files.")
         self._turn = threading.RLock()
         self._locked = False
+        self._listing: dict[str, Stamp] | None = None  # the last scan, while the lock has been held since
+        self._touched: set[str] = set()
 
     @staticmethod
     def shown(path: str) -> str:
@@ -49,7 +51,22 @@ class Store:
         return os.access(self.folder, os.W_OK) and bool(self.folder.stat().st_mode & 0o222)
 
     def scan(self) -> dict[str, Stamp]:
-        """Every file that may be a record or a signal. Links are listed but never followed."""
+        """Every file that may be a record or a signal. Links are listed but never followed.
+
+        While the lock is held no other writer can act, so a second scan looks only at what this one wrote.
+        """
+        if self._listing is None:
+            found = self._scan_all()
+        else:
+            found = {path: stamp for path, stamp in self._listing.items() if path not in self._touched}
+            for path in self._touched:
+                with suppress(FileNotFoundError):
+                    found[path] = _stamp(os.lstat(self.folder / path))
+        found.pop(CONFIG, None)
+        self._listing, self._touched = found if self._locked else None, set()
+        return found
+
+    def _scan_all(self) -> dict[str, Stamp]:
         found: dict[str, Stamp] = {}
         pending = [""]
         while pending:
@@ -60,7 +77,6 @@ class Store:
                 continue
             except OSError:
                 found[prefix.rstrip("/")] = (0, 0, 0, 0)  # reading it will say what is wrong
-        found.pop(CONFIG, None)
         return found
 
     def _scan_folder(self, prefix: str, found: dict[str, Stamp], pending: list[str]) -> None:
@@ -76,7 +92,7 @@ class Store:
                         status = entry.stat(follow_symlinks=False)
                     except FileNotFoundError:
                         continue
-                    found[prefix + name] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+                    found[prefix + name] = _stamp(status)
 
     def read(self, path: str, limit: int = MAX_RECORD_BYTES) -> bytes:
         """A file's bytes. Raises FileNotFoundError, or InvalidRecordError if it may not or cannot be read."""
@@ -97,7 +113,7 @@ class Store:
                     _sweep(scratch)
                     yield
                 finally:
-                    self._locked = False
+                    self._locked, self._listing = False, None
 
     def create(self, path: str, text: str) -> None:
         """Write a new file. Raises ConflictError if the name is taken."""
@@ -145,6 +161,8 @@ class Store:
         if os.path.realpath(target) != str(target) or not target.is_relative_to(self.folder):
             raise StoreError(f"{self.shown(path)} is, or is behind, a symbolic link. orgmem does not follow links.")
         target.parent.mkdir(parents=True, exist_ok=True)
+        if path.lower().endswith((".yaml", ".yml")):
+            self._touched.add(path)
         return target
 
     def _scratch(self) -> Path:
@@ -200,6 +218,10 @@ def read_bounded(file: Path, shown: str, limit: int) -> bytes:
     except OSError as error:
         message = f"cannot be read: {error.strerror}"
     raise InvalidRecordError([Problem(message, shown, 1)])
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def _links_to_folder(entry: os.DirEntry[str]) -> bool:
