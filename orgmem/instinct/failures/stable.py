@@ -8,7 +8,8 @@ _HTTP_STATUS = frozenset(map(str, [*range(400, 419), 421, 422, 423, 424, 426, 42
 _URL = re.compile(r"\b([a-z]{2,12})://(?:[^\s/@]*@)?([^\s/:'\"]*)(?::\d+)?([^\s?#'\"]*)[^\s'\"]*")
 _PATH = re.compile(r"(\b(?:in|from|directory|at) ['\"`]?)?(?<![\w./~-])((?:[A-Za-z]:|~|\.\.)?(?:/+[\w.@+~%-]+)+)")
 _SECRET = re.compile(
-    r"(?i)((?:token|secret|passw(?:or)?d|api.?key|access.?key)\w{0,20}+['\"]?(?:=|: ?(?=\S{8}))|bearer |basic (?=\S{12}))\S+"
+    r"(?i)((?:token|secret|passw(?:or)?d|api.?key|access.?key)\w{0,20}+['\"]?(?:=|: ?(?=\S{8}))"
+    r"|bearer |basic (?=\S{12}))\S+"
     r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox.-|sk[-_]|eyJ|A[KS]IA)[\w.-]{12,}"
 )
 _KEY = re.compile(r"(?<![\w+/.-])(?!/[a-z]{3,}/|/Users/)[A-Za-z0-9+/_-]{20,}+=*+(?!\.\w)")
@@ -76,7 +77,7 @@ def _is_random(token: str) -> bool:
     """Names are made of words; random text changes between cases and digits every few characters."""
     pieces = _PIECE.findall(token)
     changes = len(pieces) - 1 - sum(map(token.count, "_-/"))
-    if changes < 3 or token.lower().startswith("test"):
+    if changes < 3 or "test" in token or "Test" in token:
         return False
     in_words = sum(len(piece) for piece in pieces if len(piece) > 2 and not piece.isdigit() and _WORD.fullmatch(piece))
     # Chance spells a few words too, but no long name has so many short pieces, or so many numbers.
