@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-from corpora import as_record, build_store, read_lines
+from corpora import as_record, build_store, read_lines, store_of
 from timing import ORGMEM, Command, medians
 
 
@@ -48,20 +48,26 @@ def main() -> None:
 
     failing = [sys.executable, "-c", f"import sys; sys.stdout.write(open({str(log)!r}).read()); sys.exit(1)"]
     no_model = {"HF_HUB_CACHE": str(project / "no-models"), "ORGMEM_MODEL": "none"}
+    query = [ORGMEM, "query", "bad datanode in the pipeline"]
+    embedded = store_of(arguments.folder, arguments.work)
     captured = [ORGMEM, "capture", "--", *failing]
     times = medians(
         {
             "alone": Command(failing, project, code=1),
-            "query": Command([ORGMEM, "query", "bad datanode in the pipeline"], project, forget, no_model),
+            "hybrid query": Command(query, embedded.root),
+            "query": Command(query, project, forget, no_model),
             "a new failure": Command(captured, project, env=no_model, code=1),
             "a repeat": Command(captured, project, settle, no_model, code=1),
         },
         arguments.rounds,
     )
     forget()
-    print(f"log {log.stat().st_size / 1e6:.2f} MB; a cold query without the model takes {times['query'] * 1000:.0f} ms")
+    print(
+        f"log {log.stat().st_size / 1e6:.2f} MB; " + ", ".join(f"{name} {t * 1000:.0f} ms" for name, t in times.items())
+    )
     for name in ("a new failure", "a repeat"):
-        print(f"{name:<14} adds {(times[name] - times['alone']) / times['query']:.2f} cold queries")
+        by_keywords, hybrid = ((times[name] - times["alone"]) / times[kind] for kind in ("query", "hybrid query"))
+        print(f"{name:<14} adds {by_keywords:.2f} cold queries without the model, {hybrid:.2f} with it")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """The `orgmem` command: finds the subcommand, loads only that, and turns errors into exit codes."""
 
+import atexit
 import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, NoReturn
 
@@ -121,11 +123,13 @@ def run() -> NoReturn:
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             terminal.fail(f"The output could not be written: {error.strerror}")
-        # Python would otherwise try again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
-    gc.freeze()  # spares the interpreter a walk over every object as it exits
-    sys.exit(code)
+    # Taking every module apart would cost a tenth of a query, so do only what others can see.
+    atexit._run_exitfuncs()
+    with suppress(OSError):
+        sys.stderr.flush()
+        sys.stdout.flush()
+    os._exit(code)
 
 
 def _command_in(arguments: Sequence[str]) -> str | None:

@@ -138,9 +138,7 @@ def _by_tag(catalog: Catalog, paths: Iterable[str]) -> Iterable[Reason]:
 
 
 def _pinned(catalog: Catalog) -> Iterator[Reason]:
-    for id in catalog.column("SELECT id FROM views WHERE instr(view, ?)", '"pinned": true'):
-        if (entry := catalog.entry(id)) and entry.record.get("pinned") and entry.record["status"] == "active":
-            yield Reason(id, _PINNED, "pinned")
+    return (Reason(record["id"], _PINNED, "pinned") for record in catalog.flagged("pinned"))
 
 
 def _ranked(parts: Parts, catalog: Catalog, reasons: Iterable[Reason]) -> list[Tip]:

@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from orgmem.instinct.history import Failure
 from orgmem.instinct.project_event import Pointer
-from orgmem.parts import Parts
 from orgmem.records.kinds import Flat
 from orgmem.records.text import title_of
 from orgmem.search.catalog import Catalog
 
 _MAX_SIMILAR = 3
-_MIN_COVERAGE = 0.3
+_MIN_COVERAGE, _MIN_TITLE_SHARE = 0.45, 0.35
 
 
 def lessons_of(catalog: Catalog, failure: Failure) -> list[Flat]:
@@ -54,21 +53,14 @@ def present_forms(catalog: Catalog, ids: Sequence[str]) -> list[Flat]:
     return list(found.values())
 
 
-def similar_to(parts: Parts, catalog: Catalog, text: str, known: Failure | None) -> list[Flat]:
-    """By keywords alone: a job has no model, and an error's own words are what a lesson quotes.
+def similar_to(catalog: Catalog, text: str, fingerprint: str) -> list[Flat]:
+    """By words alone: a job has no model, and an error's own words are what a lesson quotes."""
+    from orgmem.search.openings import neighbours
 
-    Loading the index is most of an event's cost. A known failure has its links already, so only a lesson that
-    nobody has linked to it is worth looking for.
-    """
-    if known and (
-        lessons_of(catalog, known) or not catalog.rows("SELECT 1 FROM records WHERE type != 'episode' LIMIT 1")
-    ):
-        return []
-    if not catalog.rows("SELECT 1 FROM records LIMIT 1"):
-        return []
-    hits = parts.search(catalog, text, mode="keyword", limit=_MAX_SIMILAR + 1).hits
-    close = [hit for hit in hits if hit.measures.get("coverage", 0) >= _MIN_COVERAGE]
-    return [hit.data for hit in close if not known or hit.id not in known.ids][:_MAX_SIMILAR]
+    close = [
+        one for one in neighbours(catalog, text) if one.coverage >= _MIN_COVERAGE or one.title_share >= _MIN_TITLE_SHARE
+    ]
+    return [one.record for one in close if one.record.get("fingerprint") != fingerprint][:_MAX_SIMILAR]
 
 
 def pointer_to(record: Flat, role: str) -> Pointer:

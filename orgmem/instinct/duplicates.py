@@ -13,6 +13,7 @@ from orgmem.instinct.wording import Synonyms, Wording, overlap, say_the_same
 from orgmem.records.kinds import Flat, subtype_of
 from orgmem.records.text import is_prose, text_fields, title_field, title_of
 from orgmem.search.catalog import Catalog
+from orgmem.search.openings import neighbours
 
 _UNITED = ("tags", "applications")  # a merge keeps both sides of these, so they may differ
 _PROBES, _PER_PROBE, _COMPARED = 5, 40, 5
@@ -117,11 +118,6 @@ def group(
 def near_duplicates(catalog: Catalog, record: Flat) -> list[str]:
     """The ids of the active records that say the same as this one, by words alone."""
     profile = Profile(record)
-    # A stem's last letter may not be the word's own, as in `retri`.
-    probes = [term[:-1] if len(term) > 3 else term for term in nlargest(4, sorted(profile.title.terms), key=len)]
-    held = " + ".join(["(view LIKE ?)"] * len(probes)) or "0"
-    sql = f"SELECT id FROM records JOIN views USING (key, id) WHERE status = 'active' AND type = ? AND {held} >= ?"
-    needed = max(len(probes) - 1, min(len(probes), 2))
-    ids = catalog.column(sql, record["type"], *(f"%{probe}%" for probe in probes), needed)
-    entries = (catalog.entry(id) for id in ids if id != record["id"])
-    return [entry.record["id"] for entry in entries if entry and are_duplicates(Profile(entry.record), profile)]
+    alike = (one.record for one in neighbours(catalog, title_of(record), titles_only=True) if one.coverage >= 0.5)
+    others = (other for other in alike if other["type"] == record["type"] and other["id"] != record["id"])
+    return [other["id"] for other in others if are_duplicates(Profile(other), profile)]

@@ -65,8 +65,8 @@ def _record(
     def rehearse(catalog: Catalog) -> tuple[Recorder, list[Flat], list[Triggered]]:
         similar = []
         if occurrence.outcome == "failure":
-            known = History(catalog, *elsewhere).failure(occurrence.fingerprint)
-            similar = similar_to(parts, catalog, "\n".join([occurrence.title, *occurrence.test_names[:5]]), known)
+            words = "\n".join([occurrence.title, *occurrence.test_names[:5]])
+            similar = similar_to(catalog, words, occurrence.fingerprint)
         return act(catalog, similar, write=False), similar, triggered_by(catalog, occurrence, settings)
 
     rehearsal, similar, triggered = parts.cache.read(rehearse)

@@ -52,9 +52,7 @@ class GuardReport(NamedTuple):
 
 def guarded_records(catalog: Catalog) -> list[Flat]:
     """The active records that have a guard."""
-    keys = catalog.column("SELECT key FROM views WHERE instr(view, ?) ORDER BY id", '"guard": {')
-    records = (entry.record for key in keys if (entry := catalog.entry_by_key(key)))
-    return [record for record in records if record.get("guard") and record["status"] == "active"]
+    return catalog.flagged("guard")
 
 
 def guarded_globs(record: Flat) -> list[str]:

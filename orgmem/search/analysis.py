@@ -6,15 +6,14 @@ import re
 import threading
 import unicodedata
 from collections.abc import Collection, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
 # Han, kana and Hangul: scripts where a space does not end a word.
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"
-_WORD = rf"[^\W{_CJK}]+"
-_CHUNK = re.compile(rf"([{_CJK}]+)|{_WORD}(?:(?:[-./@$'’]|::?){_WORD})*(?:\+\+|(?<=[cfCF])#)?")
 _JOINT = re.compile(r"[-./@$:]+")
+_NAME = re.compile(r"[^-./@$:]+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m)\b|['’]", re.IGNORECASE)
 _MAX_TERM = 100
@@ -41,7 +40,7 @@ def normalise(text: str) -> str:
 def terms_of(text: str) -> list[str]:
     """Every term under which the text is found, repeats included."""
     terms: list[str] = []
-    for match in _CHUNK.finditer(normalise(text)):
+    for match in _chunks(normalise(text)):
         if run := match[1]:
             terms += run
             terms += _pairs(run)
@@ -54,7 +53,7 @@ def query_terms(text: str) -> dict[str, float]:
     """The terms of a query, with their weights. Filler words count only where there is nothing else."""
     weights: dict[str, float] = {}
     filler: dict[str, float] = {}
-    for match in _CHUNK.finditer(normalise(text)):
+    for match in _chunks(normalise(text)):
         if run := match[1]:
             for term in (*_pairs(run), *run):
                 weight = _SINGLE_CHARACTER_WEIGHT if len(term) == 1 < len(run) else 1.0
@@ -69,8 +68,8 @@ def query_terms(text: str) -> dict[str, float]:
 
 def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int, str]]:
     """Where these terms occur in the text, for highlighting: start, end and term."""
-    wants_pairs = any(len(term) == 2 and (match := _CHUNK.match(term)) and match[1] for term in terms)
-    for match in _CHUNK.finditer(text):
+    wants_pairs = any(len(term) == 2 and any(match[1] for match in _chunks(term)) for term in terms)
+    for match in _chunks(text):
         if run := match[1]:
             for offset, term in enumerate(_pairs(run) if wants_pairs and len(run) > 1 else run):
                 if term in terms:
@@ -79,13 +78,25 @@ def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int
         found = [term for term in _word_terms(normalise(match[0])) if term in terms]
         if found and found[0] != _word_terms(normalise(match[0]))[0] and _JOINT.search(match[0]):
             # Only part of a path or dotted name matched, so mark only that part.
-            for part in re.finditer(_WORD, match[0]):
+            for part in _NAME.finditer(match[0]):
                 for term in _word_terms(normalise(part[0])):
                     if term in terms:
                         yield match.start() + part.start(), match.start() + part.end(), term
         else:
             for term in found:
                 yield match.start(), match.end(), term
+
+
+def _chunks(text: str) -> Iterator[re.Match[str]]:
+    """Runs of Chinese, which are group 1, and words or dotted names."""
+    return _chunk_pattern(text.isascii()).finditer(text)
+
+
+@cache
+def _chunk_pattern(ascii_only: bool) -> re.Pattern[str]:
+    # The wide ranges take 7 ms to compile, and slow every match.
+    run, word = ("(?!)", r"\w+") if ascii_only else (f"[{_CJK}]+", rf"[^\W{_CJK}]+")
+    return re.compile(rf"({run})|{word}(?:(?:[-./@$'’]|::?){word})*(?:\+\+|(?<=[cfCF])#)?")
 
 
 def _pairs(run: str) -> list[str]:

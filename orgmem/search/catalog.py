@@ -16,7 +16,7 @@ from orgmem.records.kinds import Flat
 from orgmem.search import database
 
 # Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
-_VERSION = 2
+_VERSION = 4
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, problems TEXT) WITHOUT ROWID;
@@ -30,6 +30,7 @@ CREATE INDEX records_by_text ON records (text_key);
 CREATE TABLE views (key INTEGER PRIMARY KEY, id TEXT UNIQUE, path BLOB, view TEXT);
 CREATE TABLE labels (field TEXT, value TEXT, id TEXT, key INTEGER, PRIMARY KEY (field, value, id)) WITHOUT ROWID;
 CREATE INDEX labels_by_id ON labels (id);
+CREATE VIRTUAL TABLE openings USING fts5 (title, rest, detail = column, tokenize = "ascii tokenchars '-./@$:+#_'");
 CREATE TABLE segments (name TEXT PRIMARY KEY, family TEXT, keys BLOB, sizes BLOB)
 """  # noqa: E501
 
@@ -72,6 +73,10 @@ class Catalog:
 
     def set_meta(self, name: str, value: object) -> None:
         self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, value))
+
+    @property
+    def count(self) -> int:
+        return int(self.meta("count"))
 
     def resolve(self, name: str) -> str:
         """The full id for an id or a unique prefix of one. An exact id wins.
@@ -122,6 +127,11 @@ class Catalog:
         for key in self.column(f"SELECT key FROM records WHERE {where} ORDER BY id", *arguments):
             if entry := self.entry_by_key(key):
                 yield entry
+
+    def flagged(self, flag: str) -> list[Flat]:
+        """The active records that are `pinned`, or have a `guard`."""
+        where = "status = 'active' AND id IN (SELECT id FROM labels WHERE field = 'flag' AND value = ?)"
+        return [entry.record for entry in self.entries(where, flag)]
 
     def paths_of(self, id: str) -> list[str]:
         """The files that claim this id: one, unless it is a duplicate."""

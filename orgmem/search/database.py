@@ -57,9 +57,10 @@ def _version(connection: sqlite3.Connection) -> int:
 
 
 def _lay_out(connection: sqlite3.Connection, schema: str, version: int) -> None:
-    tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
+    # By name, so that a virtual table goes before the tables that it keeps its data in.
+    tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%' ORDER BY name"
     for (table,) in connection.execute(tables).fetchall():
-        connection.execute(f'DROP TABLE "{table}"')
+        connection.execute(f'DROP TABLE IF EXISTS "{table}"')
     for statement in schema.split(";"):
         connection.execute(statement)
     connection.execute(f"PRAGMA user_version = {version}")

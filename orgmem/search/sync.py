@@ -151,6 +151,9 @@ class _Update:
                 )
             for fingerprint in self._fingerprints:
                 self._ids.update(column("SELECT id FROM files WHERE fingerprint = ?", fingerprint))
+        self._db.executemany(
+            "DELETE FROM openings WHERE rowid = (SELECT key FROM records WHERE id = ?)", zip(self._ids)
+        )
         for table in ("names", "records", "views", "labels"):
             self._db.executemany(f"DELETE FROM {table} WHERE id = ?", zip(self._ids))
         groups: dict[tuple[str, str], dict[str, str]] = {}
@@ -169,6 +172,8 @@ class _Update:
         return min(self._catalog.paths_of(id), key=lambda path: PurePosixPath(path).stem != id, default=None)
 
     def _insert(self, view: Flat, path: str) -> None:
+        from orgmem.search.openings import opening_of
+
         id, date, text = view["id"], date_of(view), text_key(view)
         key = _number(f"{id} {text}")
         facts = (view["type"], subtype_of(view), view["status"], view["confidence"], date and date.timestamp())
@@ -177,7 +182,9 @@ class _Update:
         )
         content = json.dumps(view, ensure_ascii=False)
         self._db.execute("INSERT INTO views VALUES (?, ?, ?, ?)", (key, id, encode_path(path), content))
+        self._db.execute("INSERT INTO openings (rowid, title, rest) VALUES (?, ?, ?)", (key, *opening_of(view)))
         labels = [("tags", tag.casefold()) for tag in view["tags"]] + [("paths", glob) for glob in view["paths"]]
+        labels += [("flag", flag) for flag in ("pinned", "guard") if view.get(flag)]
         labels += [("fingerprint", view["fingerprint"])] if view.get("fingerprint") else []
         labels += [(field, target) for target, field in links_of(view)]
         self._db.executemany(
@@ -191,6 +198,7 @@ class _Update:
         dates = tuple(-math.inf if date is None else date for date in dates)
         packed = b"".join(map(bytes, (array("q", keys), array("d", confidences), array("d", dates), bytes(active))))
         self._catalog.set_meta("columns", packed)
+        self._catalog.set_meta("count", len(rows))
         self._catalog.set_meta("generation", time.time_ns())
         problems = [
             Problem(*fields)

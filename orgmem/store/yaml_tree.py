@@ -22,7 +22,7 @@ from orgmem.records.kinds import Flat, fold
 
 # Text that some YAML reader, 1.1 ones included, would take for a number, date, boolean or null.
 _LOOKS_TYPED = re.compile(r"[-+.]?\d[\w:.,+ -]*|y|n|yes|no|on|off|true|false|null|~|=|<<|[-+]?\.(inf|nan)|", re.I)
-_NEEDS_ESCAPES = re.compile("[^\t\n -~\xa0-\u2027\u202a-\ufefe\uff00-\ufffd\U00010000-\U0010ffff]")
+_NEEDS_ESCAPES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _PLAIN_IN_FLOW = re.compile(r"\w[\w ./+-]*(?<! )")
 _BLOCK_SCALARS = (LiteralScalarString, FoldedScalarString)
 _ONE_LINE_LISTS = ("tags", "related", "agents", "requirements", "commits")

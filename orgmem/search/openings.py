@@ -1,0 +1,57 @@
+"""A quick look for records that open with certain words, in the catalog's own small full-text table.
+
+Loading NumPy and Whoosh would double the time of a write, so writes that only want a few likely neighbours
+look here. It covers each record's title and the start of its other text.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from orgmem.records.kinds import Flat
+from orgmem.records.text import is_prose, text_fields, title_of
+from orgmem.search.analysis import query_terms, terms_of
+from orgmem.search.catalog import Catalog
+
+_TITLE, _REST = 300, 600
+_MAX_TERMS = 40
+
+
+class Neighbour(NamedTuple):
+    record: Flat
+    coverage: float  # the share of the text's words, by rarity, that the record holds
+    title_share: float  # the share of its title's words that the text holds; 0 if that is a single word
+
+
+def opening_of(record: Flat) -> tuple[str, str]:
+    """A record's row in the table."""
+    prose = [text[:_REST] for field, text in text_fields(record) if is_prose(field) and field != "tags"]
+    rest = " ".join([*record["tags"], " ".join(prose)[: _TITLE + _REST]])
+    return " ".join(dict.fromkeys(terms_of(title_of(record)[:_TITLE]))), " ".join(dict.fromkeys(terms_of(rest)))
+
+
+def neighbours(catalog: Catalog, text: str, limit: int = 20, *, titles_only: bool = False) -> list[Neighbour]:
+    """The active records that share most with the text, best first."""
+    terms = dict(list(query_terms(text).items())[:_MAX_TERMS])
+    if not terms:
+        return []
+    expression = ("title: ({})" if titles_only else "{}").format(" OR ".join(f'"{term}"' for term in terms))
+    rows = catalog.rows(
+        "SELECT rowid, title, rest FROM openings(?) ORDER BY bm25(openings, 2.0), title LIMIT ?", expression, limit
+    )
+    weights = {term: weight * _rarity(catalog, term) for term, weight in terms.items()} if rows else {}
+    found = []
+    for key, title, rest in rows:
+        entry, held = catalog.entry_by_key(key), {*title.split(), *rest.split()}
+        if entry and entry.record["status"] == "active":
+            own = query_terms(title_of(entry.record)[:_TITLE])
+            shared = sum(own[term] for term in own if term in terms)
+            coverage = sum(weights[term] for term in weights if term in held) / sum(weights.values())
+            found.append(Neighbour(entry.record, coverage, shared / sum(own.values()) if shared >= 2 else 0.0))
+    return found
+
+
+def _rarity(catalog: Catalog, term: str) -> float:
+    holders = catalog.column("SELECT count(*) FROM openings(?)", f'"{term}"')[0]
+    return math.log(1 + catalog.count / max(1, holders))
