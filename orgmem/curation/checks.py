@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from orgmem.errors import Problem
+from orgmem.errors import InvalidRecordError, Problem
 from orgmem.records.document import Place
 from orgmem.records.kinds import Flat
-from orgmem.search.catalog import LINK_FIELDS, Catalog
+from orgmem.search.catalog import LINK_FIELDS, Catalog, decode_path
+from orgmem.store.decoding import decode
 from orgmem.store.files import Store
+from orgmem.store.loading import locate
+from orgmem.store.scrubbing import secrets_in_file
+from orgmem.store.secrets import Redactor
 
 
 def check_store(catalog: Catalog, store: Store) -> list[Problem]:
-    return [problem for rule in _RULES for problem in rule(catalog, store)]
+    redactor = Redactor()
+    problems = (problem for rule in _RULES for problem in rule(catalog, store))
+    # A message may quote a bad value, and a check's output often lands in a public log.
+    return [one._replace(message=redactor.text(one.message), field=redactor.text(one.field)) for one in problems]
 
 
 def _broken_files(catalog: Catalog, store: Store) -> Iterator[Problem]:
@@ -23,8 +31,6 @@ def _dangling_links(catalog: Catalog, store: Store) -> Iterator[Problem]:
     """Only a warning: the other record may be on a branch that is not merged yet."""
     sql = "SELECT DISTINCT id FROM labels WHERE field IN (?, ?, ?) AND value NOT IN (SELECT id FROM names)"
     for id in catalog.column(sql, *LINK_FIELDS):
-        from orgmem.store.loading import locate
-
         for twin in catalog.column("SELECT id FROM names WHERE reads_as = ?", id):
             for path in catalog.paths_of(twin):
                 fields = locate(store, path)
@@ -43,4 +49,13 @@ def _links_with_places(record: Flat) -> Iterator[tuple[str, Place]]:
             yield entry["episode"], ("evidence", position, "episode")
 
 
-_RULES = (_broken_files, _dangling_links)
+def _secrets(catalog: Catalog, store: Store) -> Iterator[Problem]:
+    """Looked for here and not on loading, so the record stays readable and queries pay nothing."""
+    redactor = Redactor()
+    sql = "SELECT path FROM files WHERE coalesce(id, signal_for, problems) IS NOT NULL"
+    for path in map(decode_path, catalog.column(sql)):
+        with suppress(FileNotFoundError, InvalidRecordError):
+            yield from secrets_in_file(redactor, path, decode(store.read(path)))
+
+
+_RULES = (_broken_files, _dangling_links, _secrets)

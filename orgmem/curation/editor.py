@@ -1,11 +1,11 @@
-"""Every change to the store: under its lock, files first and indexes second."""
+"""Every change to the store: under its lock, with secrets redacted, files first and indexes second."""
 
 from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ from orgmem.store.decoding import decode
 from orgmem.store.files import version_of
 from orgmem.store.layout import home_of, signal_path
 from orgmem.store.loading import parse_file
+from orgmem.store.scrubbing import scrub_file, scrub_record
+from orgmem.store.secrets import Redactor
 from orgmem.store.yaml_writer import render, render_record, rewrite_record
 
 
@@ -49,6 +51,7 @@ class Editor:
         self._counters: dict[str, int] = {}
         self._dangling: set[str] = set()
         self._written = False
+        self._redactor = Redactor()
 
     @property
     def catalog(self) -> Catalog:
@@ -69,8 +72,10 @@ class Editor:
                 return
             self._catalog = self._cache.read(_probed)
             try:
-                self._broken = _broken_files(self._catalog)
+                self._broken, self._redactor = _broken_files(self._catalog), Redactor()
                 yield
+                if self._redactor.kinds:
+                    self._cache.reporter.notice(f"Redacted: {', '.join(self._redactor.kinds)}.")
                 if missing := sorted(self._dangling - self._created.keys()):
                     more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
                     self._cache.reporter.notice(f"Linked to what does not exist: {', '.join(missing[:3])}{more}.")
@@ -97,12 +102,17 @@ class Editor:
         for problem in problems:
             self._cache.reporter.notice(str(problem))
 
+    def scrubbed(self, fields: Flat) -> Flat:
+        """Some or all of a record's fields as a write would store them, for comparing with what is stored."""
+        return dict(self._redactor.data(fields))
+
     def add(self, record: Flat, *, area: str | None = None, dated: bool = True, like: Opened | None = None) -> str:
         """Write a new record, never over another, and return its id. Undated, it gets today's date.
 
         `like` is the text it came from, whose comments and layout are kept.
         """
         with self.session():
+            record = scrub_record(self._redactor, record)
             if dated and not date_of(record):
                 record = parse_record(Document(record | {DATE_FIELDS[record["type"]][0]: format_time(self.now)})).record
             record = self._with_full_links(record | {"id": record["id"] or self._new_id(record)}, set())
@@ -112,16 +122,20 @@ class Editor:
                 )
             if broken := self._broken.get(record["id"]):
                 raise ConflictError(f"The id {record['id']} is taken, by the broken file {broken}. Use `orgmem edit`.")
-            path = home_of(record, area)
-            self.store.create(
-                path, rewrite_record(like.text, like.record, record, like.path) if like else render_record(record)
-            )
+            path = home_of(record, area and self._redactor.text(area))
+            if like:
+                text = rewrite_record(like.text, like.record, record, like.path)
+                self.store.create(path, scrub_file(self._redactor, path, text, record))
+            else:
+                self.store.create(path, render_record(record))
             self._created[record["id"]], self._written = path, True
             return str(record["id"])
 
     def add_signal(self, signal: Mapping[str, Any]) -> str:
         with self.session(automatic=True):
-            fields = parse_signal(Document({"timestamp": self.now, **signal}))
+            fields = parse_signal(Document({"timestamp": self._next_moment(signal["record"]), **signal}))
+            if (clean := self.scrubbed(fields)) != fields:
+                fields = parse_signal(Document(clean))
             path = signal_path(fields)
             self.store.create(path, render({"signal": without_blanks(fields)}))
             self._written = True
@@ -148,6 +162,7 @@ class Editor:
 
     def save(self, opened: Opened, record: Flat) -> bool:
         """Write the fields that differ from the file's. Returns whether any did."""
+        record = scrub_record(self._redactor, record)
         record = self._with_full_links(record, {id for id, _ in links_of(opened.record)})
         if record == opened.record:
             return False
@@ -164,8 +179,12 @@ class Editor:
 
     def replace_text(self, path: str, text: str) -> None:
         """Write text that is known to be a valid record over a file."""
-        self.store.replace(path, text)
-        self._written = True
+        with self.session():
+            typed = parse_file(path, text).record
+            if (record := scrub_record(self._redactor, typed)) != typed:
+                text = rewrite_record(text, typed, record, self.store.shown(path))
+            self.store.replace(path, scrub_file(self._redactor, path, text, record))
+            self._written = True
 
     def delete(self, name: str, version: str | None = None) -> None:
         with self.session():
@@ -194,6 +213,13 @@ class Editor:
 
     def paths_of(self, id: str) -> list[str]:
         return [self._created[id]] if id in self._created else self.catalog.paths_of(id)
+
+    def _next_moment(self, id: str) -> datetime:
+        """Verdicts apply in time order, so two within one second must not tie."""
+        now = self.now
+        times = (datetime.fromisoformat(signal["timestamp"]) for signal in self.catalog.signals([id]))
+        ties = [time for time in times if now <= time < now + timedelta(seconds=1)]
+        return max(ties) + timedelta(milliseconds=1) if ties else now
 
     def _pair(self, first: str, second: str) -> tuple[Opened, Flat]:
         opened, other = self.open(first), self.open(second).record

@@ -62,13 +62,13 @@ class Importer:
     def _take(self, document: Document) -> None:
         parsed = self._editor.parse(document)
         record = parsed.record
-        id = record["id"] or self._same_record(record)
+        id = record["id"] or self._same_record(self._editor.scrubbed(record))
         if id in self._origins:
             raise InvalidRecordError([document.problem(f"duplicate id: {id} is also at {self._origins[id]}", ("id",))])
         if not id or not self._editor.paths_of(id):
             id = self._editor.add(record)
             self._report.added += 1
-        elif record["id"] and self._update(id, parsed.stated, document):
+        elif record["id"] and self._update(id, self._editor.scrubbed(parsed.stated), document):
             self._report.updated += 1
         else:
             self._report.unchanged += 1

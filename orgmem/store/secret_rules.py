@@ -24,7 +24,7 @@ class Rule:
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[0-9]m))"
 _REFERENCE = r"""^(?:\\?\$[A-Za-z_{(\d][\w:]*(?:$|[^\w$])|\\?\$[{(]|%\w+%|%[s(]|[#@]?\{|[<\[(]|!\w+$)|\$\{|\{\{"""
 _PLACEHOLDER = r"(?i)xxxx|\*\*\*|\.\.\.|…|redacted|placeholder|example|^your|[-_]your[-_]|[-_]here$|^(.)\1*$"
-_CODE = r"[A-Za-z_][\w.:>-]*[(\[<].*|[A-Za-z_]\w{0,30}(?:(?:\.|::|->)[A-Za-z_]{1,40}\d{0,2})+(?:@[0-9a-f]+)?"
+_CODE = r"[A-Za-z_][\w.:>-]*[(\[<].*|[A-Za-z_]\w{0,30}(?:(?:\.|::|->)[A-Za-z_]{1,40}(?:\d{1,3}[A-Za-z_]{0,40})?)+(?:@[0-9a-f]+)?"
 _PATH = r"(?:~|\.{1,2})?/[a-z._][a-z\d._-]*(?:/.*)?|[A-Za-z]:\\.*|[a-z][a-z\d+]*://.*"
 _OWN_ID = r"(?:ep|kn|pr)-\d{8}-\d+(?:-\w{5})?"
 _ORDINARY = (
@@ -149,7 +149,7 @@ RULES = (
 )  # fmt: skip
 
 # These keys have no prefix to look for, so the pattern starts at their only fixed character.
-ZHIPU_TAIL = r"\.(?<=(?<![A-Za-z0-9])[0-9a-f]{32}\.)(?=[a-z0-9]{0,15}[A-Z])[A-Za-z0-9]{16}(?![A-Za-z0-9])"
+ZHIPU_TAIL = r"\.(?<=(?<![0-9a-f])[0-9a-f]{32}\.)(?=[a-z0-9]{0,15}[A-Z])[A-Za-z0-9]{16}(?![A-Za-z0-9])"
 
 _SECRET_WORDS = (
     "TOKEN",
@@ -188,4 +188,4 @@ def _names_a_secret(name: str) -> bool:
 def _is_ordinary(value: str) -> bool:
     if len(value) < 12 and (value.isalpha() or value.isdigit()):
         return True
-    return not value.startswith("http") and bool(re.fullmatch(_PATH, value)) or value.strip("[]") == "REDACTED"
+    return (not value.startswith("http") and bool(re.fullmatch(_PATH, value))) or value.strip("[]") == "REDACTED"

@@ -57,13 +57,13 @@ class Redactor:
         """A copy of nested data with keys and values redacted. A value is judged with its key: `password: …`."""
         if isinstance(value, Mapping):
             return {self.data(name): self.data(item, str(name)) for name, item in value.items()}
-        if isinstance(value, list):
+        if isinstance(value, list | tuple):
             return [self.data(item, key) for item in value]
         if not isinstance(value, str):
             return value
         if not key or "\n" in value:
             return self.text(value)
-        label = f"{key}: "
+        label = f"{key}: " if " " in value or "=" in value else f"{key}="
         labelled = self.text(label + value)
         return labelled[len(label) :] if labelled.startswith(label) else self.text(value)
 

@@ -1,0 +1,64 @@
+"""Secrets in records and in their files: finding them by line, and writing a file without them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from orgmem.errors import InvalidRecordError, Problem
+from orgmem.records.document import Document
+from orgmem.records.kinds import Flat
+from orgmem.records.shapes import parse_record, without_blanks
+from orgmem.store.files import Store
+from orgmem.store.loading import parse_file
+from orgmem.store.secrets import Redactor
+from orgmem.store.yaml_reader import read_document
+
+_COMMENTS = r"(?<!\S)#.*(?:\n[ \t]*#.*)*"
+
+
+def scrub_record(redactor: Redactor, record: Flat) -> Flat:
+    """The record with its secrets redacted. One in the id, which is also the file's name, is refused."""
+    if found := redactor.find(record["id"]):
+        raise InvalidRecordError([Problem(f"holds a secret ({found[0].kind}); choose another id", field="id")])
+    clean = redactor.data(record)
+    return record if clean == record else parse_record(Document(clean)).record
+
+
+def scrub_file(redactor: Redactor, path: str, text: str, record: Flat) -> str:
+    """`text`, which reads as the scrubbed `record`, without secrets in comments or other places that no field reads."""
+    if not secrets_in_file(redactor, path, text):
+        return text
+    for attempt in (redactor.text(text), re.sub(_COMMENTS, lambda comment: redactor.text(comment[0]), text)):
+        with suppress(InvalidRecordError):
+            same = without_blanks(parse_file(path, attempt).record) == without_blanks(record)
+            if same and not secrets_in_file(redactor, path, attempt):
+                return attempt
+    from orgmem.store.yaml_writer import render_record
+
+    return render_record(record)
+
+
+def secrets_in_file(redactor: Redactor, path: str, text: str) -> list[Problem]:
+    """An error for each line with a secret; a private key counts once."""
+    problems = list(_by_line(redactor, Store.shown(path), text))
+    return problems if problems and not _only_in_the_quoting(redactor, text) else []
+
+
+def _by_line(redactor: Redactor, shown: str, text: str) -> Iterator[Problem]:
+    line, position, last = 1, 0, (0, "")
+    for start, _, kind in redactor.find(text):
+        line, position = line + text.count("\n", position, start), start
+        if kind != last[1] or line > last[0] + (kind == "private key"):
+            yield Problem(f"holds a secret ({kind}); remove it, and revoke it if it was ever pushed", shown, line)
+        last = (line, kind)
+
+
+def _only_in_the_quoting(redactor: Redactor, text: str) -> bool:
+    """YAML's quotes and escapes can make harmless text look like an assignment."""
+    try:
+        data = read_document(text, "").data
+    except InvalidRecordError:
+        return False
+    return bool(redactor.data(data) == data) and not redactor.find("\n".join(re.findall(_COMMENTS, text)))
