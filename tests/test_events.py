@@ -135,7 +135,10 @@ def test_an_outcome_weighs_the_records_it_names(memory, project, notices):
 
 
 def test_deployments_are_recorded_and_other_events_are_not(memory):
-    deployed = memory.get(memory.event(ProjectEvent("deployment", environment="production")).episode)
+    fail(memory, command="pytest")
+    report = memory.event(ProjectEvent("deployment", environment="production"))
+    assert report.resolved == []
+    deployed = memory.get(report.episode)
     assert (deployed.episode_type, deployed.context.environment) == ("success", "production")
     failed = memory.event(ProjectEvent("deployment", "Health check timed out", "failure"))
     assert memory.get(failed.episode).episode_type == "failure"

@@ -37,6 +37,8 @@ class Occurrence:
         said = self._said_by(event.payload)
         for fields in (said.fields, ci_fields()):
             event = _filled(event, fields)
+        if not (event.job or event.command or outcome_of(event.name)):
+            event = replace(event, job=event.name)  # or a deployment would answer a red test run
         if not (event.commit and event.branch):
             event = _filled(event, self.checkout.fields())
         cleaned: dict[str, Any] = {name: _clean(getattr(event, name))[:_MAX_TEXT] for name in _TEXT_FIELDS}
