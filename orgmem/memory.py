@@ -22,6 +22,8 @@ from orgmem.store.layout import locate_project
 if TYPE_CHECKING:
     import threading
 
+    from orgmem.audit.doctor import Finding
+    from orgmem.audit.repairs import Repair
     from orgmem.curation.confidence import Decay
     from orgmem.curation.drafts import RecordFile
     from orgmem.exchange.report import ImportReport
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     from orgmem.integrations.install import Installed
     from orgmem.records.models import Record
     from orgmem.search.query import MemoryQuery
+    from orgmem.versions.history import Revision
+    from orgmem.versions.restoring import Restored
 
 
 class Reindexed(NamedTuple):
@@ -141,12 +145,37 @@ class Memory:
 
     def check(self) -> list[Problem]:
         """Every error and warning in the store, by file and line."""
-        from orgmem.curation.checks import check_store
-        from orgmem.instinct.settings import load_settings
+        from orgmem.audit.checks import check
 
-        problems = self._cache.read(lambda catalog: check_store(catalog, self._store), quiet=True)
-        problems += self._parts.config.read(quiet=True).problems + load_settings(self.root).problems
-        return sorted(problems, key=lambda problem: (problem.path, problem.line or 0))
+        return check(self._parts)
+
+    def repair(self) -> list[Repair]:
+        """Make the repairs that `check` calls for and that lose nothing, and return them."""
+        from orgmem.audit.repairs import repair
+
+        return repair(self._parts)
+
+    def doctor(self) -> list[Finding]:
+        """The state of the store, the caches, the model and the hooks, with how to mend each fault."""
+        from orgmem.audit.doctor import examine
+
+        return examine(self._parts)
+
+    def history(self, id: str) -> list[Revision]:
+        """Who changed which fields of a record, newest first, from git. It also knows deleted records."""
+        from orgmem.versions.history import history
+
+        return history(self._parts, id)
+
+    def duplicates_of(self, id: str) -> list[Hit]:
+        """The active records that say nearly the same as this one, by words alone."""
+        from orgmem.instinct.duplicates import near_duplicates
+
+        def find(catalog: Catalog) -> list[Hit]:
+            ids = near_duplicates(catalog, entry_named(catalog, id).record)
+            return [self._parts.hit(entry_named(catalog, other)) for other in ids]
+
+        return self._cache.read(find)
 
     def stats(self) -> dict[str, Any]:
         """Counts of the store, as `orgmem stats --json` prints them."""
@@ -203,6 +232,12 @@ class Memory:
     def delete(self, id: str, *, version: str | None = None) -> bool:
         """Remove a record's file. False if there is no such record. Links to it are left, as warnings."""
         return _found(lambda: self._parts.editor.delete(id, version))
+
+    def restore(self, id: str, revision: str | None = None) -> Restored:
+        """Put a record back as it was at a `revision` of its history; by default, undo its last change or deletion."""
+        from orgmem.versions.restoring import restore
+
+        return restore(self._parts, id, revision)
 
     def read_file(self, id: str) -> RecordFile:
         """A record's file as text, even a broken one, with a version for `write_file`, `update` and `delete`."""

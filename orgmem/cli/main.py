@@ -45,7 +45,7 @@ COMMANDS = {
     "Store": {
         "init": "upkeep.init",
         "import": "upkeep.import_files",
-        "check": "upkeep.check",
+        "check": "checking.check",
         "consolidate": "consolidating.consolidate",
         "stats": "upkeep.stats",
         "reindex": "upkeep.reindex",

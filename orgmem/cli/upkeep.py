@@ -42,22 +42,6 @@ def import_files(
         raise typer.Exit(1)
 
 
-def check(context: typer.Context, as_json: Json = False, root: Root = None) -> None:
-    """Find broken files, duplicate ids and dangling links. Exits 1 on errors.
-
-    Example: orgmem check
-    """
-    problems = open_memory(context).check()
-    errors = sum(problem.severity == "error" for problem in problems)
-    lines = [f"{problem.severity}: {problem}" for problem in problems]
-    lines.append(
-        f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}" if problems else "No problems."
-    )
-    terminal.report({"problems": [problem.to_dict() for problem in problems]}, "\n".join(lines), as_json)
-    if errors:
-        raise typer.Exit(1)
-
-
 def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> None:
     """Count what the memory holds.
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from orgmem.errors import InvalidRecordError, Problem
+from orgmem.instinct.settings import load_settings
+from orgmem.parts import Parts
 from orgmem.records.document import Place
 from orgmem.records.kinds import Flat
 from orgmem.search.catalog import LINK_FIELDS, Catalog, decode_path
@@ -16,11 +18,13 @@ from orgmem.store.scrubbing import secrets_in_file
 from orgmem.store.secrets import Redactor
 
 
-def check_store(catalog: Catalog, store: Store) -> list[Problem]:
-    redactor = Redactor()
-    problems = (problem for rule in _RULES for problem in rule(catalog, store))
+def check(parts: Parts) -> list[Problem]:
+    store, redactor = parts.store, Redactor()
+    problems = parts.cache.read(lambda catalog: [one for rule in _RULES for one in rule(catalog, store)], quiet=True)
+    problems += parts.config.read(quiet=True).problems + load_settings(store.project).problems
     # A message may quote a bad value, and a check's output often lands in a public log.
-    return [one._replace(message=redactor.text(one.message), field=redactor.text(one.field)) for one in problems]
+    shown = (one._replace(message=redactor.text(one.message), field=redactor.text(one.field)) for one in problems)
+    return sorted(shown, key=lambda problem: (problem.path, problem.line or 0))
 
 
 def _broken_files(catalog: Catalog, store: Store) -> Iterator[Problem]:
