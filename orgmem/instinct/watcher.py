@@ -18,7 +18,7 @@ from orgmem.store.lock import exclusive
 from orgmem.store.secrets import redact
 
 if TYPE_CHECKING:
-    from orgmem import EventReport
+    from orgmem.instinct.project_event import EventReport
 
 _TICK_SECONDS = 0.1
 

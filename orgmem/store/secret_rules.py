@@ -25,7 +25,7 @@ _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[0-9]m))"
 _REFERENCE = r"""^(?:\\?\$[A-Za-z_{(\d][\w:]*(?:$|[^\w$])|\\?\$[{(]|%\w+%|%[s(]|[#@]?\{|[<\[(]|!\w+$)|\$\{|\{\{"""
 _PLACEHOLDER = r"(?i)xxxx|\*\*\*|\.\.\.|…|redacted|placeholder|example|^your|[-_]your[-_]|[-_]here$|^(.)\1*$"
 _CODE = r"[A-Za-z_][\w.:>-]*[(\[<].*|[A-Za-z_]\w{0,30}(?:(?:\.|::|->)[A-Za-z_]{1,40}(?:\d{1,3}[A-Za-z_]{0,40})?)+(?:@[0-9a-f]+)?"
-_PATH = r"(?:~|\.{1,2})?/[a-z._][a-z\d._-]*(?:/.*)?|[A-Za-z]:\\.*|[a-z][a-z\d+]*://.*"
+_PATH = r"(?:~|\.{1,2})?/[a-z._][a-z\d._-]*(?:/.*)?|[A-Za-z]:\\.*|[a-z][a-z\d+]*://.*|arn:.*"
 _OWN_ID = r"(?:ep|kn|pr)-\d{8}-\d+(?:-\w{5})?"
 _ORDINARY = (
     "true false yes none null nil undefined empty required optional missing invalid expired hidden masked string "
@@ -33,9 +33,10 @@ _ORDINARY = (
 )
 _NAMES = r"pass(?:word|wd|phrase)|[_.]pass|[a-z_.]pwd|secret|token|(?:api|app|access|account|auth|private|secret|signing|encryption|master)[_.-]?key(?:_base)?|_auth|密码|口令|密钥|令牌"
 _NAME_WORDS = "pass pwd secret token key _auth 密码 口令 密钥 令牌"
-# Unquoted, a value ends at a space, at Chinese text, or where the next parameter starts.
-_BARE = r"""(?:[^\s"'`&;,\\\x1b\u2e80-\uffef]|[&;,](?![\s"']|$|[\w.-]{1,40}[=:]))+(?<![.:)}\]])"""
-_VALUE = rf"""(?P<quote>\\?["']|`)?(?P<secret>(?(quote)(?:(?!(?P=quote)).){{1,400}}+|{_BARE}))"""
+# Unquoted, a value is printable ASCII up to a quote, a backslash or the next parameter. A range that left out
+# only Chinese would take milliseconds to compile.
+_BARE = r"""(?:[!#-%(-+\--:<-\[\]-_a-~]|[&;,](?![\s"']|$|[\w.-]{1,40}[=:]))+(?<![.:)}\]])"""
+_VALUE = rf"""(?P<quote>\\?["']|`)?(?P<secret>(?(quote)(?:(?!(?P=quote)).){{1,400}}+|(?-i:{_BARE})))"""
 
 
 def is_placeholder(value: str) -> bool:
@@ -133,7 +134,7 @@ RULES = (
     Rule("password or key", _NAME_WORDS,
          rf"""(?i)(?P<name>{_NAMES})(?:\\?["']\]?)?(?P<sign>[ \t]{{0,20}}(?:=>|:=|=(?!=)|:(?!:)|：)[ \t]{{0,20}}){_VALUE}""",
          _is_assigned_secret),
-    Rule("password or key", _NAME_WORDS,
+    Rule("password or key", "-pass -secret -token -key -apikey -accesskey",
          rf"(?i)(?<![\w-])--[a-z-]{{0,30}}?(?P<name>password|passphrase|secret|token|(?:api|access|secret)-?key)(?P<sign> )(?!-){_VALUE}",
          _is_assigned_secret),
     Rule("password or key", "</",
