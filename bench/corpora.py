@@ -1,10 +1,12 @@
 """BEIR-layout folders (`corpus.jsonl`, `queries.jsonl`, `qrels.tsv`) as orgmem stores."""
 
 import csv
+import itertools
 import json
+import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,6 +42,18 @@ def as_record(document: dict[str, Any]) -> dict[str, Any]:
         "body": text,
         "tags": [metadata["conversation"]] if "conversation" in metadata else [],
     }
+
+
+def mixed_records(folders: Iterable[Path]) -> Iterator[dict[str, Any]]:
+    """The documents of several sets, shuffled, and then again under new ids for as long as anyone asks."""
+    records = [
+        (record := as_record(document)) | {"id": f"{folder.name}-{record['id']}"}
+        for folder in folders
+        for document in read_lines(folder / "corpus.jsonl")
+    ]
+    random.Random(0).shuffle(records)
+    for turn in itertools.count():
+        yield from (record | {"id": f"{record['id']}-{turn}"} for record in records)
 
 
 def questions_in(folder: Path) -> list[Question]:

@@ -44,8 +44,8 @@ def medians(commands: Mapping[str, Command], rounds: int) -> dict[str, float]:
     return {name: median(round[name] for round in times[2:]) for name in commands}
 
 
-def peak_megabytes(command: Command) -> float:
-    """Resident memory, sampled every millisecond. The system's own figure would include this process's."""
+def peak_megabytes(command: Command, every: float = 0.001) -> float:
+    """Resident memory, sampled `every` so many seconds. The system's own figure would include this process's."""
     command.before()
     child, peak = _start(command), 0
     process = psutil.Process(child.pid)
@@ -54,6 +54,6 @@ def peak_megabytes(command: Command) -> float:
             peak = max(peak, process.memory_info().rss)
         except psutil.Error:
             break
-        time.sleep(0.001)
+        time.sleep(every)
     child.wait()
     return peak / 1e6

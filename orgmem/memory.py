@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from orgmem.errors import InvalidQueryError, Problem, RecordNotFoundError
 from orgmem.parts import Parts, entry_named
 from orgmem.records.dates import parse_time, utc_now
+from orgmem.records.kinds import parse_kind
 from orgmem.records.trust import DEFAULT_RELEVANCE
 from orgmem.reporting import Reporter
 from orgmem.search.catalog import Catalog
@@ -299,15 +300,37 @@ class Memory:
             else self._cache.read(lambda catalog: decay_report(catalog, moment))
         )
 
-    def import_files(self, paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> ImportReport:
-        """Import the records in YAML, JSON and JSON Lines files or folders. Bad ones are reported, not raised."""
+    def import_files(
+        self,
+        paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+        *,
+        kind: str | None = None,
+        dry_run: bool = False,
+    ) -> ImportReport:
+        """Import Markdown, YAML, JSON, JSON Lines, CSV and TSV files, or folders of them. It can be repeated.
+
+        Bad files and records are reported, not raised. `kind` says what pages and rows are, instead of a guess.
+        """
         from orgmem.exchange.importer import Importer
 
-        report = Importer(self._parts.editor, self._parts.reporter).run(
-            [paths] if isinstance(paths, str | os.PathLike) else paths
-        )
-        self._cache.read(self._parts.engine.indexes.complete_keywords, quiet=True)
+        importer = Importer(self._parts.editor, self._parts.reporter, kind=kind, dry_run=dry_run)
+        report = importer.run([paths] if isinstance(paths, str | os.PathLike) else paths)
+        if not dry_run and (report.added or report.updated):
+            self._cache.read(self._parts.engine.indexes.complete_keywords, quiet=True)
         return report
+
+    def export(self, format: str = "jsonl") -> str:
+        """Every record, whatever its status, as `jsonl` (which imports without loss), `csv` or `markdown`."""
+        from orgmem.exchange.exporter import export
+
+        return self._cache.read(lambda catalog: export(catalog, format))
+
+    @staticmethod
+    def schema(kind: str) -> dict[str, Any]:
+        """The JSON Schema of one kind's files."""
+        from orgmem.exchange.schemas import json_schema
+
+        return json_schema(parse_kind(kind))
 
     def reindex(self, *, rebuild: bool = False, approve_model: bool = False) -> Reindexed:
         """Embed everything that is missing and rewrite the `index.json` files. It resumes where it was stopped.

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from markdown_it import MarkdownIt
 
 FAILS = "import sys; print('building'); sys.stderr.write('error: linker failed on libfoo\\n'); sys.exit(3)"
 
@@ -45,8 +46,8 @@ def test_a_repeat_prints_what_is_known_in_the_log_and_the_step_summary(project, 
     for expected in ("seen 2 times", "came back after its lesson", "libfoo moved", f"orgmem run {runbook}"):
         assert expected in again.stderr
         assert expected in summary
-    assert " <img" not in summary
-    assert "[see](" not in summary
+    page = MarkdownIt().render(summary)
+    assert ("<img" in page, "<a " in page) == (False, False)
     assert id in project.run("stats").stdout.partition("Came back")[2]
 
 

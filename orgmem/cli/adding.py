@@ -151,8 +151,18 @@ def add(
         new_id = memory.add_text(_read_stdin(), name="stdin", kind=kind, area=area, fields=fields)
     else:
         new_id = _from_editor(memory, kind or _ask_kind(), area, fields)
-    path = memory.path_of(new_id)
-    terminal.report({"id": new_id, "path": path}, f"Added {new_id}\n  {path}", as_json)
+    _report(memory, new_id, as_json)
+
+
+def _report(memory: Memory, id: str, as_json: bool) -> None:
+    path, duplicates = memory.path_of(id), memory.duplicates_of(id)[:3]
+    terminal.report(
+        {"id": id, "path": path, "duplicates": [hit.id for hit in duplicates]}, f"Added {id}\n  {path}", as_json
+    )
+    for hit in duplicates:
+        terminal.warn(
+            f"This is a near-duplicate of {hit.id}: {hit.title.text[:100]}\nTo keep only that one: orgmem delete {id}"
+        )
 
 
 def _kind_named(word: str) -> str:

@@ -8,9 +8,9 @@ import typer
 from orgmem import InvalidQueryError
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, open_memory, option
-from orgmem.instinct.brief import markdown_code, markdown_text
 from orgmem.instinct.consolidation import Consolidation
 from orgmem.instinct.gist import one_line
+from orgmem.markdown import markdown_code, markdown_text
 
 _EPISODES_SHOWN = 10
 _Style = Callable[[str], str]

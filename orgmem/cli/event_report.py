@@ -1,18 +1,17 @@
 """An event's report as lines for a log, and as Markdown for GitHub's step summary."""
 
 import os
-import re
 import textwrap
 from collections.abc import Iterator
 
 from orgmem import EventReport
 from orgmem.cli import terminal
+from orgmem.markdown import markdown_block, markdown_text
 
 _ROLES = {"lesson": "Lesson", "runbook": "Runbook", "similar": "Similar", "proposed": "Consider"}
 _LOUD = "This failure came back after its lesson was written."
 _MAX_DETAIL = 400
 _MAX_LISTED = 5
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_{}\[\]<>()#!|~&@$:]")
 
 
 def describe(report: EventReport) -> str:
@@ -30,12 +29,11 @@ def append_step_summary(report: EventReport) -> None:
     rows = list(_rows(report))
     if not file or report.dry_run or not (rows or report.seen):
         return
-    parts = [f"### orgmem: {_literal(_heading(report))}"]
+    parts = [f"### orgmem: {markdown_text(_heading(report))}"]
     parts += [f"> [!WARNING]\n> {_LOUD}"] * report.after_lesson
-    parts.append("\n".join(f"- **{label or 'Note'}:** {_literal(value)}" for label, value in rows))
+    parts.append("\n".join(f"- **{label or 'Note'}:** {markdown_text(value)}" for label, value in rows))
     if report.excerpt:
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", report.excerpt))])
-        parts.append(f"{fence}text\n{terminal.harmless(report.excerpt)}\n{fence}")
+        parts.append(markdown_block(report.excerpt))
     try:
         with open(file, "a", encoding="utf-8", errors="replace") as summary:
             summary.write("\n" + "\n\n".join(parts) + "\n")
@@ -93,8 +91,3 @@ def _all_rows(report: EventReport) -> Iterator[tuple[str, str]]:
 
 def _some(items: list[str]) -> str:
     return "; ".join(items[:_MAX_LISTED]) + (f"; and {len(items) - _MAX_LISTED} more" * (len(items) > _MAX_LISTED))
-
-
-def _literal(text: str) -> str:
-    """Stored text as Markdown that shows it, with no link, image, mention or HTML taking effect."""
-    return _MARKDOWN_SYNTAX.sub(lambda match: "\\" + match[0], " ".join(terminal.harmless(text).split()))

@@ -32,6 +32,8 @@ COMMANDS = {
         "link": "changing.link",
         "supersede": "changing.supersede",
         "delete": "changing.delete",
+        "history": "versions.history",
+        "restore": "versions.restore",
     },
     "Trust": {"evidence": "weighing.evidence", "confirm": "weighing.confirm", "decay": "weighing.decay"},
     "Act": {
@@ -44,12 +46,16 @@ COMMANDS = {
     "Share": {"push": "sharing.push", "pull": "sharing.pull", "install": "installing.install"},
     "Store": {
         "init": "upkeep.init",
-        "import": "upkeep.import_files",
+        "import": "exchanging.import_files",
+        "export": "exchanging.export",
         "check": "checking.check",
         "consolidate": "consolidating.consolidate",
         "stats": "upkeep.stats",
         "reindex": "upkeep.reindex",
+        "doctor": "upkeep.doctor",
+        "schema": "exchanging.schema",
     },
+    "": {"merge-driver": "versions.merge_driver"},  # run by other programs, and not listed
 }
 _TAKES_FREE_TEXT = ("query", "add", "advise")
 
@@ -89,7 +95,10 @@ def build_app(only: str | None = None) -> typer.Typer:
             if only in (None, name):
                 module, function = target.split(".")
                 register = app.command(
-                    name, cls=FreeTextCommand if name in _TAKES_FREE_TEXT else Command, rich_help_panel=panel
+                    name,
+                    cls=FreeTextCommand if name in _TAKES_FREE_TEXT else Command,
+                    rich_help_panel=panel,
+                    hidden=not panel,
                 )
                 register(getattr(import_module(f"orgmem.cli.{module}"), function))
     return app

@@ -1,4 +1,4 @@
-"""Commands about the store as a whole: init, import, check, stats and reindex."""
+"""Commands about the store as a whole: init, stats, reindex and doctor."""
 
 from collections.abc import Mapping
 from typing import Annotated
@@ -19,27 +19,6 @@ def init(context: typer.Context, as_json: Json = False, root: Root = None) -> No
     folder = memory.root / ".claude" / "memory"
     hint = "" if memory.ids() else '\nNext: orgmem add episode "what happened" --type failure'
     terminal.report({"root": str(memory.root), "path": ".claude/memory"}, f"The memory is in {folder}{hint}", as_json)
-
-
-def import_files(
-    context: typer.Context,
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.", show_default=False)],
-    as_json: Json = False,
-    root: Root = None,
-) -> None:
-    """Import records from YAML, JSON and JSON Lines. Safe to repeat.
-
-    Example: orgmem import incidents.jsonl
-    """
-    report = open_memory(context).import_files(paths)
-    for skipped in report.skipped:
-        terminal.note(f"Skipped {skipped.path}{f':{skipped.line}' if skipped.line else ''}: {skipped.reason}")
-    counts = report.to_dict() | {"skipped": len(report.skipped)}
-    terminal.report(report.to_dict(), ", ".join(f"{number:,} {name}" for name, number in counts.items()), as_json)
-    if report.added + report.updated > 50:
-        terminal.note("Keywords find them now. Run `orgmem reindex` to find them all by meaning too.")
-    if report.skipped and not (report.added or report.updated or report.unchanged):
-        raise typer.Exit(1)
 
 
 def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> None:
@@ -106,3 +85,25 @@ def _breakdown(counts: Mapping[str, int]) -> str:
 
 def _some(ids: list[str]) -> str:
     return f"{len(ids):,}  ({', '.join(ids[:5])}{', …' * (len(ids) > 5)})" if ids else ""
+
+
+def doctor(context: typer.Context, as_json: Json = False, root: Root = None) -> None:
+    """Check the store, caches, model and hooks, and say how to mend each fault.
+
+    Example: orgmem doctor
+    """
+    findings = open_memory(context).doctor()
+    if as_json:
+        terminal.print_json({"findings": [finding._asdict() for finding in findings]})
+    else:
+        from orgmem.cli.canvas import Canvas, text
+
+        canvas = Canvas()
+        for subject, state, detail, remedy in findings:
+            lead = text(f"{state:<9}", {"ok": "green", "warning": "yellow", "error": "bold red"}[state])
+            canvas.paragraph(text(detail), lead + text(f"{subject:<12}", "bold"))
+            if remedy:
+                canvas.paragraph(text(remedy, "cyan"), " " * 21)
+        canvas.print()
+    if any(finding.state == "error" for finding in findings):
+        raise typer.Exit(1)

@@ -1,52 +1,64 @@
-"""Importing records from files and folders. It can be repeated, and one bad record costs only itself."""
+"""Importing files and folders. It can be repeated, and one bad file or record costs only itself."""
 
 from __future__ import annotations
 
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from orgmem.curation.editor import Editor
-from orgmem.errors import AmbiguousIdError, ConflictError, InvalidRecordError, OrgmemError, Problem
+from orgmem.errors import AmbiguousIdError, ConflictError, InvalidQueryError, InvalidRecordError, Problem
+from orgmem.exchange.merging import Merger
 from orgmem.exchange.report import ImportReport, Skipped
-from orgmem.exchange.structured import JSON_SUFFIXES, YAML_SUFFIXES, Item, read_structured
-from orgmem.records.dates import DATE_FIELDS
+from orgmem.exchange.sources import MARKDOWN_SUFFIXES, SUFFIXES, TABLE_SUFFIXES, files_to_import
+from orgmem.exchange.structured import Item, read_structured
 from orgmem.records.document import Document
-from orgmem.records.kinds import Flat
-from orgmem.records.shapes import parse_record
-from orgmem.records.view import read_as
+from orgmem.records.kinds import EPISODE, EPISODE_TYPES, KNOWLEDGE, Kind, choose, find_kind, fold
 from orgmem.reporting import Reporter
-from orgmem.search.sync import text_key
 from orgmem.store.decoding import decode
 from orgmem.store.files import read_bounded
 
 MAX_FILE_BYTES = 200_000_000
-_SUFFIXES = (*YAML_SUFFIXES, *JSON_SUFFIXES)
+
+_AS = (*EPISODE_TYPES, "knowledge", "procedure", "rules")
+_AS_SYNONYMS = {"adr": "decision", "postmortem": "failure", "incident": "failure", "runbook": "procedure"}
+_AS_SYNONYMS |= {"episode": "learning", "semantic": "knowledge", "procedural": "procedure"}
 
 
 class Importer:
-    def __init__(self, editor: Editor, reporter: Reporter) -> None:
-        self._editor, self._reporter = editor, reporter
+    def __init__(self, editor: Editor, reporter: Reporter, *, kind: str | None = None, dry_run: bool = False) -> None:
+        self._editor, self._reporter, self._dry_run = editor, reporter, dry_run
+        try:
+            self._as = kind and (_AS_SYNONYMS.get(fold(kind).removesuffix("s")) or choose(kind, _AS))
+        except ValueError as error:
+            raise InvalidQueryError(f"as: {error}.") from None
         self._report = ImportReport()
-        self._origins: dict[str, str] = {}  # where each id of this import came from
-        self._alike: dict[tuple[object, ...], dict[tuple[object, ...], deque[str]]] = {}
 
     def run(self, paths: Iterable[str | os.PathLike[str]]) -> ImportReport:
-        files = [file for path in paths for file in _files_in(Path(path))]
-        items = [(file.as_posix(), item) for file in files for item in _items_in(file)]
+        found = files_to_import(paths, self._editor.store)
+        self._report.skipped += [item for item in found if isinstance(item, Skipped)]
+        files = [item for item in found if isinstance(item, Path)]
+        pages = [file for file in files if file.suffix.lower() in MARKDOWN_SUFFIXES]
+        others = [file for file in files if file.suffix.lower() not in MARKDOWN_SUFFIXES]
+        items = [(file.as_posix(), item) for file in others for item in self._items_in(file)]
         with self._editor.session():
+            if pages:
+                from orgmem.exchange.documents import import_documents
+
+                real = [Path(os.path.realpath(page)) for page in pages]
+                import_documents(self._editor, real, self._report, self._reporter, kind=self._as, dry_run=self._dry_run)
+            merger = Merger(self._editor, self._report, dry_run=self._dry_run)
             for done, (path, item) in enumerate(items, 1):
                 if isinstance(item, Document):
-                    self._try(item)
+                    self._try(merger, item)
                 else:
                     self._skip(item.problems, Document(None, path))
                 self._reporter.progress("Importing", done, len(items))
         return self._report
 
-    def _try(self, document: Document) -> None:
+    def _try(self, merger: Merger, document: Document) -> None:
         try:
-            self._take(document)
+            merger.take(document)
         except InvalidRecordError as error:
             self._skip(error.problems, document)
         except (ConflictError, AmbiguousIdError) as error:
@@ -59,82 +71,30 @@ class Importer:
         line = (own[0].line if own else None) or document.line_of(())
         self._report.skipped.append(Skipped(document.path, reason, line))
 
-    def _take(self, document: Document) -> None:
-        parsed = self._editor.parse(document)
-        record = parsed.record
-        id = record["id"] or self._same_record(self._editor.scrubbed(record))
-        if id in self._origins:
-            raise InvalidRecordError([document.problem(f"duplicate id: {id} is also at {self._origins[id]}", ("id",))])
-        if not id or not self._editor.paths_of(id):
-            id = self._editor.add(record)
-            self._report.added += 1
-        elif record["id"] and self._update(id, self._editor.scrubbed(parsed.stated), document):
-            self._report.updated += 1
-        else:
-            self._report.unchanged += 1
-        self._origins[id] = f"{document.path}:{document.line_of(())}"
+    def _items_in(self, file: Path) -> list[Item]:
+        shown = file.as_posix()
+        try:
+            if file.suffix.lower() not in SUFFIXES:
+                raise InvalidRecordError([Problem(f"is not a kind of file to import ({', '.join(SUFFIXES)})", shown)])
+            text = decode(read_bounded(Path(os.path.realpath(file)), shown, MAX_FILE_BYTES), shown)
+        except InvalidRecordError as error:
+            return [error]
+        except OSError as error:
+            return [InvalidRecordError([Problem(f"cannot be read: {error.strerror}", shown)])]
+        return list(self._read(file, text)) or [InvalidRecordError([Problem("holds no records", shown)])]
 
-    def _update(self, id: str, stated: Flat, document: Document) -> bool:
-        """What the import states wins; what only the stored record has stays."""
-        catalog = self._editor.catalog
-        stored = catalog.stored(catalog.paths_of(id)[0])
-        if stored["type"] != stated["type"]:
-            raise InvalidRecordError([document.problem(f"{id} is taken by a record of another kind", ("id",))])
-        if _merged(stored, stated) == stored:
-            return False
-        opened = self._editor.open(id, exact=True)
-        return self._editor.save(opened, parse_record(Document(_merged(opened.record, stated))).record)
+    def _read(self, file: Path, text: str) -> Iterator[Item]:
+        kind: Kind | None = (
+            EPISODE if self._as in EPISODE_TYPES else KNOWLEDGE if self._as == "rules" else find_kind(self._as)
+        )
+        if file.suffix.lower() in TABLE_SUFFIXES:
+            from orgmem.exchange.tables import read_table
 
-    def _same_record(self, record: Flat) -> str:
-        """The id that an earlier import gave this record, which came without one."""
-        fields = tuple(field for field in DATE_FIELDS[record["type"]] if field in record)
-        ids = self._ids_by_date(text_key(read_as([record], [])), fields).get(tuple(record[field] for field in fields))
-        while ids:
-            if (id := ids.popleft()) not in self._origins:
-                return id
-        return ""
-
-    def _ids_by_date(self, key: int, fields: tuple[str, ...]) -> dict[tuple[object, ...], deque[str]]:
-        """The stored records with one text. They are read once, since a log may repeat a text thousands of times."""
-        if (key, fields) not in self._alike:
-            ids = self._alike[key, fields] = {}
-            alike = (entry.record for entry in self._editor.catalog.entries("text_key = ?", key))
-            # Newest first: an undated record was stamped when it was imported, and must not claim a dated twin.
-            for stored in sorted(alike, key=lambda stored: stored["id"], reverse=True):
-                ids.setdefault(tuple(map(stored.get, fields)), deque()).append(stored["id"])
-        return self._alike[key, fields]
-
-
-def _items_in(file: Path) -> list[Item]:
-    shown, suffix = file.as_posix(), file.suffix.lower()
-    if suffix not in _SUFFIXES:
-        return [InvalidRecordError([Problem(f"is not named as a file of records ({', '.join(_SUFFIXES)})", shown)])]
-    try:
-        text = decode(read_bounded(file, shown, MAX_FILE_BYTES), shown)
-    except InvalidRecordError as error:
-        return [error]
-    except OSError as error:
-        return [InvalidRecordError([Problem(f"cannot be read: {error.strerror}", shown)])]
-    return list(read_structured(text, shown, suffix)) or [InvalidRecordError([Problem("holds no records", shown)])]
-
-
-def _merged(stored: Flat, stated: Flat) -> Flat:
-    merged = dict(stored)
-    for key, value in stated.items():
-        both_mappings = isinstance(value, dict) and isinstance(stored.get(key), dict)
-        merged[key] = _merged(stored[key], value) if both_mappings else value
-    return merged
-
-
-def _files_in(path: Path) -> Iterator[Path]:
-    """A file that is named is always tried; in a folder, only files that may hold records are."""
-    if not path.exists():
-        raise OrgmemError(f"{path} does not exist.")
-    if not path.is_dir():
-        yield path.resolve() if path.is_symlink() else path
-        return
-    for folder, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if name == ".claude" or not name.startswith("."))
-        for name in sorted(names):
-            if name.lower().endswith(_SUFFIXES) and name != "index.json":
-                yield Path(folder, name)
+            real, project = Path(os.path.realpath(file)), self._editor.store.project
+            source = real.relative_to(project).as_posix() if real.is_relative_to(project) else real.name
+            yield from read_table(
+                text, file.as_posix(), source, kind, self._as if kind is EPISODE and self._as else "failure"
+            )
+            return
+        for item in read_structured(text, file.as_posix(), file.suffix.lower()):
+            yield item._replace(kind=item.kind or kind) if isinstance(item, Document) else item

@@ -20,6 +20,7 @@ class ImportReport:
     updated: int = 0
     unchanged: int = 0
     skipped: list[Skipped] = field(default_factory=list)
+    signals: int = 0  # that the store did not have
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"skipped": [skipped._asdict() for skipped in self.skipped]}

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
 from orgmem.errors import InvalidQueryError
 from orgmem.instinct.advice import Advice, Tip
 from orgmem.instinct.gist import one_line
 from orgmem.instinct.guards import Violation
+from orgmem.markdown import markdown_code, markdown_text, printable
 from orgmem.records.kinds import CATEGORIES
 
 DEFAULT_BUDGET = 6_000
@@ -25,25 +25,6 @@ _HEADINGS = {
     "success": "Successes",
     "procedure": "Procedures",
 }
-_ASCII_RUN = re.compile(r"[!-~]+")
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#!]")
-# GitHub and GitLab make links of addresses, mentions and references even when they are escaped, but not in code.
-_SELF_LINKING = re.compile(r"@|://|www\.|mailto:|xmpp:|[#!]\d|GH-\d", re.IGNORECASE)
-
-
-def markdown_text(text: str) -> str:
-    """Text for the middle of a line, in which no HTML, image, link or mention takes effect."""
-
-    def inert(run: re.Match[str]) -> str:
-        return markdown_code(run[0]) if _SELF_LINKING.search(run[0]) else _MARKUP.sub(r"\\\g<0>", run[0])
-
-    return _ASCII_RUN.sub(inert, _printable(text))
-
-
-def markdown_code(text: str) -> str:
-    text = _printable(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
 
 
 def brief(
@@ -72,10 +53,6 @@ def brief(
     return page(items[:count])
 
 
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else "\ufffd" for character in " ".join(text.split()))
-
-
 def _most_that_fit(total: int, fits: Callable[[int], bool]) -> int:
     low, high = 0, total
     while low < high:
@@ -100,7 +77,7 @@ def _violation(violation: Violation, markdown: bool) -> str:
     place = f"{violation.path}:{violation.line}"
     if markdown:
         return f"- {markdown_code(place)} trips {markdown_code(violation.id)}: {markdown_code(violation.text)}"
-    return f"  {_printable(place)}: {_printable(violation.text)}  [{violation.id}]"
+    return f"  {printable(place)}: {printable(violation.text)}  [{violation.id}]"
 
 
 def _tip(tip: Tip, markdown: bool) -> str:
@@ -108,7 +85,7 @@ def _tip(tip: Tip, markdown: bool) -> str:
     title = tip.title + (f" ({marks})" if marks else "")
     why = f"Why: {one_line(tip.why)}"
     if not markdown:
-        return "\n    ".join([f"  {tip.id}  {_printable(title)}", *map(_printable, [*tip.lesson, why])])
+        return "\n    ".join([f"  {tip.id}  {printable(title)}", *map(printable, [*tip.lesson, why])])
     # Every line opens with words of ours, so that stored text cannot start a list, a heading or a quick action.
     lesson = tip.lesson if tip.group not in CATEGORIES else [f"Lesson: {line}" for line in tip.lesson]
     return "\n  - ".join([f"- {markdown_code(tip.id)} **{markdown_text(title)}**", *map(markdown_text, [*lesson, why])])

@@ -1,0 +1,118 @@
+"""Looking over everything that orgmem depends on. Nothing here downloads, embeds or repairs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from orgmem.audit.checks import check
+from orgmem.errors import ModelUnavailableError, OrgmemError
+from orgmem.parts import Parts
+from orgmem.search.catalog import Catalog
+from orgmem.store import json_indexes
+from orgmem.store.error_log import last_error, log_file
+from orgmem.store.git import git, ignored, work_tree_of
+from orgmem.store.layout import user_folder
+
+_RECENT = timedelta(days=7)
+
+
+class Finding(NamedTuple):
+    subject: str
+    state: Literal["ok", "warning", "error"]
+    detail: str
+    remedy: str = ""
+
+
+def examine(parts: Parts) -> list[Finding]:
+    findings: list[Finding] = []
+    for subject, look in _SUBJECTS.items():
+        try:
+            findings += look(parts)
+        except (OrgmemError, OSError) as error:
+            findings.append(Finding(subject, "error", str(error)))
+    return findings
+
+
+def _store(parts: Parts) -> Iterator[Finding]:
+    count = parts.cache.read(lambda catalog: catalog.count, quiet=True)
+    yield Finding("store", "ok", f"{count:,} record{'s' * (count != 1)} in {parts.store.folder}")
+    if not parts.store.writable:
+        yield Finding("store", "warning", "It is read-only.", "Make the folder writable to add or change records.")
+    problems = check(parts)
+    for severity in ("error", "warning"):
+        if found := [problem for problem in problems if problem.severity == severity]:
+            more = f" ({len(found) - 1:,} more like this)" if len(found) > 1 else ""
+            remedy = "`orgmem check` lists them, and `orgmem check --fix` makes the safe repairs."
+            yield Finding("store", severity, f"{found[0]}{more}", remedy)
+
+
+def _git(parts: Parts) -> Iterator[Finding]:
+    project = parts.store.project
+    if not work_tree_of(project):
+        yield Finding("git", "warning", "The store is not in a repository.", "Run `git init`, to share it.")
+    elif not (answer := git(project, "rev-parse", "--git-dir")).ok:
+        yield Finding("git", "warning", answer.error.partition("\n")[0], "Install git, or mend what it says.")
+    elif ignored(parts.store.folder, ["episodes/any.yaml"]):
+        remedy = "See which rule does it: git check-ignore -v .claude/memory/episodes/any.yaml"
+        yield Finding("git", "error", "Git ignores the records, so nobody else gets them.", remedy)
+    elif tracked := json_indexes.tracked_indexes(parts.store):
+        remedy = f"git rm --cached {' '.join(tracked)} && orgmem init"
+        yield Finding("git", "warning", "Git tracks index files, which makes branches conflict.", remedy)
+    else:
+        yield Finding("git", "ok", "Records are shared, and indexes are not.")
+
+
+def _folders(parts: Parts) -> Iterator[Finding]:
+    for purpose in ("cache", "data"):
+        folder = user_folder(purpose)
+        nearest = next(parent for parent in (folder, *folder.parents) if parent.exists())
+        remedy = f"Set ORGMEM_{purpose.upper()}_DIR to a writable folder outside the repository."
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            yield Finding(purpose, "error", f"Cannot write to {folder}.", remedy)
+        elif Path(os.path.realpath(folder)).is_relative_to(parts.store.project):
+            yield Finding(purpose, "warning", f"{folder} is inside the project, where a commit could fill it.", remedy)
+        else:
+            yield Finding(purpose, "ok", f"{folder} ({_megabytes(folder):,.0f} MB)")
+
+
+def _megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
+
+
+def _model(parts: Parts) -> Iterator[Finding]:
+    from orgmem.search.columns import Columns
+    from orgmem.search.vectors import VectorIndex
+
+    model = parts.model()
+    if not model.enabled:
+        yield Finding("model", "ok", "Turned off: searches use keywords alone.")
+        return
+    try:
+        encoder = model.open(parts.cache.root, parts.reporter, download=False)
+        encoder.encode_query("doctor")
+    except ModelUnavailableError as error:
+        yield Finding("model", "warning", "Searches use keywords alone.", str(error))
+        return
+
+    def count_missing(catalog: Catalog) -> int:
+        return len(VectorIndex(Columns(catalog), encoder, parts.cache.root, parts.reporter).missing)
+
+    yield Finding("model", "ok", model.name)
+    if missing := parts.cache.read(count_missing, quiet=True):
+        yield Finding("vectors", "warning", f"{missing:,} records have none yet.", "Run `orgmem reindex`.")
+
+
+def _hook_errors(parts: Parts) -> Iterator[Finding]:
+    if error := last_error():
+        recent = parts.clock() - error.time < _RECENT
+        detail = f"Last error, {error.time:%Y-%m-%d %H:%M} UTC: {error.message}"
+        yield Finding("hook log", "warning" if recent else "ok", detail, f"Once mended, delete {log_file()}" * recent)
+    else:
+        yield Finding("hook log", "ok", "No errors.")
+
+
+_SUBJECTS = {"store": _store, "git": _git, "cache": _folders, "model": _model, "hook log": _hook_errors}

@@ -1,0 +1,72 @@
+"""What a spreadsheet's column headings mean, in English and Chinese."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from orgmem.records.kinds import EPISODE, KNOWLEDGE, PROCEDURE, Kind, fold
+
+_SHARED = {
+    "id": "id key no number ref incidentid incidentnumber ticketid issuekey 编号 序号 事故编号 故障编号",
+    "tags": "tags tag labels label keywords component components service services 标签 服务 模块 系统",
+    "related": "related links 相关 关联",
+    "paths": "paths path files 路径",
+    "confidence": "confidence 置信度",
+    "body": "body details detail notes note comments timeline 详情 备注 正文 时间线",
+    "source.url": "url link postmortem 链接",
+    "status": "status state 状态",
+    "type": "type kind 类型",
+}
+_BY_KIND = {
+    EPISODE: {
+        "event.description": "title summary incident name subject issue problem description whathappened"
+        " 标题 摘要 故障 事故 事件 问题 故障名称 事故名称 描述 故障描述 问题描述 现象 故障现象",
+        "timestamp": "timestamp date time datetime when started start starttime startedat occurred occurredat"
+        " incidentdate created createdat opened 日期 时间 发生时间 发生日期 开始时间 故障时间",
+        "episodeType": "episodetype",
+        "event.trigger": "trigger triggeredby 触发 触发原因 直接原因 诱因",
+        "event.outcome": "outcome resolution result fix solution mitigation"
+        " 结果 解决方案 解决办法 处理 处理结果 处理措施",
+        "event.duration": "duration downtime 持续时间 时长",
+        "learning.rootCause": "rootcause cause reason why rca 根因 根本原因 原因 故障原因 原因分析",
+        "learning.prevention": "prevention actionitems actions followup followups lesson lessons lessonslearned"
+        " remediation correctiveaction 预防 预防措施 改进 改进措施 后续措施 教训",
+        "learning.applicable": "applicable 适用范围",
+        "context.task": "task 任务",
+        "context.environment": "environment env 环境",
+        "context.agents": "agents owner assignee responders 负责人 处理人",
+        "context.requirements": "requirements ticket tickets jira 需求 工单",
+    },
+    KNOWLEDGE: {
+        "concept": "concept title name rule lesson summary 概念 标题 名称 规则",
+        "definition": "definition description why 定义 描述 说明",
+        "category": "category 类别 分类",
+        "applications": "applications 应用场景",
+        "lastValidated": "lastvalidated date updated 日期",
+    },
+    PROCEDURE: {
+        "name": "name title procedure runbook 名称 标题 流程",
+        "steps": "steps 步骤 操作步骤",
+        "trigger.condition": "trigger condition when 触发条件",
+        "prerequisites": "prerequisites 前置条件",
+        "rollback.action": "rollback 回滚",
+        "version": "version 版本",
+        "lastValidated": "lastvalidated date updated 日期",
+    },
+}
+_ASIDE = re.compile(r"[(（\[].*?[)）\]]|[*:：?？#/]")
+
+
+def field_for(heading: str, kind: Kind) -> tuple[str, int] | None:
+    """The field that a heading names, and its rank among the headings that could."""
+    return _fields(kind).get(fold(_ASIDE.sub("", heading)).rstrip("."))
+
+
+@cache
+def _fields(kind: Kind) -> dict[str, tuple[str, int]]:
+    return {
+        word: (field, rank)
+        for field, words in (_SHARED | _BY_KIND[kind]).items()
+        for rank, word in enumerate([fold(field), *words.split()])
+    }

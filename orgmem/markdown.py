@@ -1,0 +1,38 @@
+"""Stored text as Markdown that shows it, and does nothing else."""
+
+import re
+
+_ASCII_RUN = re.compile(r"[!-~]+")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#!]")
+# GitHub and GitLab make links of addresses, mentions and references even when they are escaped, but not in code.
+_SELF_LINKING = re.compile(r"@|://|www\.|mailto:|xmpp:|[#!]\d|GH-\d", re.IGNORECASE)
+
+
+def markdown_text(text: str) -> str:
+    """Text for the middle of a line, in which no HTML, image, link or mention takes effect."""
+
+    def inert(run: re.Match[str]) -> str:
+        return markdown_code(run[0]) if _SELF_LINKING.search(run[0]) else _MARKUP.sub(r"\\\g<0>", run[0])
+
+    return _ASCII_RUN.sub(inert, printable(text))
+
+
+def markdown_code(text: str) -> str:
+    text = printable(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
+
+
+def markdown_block(text: str) -> str:
+    """Many lines, in a fence that nothing in them can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "\n".join([f"{fence}text", *map(_visible, text.expandtabs(4).splitlines()), fence])
+
+
+def printable(text: str) -> str:
+    """One line, with nothing hidden in it."""
+    return _visible(" ".join(text.split()))
+
+
+def _visible(line: str) -> str:
+    return "".join(character if character.isprintable() or character.isspace() else "\ufffd" for character in line)
