@@ -12,9 +12,12 @@ _PIPELINES = "Pipelines"
 
 def install(
     context: typer.Context,
-    target: Annotated[str, typer.Argument(metavar="TARGET", help="github or gitlab.", show_default=False)],
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="git, github or gitlab.", show_default=False)],
     remove: Annotated[bool, option("--remove", help="Undo the install.")] = False,
     force: Annotated[bool, option("--force", help="Replace or remove a file even if it has been edited.")] = False,
+    hooks: Annotated[
+        bool, option("--hooks", help="For git: also check before a commit, and refresh after a merge or checkout.")
+    ] = False,
     command: Annotated[
         str | None, option("--command", metavar="CMD", help="The test command; guessed if left out.", panel=_PIPELINES)
     ] = None,
@@ -31,12 +34,19 @@ def install(
     as_json: Json = False,
     root: Root = None,
 ) -> None:
-    """Write a CI pipeline that records failures and recognises those that return.
+    """Set up git to merge records field by field, or write a CI pipeline.
 
     Example: orgmem install github --command "make test"
     """
     installed = open_memory(context).install(
-        target, remove=remove, force=force, command=command, setup=setup, junit=junit, source=source
+        target,
+        remove=remove,
+        force=force,
+        hooks=hooks or None,
+        command=command,
+        setup=setup,
+        junit=junit,
+        source=source,
     )
     lines = [f"{action.capitalize()} {path}" for path, action in installed.files.items()]
     terminal.report(installed.to_dict(), "\n".join(lines) or "Nothing to remove.", as_json)
