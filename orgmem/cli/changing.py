@@ -119,3 +119,5 @@ def delete(
     if twins := [twin for twin in (hit.id, *(hit.data["duplicates"] if hit.kind == "episode" else ())) if twin != id]:
         lines += ["These episodes have the same fingerprint, and remain:", *(f"  {twin}" for twin in twins)]
     terminal.report({"id": id, "path": path, "linkedFrom": linked_from}, "\n".join(lines), as_json)
+    if not as_json:
+        terminal.note(f"To undo: orgmem restore {id}")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from orgmem.config import Config
+from orgmem.curation.copies import keep_copy
 from orgmem.errors import AmbiguousIdError, ConflictError, InvalidRecordError, Problem, RecordNotFoundError, StoreError
 from orgmem.records.changes import apply_changes
 from orgmem.records.dates import DATE_FIELDS, date_of, format_time
@@ -28,6 +29,9 @@ from orgmem.store.loading import parse_file
 from orgmem.store.scrubbing import scrub_file, scrub_record
 from orgmem.store.secrets import Redactor
 from orgmem.store.yaml_writer import render, render_record, rewrite_record
+
+# A bulk change, such as an import, keeps copies of only the first files that it replaces.
+_COPIES_IN_A_SESSION = 10
 
 
 class Opened(NamedTuple):
@@ -51,6 +55,7 @@ class Editor:
         self._counters: dict[str, int] = {}
         self._dangling: set[str] = set()
         self._written = False
+        self._copies = 0
         self._redactor = Redactor()
 
     @property
@@ -183,12 +188,17 @@ class Editor:
             typed = parse_file(path, text).record
             if (record := scrub_record(self._redactor, typed)) != typed:
                 text = rewrite_record(text, typed, record, self.store.shown(path))
-            self.store.replace(path, scrub_file(self._redactor, path, text, record))
+            text = scrub_file(self._redactor, path, text, record)
+            if self._copies < _COPIES_IN_A_SESSION:
+                self._keep_copy(record["id"], path)
+            self.store.replace(path, text)
             self._written = True
 
     def delete(self, name: str, version: str | None = None) -> None:
         with self.session():
-            self.store.remove(self.open(name, version=version, exact=True).path)
+            opened = self.open(name, version=version, exact=True)
+            self._keep_copy(opened.record["id"], opened.path)
+            self.store.remove(opened.path)
             self._written = True
 
     def link(self, first: str, second: str) -> bool:
@@ -213,6 +223,17 @@ class Editor:
 
     def paths_of(self, id: str) -> list[str]:
         return [self._created[id]] if id in self._created else self.catalog.paths_of(id)
+
+    def _keep_copy(self, id: str, path: str) -> None:
+        """So that `restore` can bring back a version that was never committed."""
+        self._copies += 1
+        try:
+            with suppress(InvalidRecordError):  # a link or an oversized file is no version of a record
+                if (self.store.folder / path).exists():
+                    keep_copy(self.store, id, path, self.store.read(path))
+        except (OSError, StoreError) as error:
+            self._copies = _COPIES_IN_A_SESSION
+            self._cache.reporter.notice(f"No copy of {id} was kept, so `orgmem restore` cannot undo this: {error}")
 
     def _next_moment(self, id: str) -> datetime:
         """Verdicts apply in time order, so two within one second must not tie."""

@@ -1,0 +1,91 @@
+"""Copies of versions that a change is about to destroy and git does not have, in the user's data folder."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from orgmem.records.ids import check_id
+from orgmem.store.files import Store, version_of
+from orgmem.store.git import git, work_tree_of
+from orgmem.store.layout import data_folder
+
+_FOLDER = "versions"
+_COPIES_OF_A_RECORD = 20
+_RECORDS = 500
+
+
+class Copy(NamedTuple):
+    """`written` is when the version was made; `head` and `branch` are where git stood when it was replaced."""
+
+    name: str
+    path: str
+    written: float
+    head: str
+    branch: str
+    data: bytes
+
+
+def keep_copy(store: Store, id: str, path: str, data: bytes) -> None:
+    """Raises OSError or StoreError if the data folder cannot be written."""
+    in_git = work_tree_of(store.project)
+    committed = git(store.folder, "cat-file", "blob", f"HEAD:./{path}").output if in_git else None
+    # After other copies, even a committed version is kept, or the last of those would pass for the latest.
+    if committed in (data, data.replace(b"\r\n", b"\n")) and not _files(store, id):
+        return
+    position = git(store.folder, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD").text if in_git else ""
+    head, _, branch = position.partition("\n")
+    header = {"path": path, "written": (store.folder / path).stat().st_mtime, "head": head, "branch": branch}
+    folder = data_folder(store.project, create=True) / _FOLDER / id
+    folder.mkdir(parents=True, exist_ok=True)
+    earlier = sorted(folder.glob("*.copy"))
+    with open(folder / "draft", "wb") as file:
+        file.write(json.dumps(header).encode() + b"\n" + data)
+        file.flush()
+        os.fsync(file.fileno())
+    # The clock may be coarse or set back, and the names must still sort.
+    number = max([time.time_ns(), *(int(file.stem) + 1 for file in earlier if file.stem.isdecimal())])
+    os.replace(folder / "draft", folder / f"{number:020}.copy")
+    for old in earlier[: 1 - _COPIES_OF_A_RECORD]:
+        old.unlink(missing_ok=True)
+    if not earlier:
+        _drop_oldest_records(folder.parent)
+
+
+def copies_of(store: Store, id: str) -> list[Copy]:
+    """Oldest first. A damaged one is passed over."""
+    copies = []
+    for file in _files(store, id):
+        with suppress(OSError, ValueError, TypeError):
+            header, _, data = file.read_bytes().partition(b"\n")
+            copies.append(Copy(f"copy-{version_of(data)[:7]}", data=data, **json.loads(header)))
+    return copies
+
+
+def copied_ids(store: Store) -> list[str]:
+    with suppress(OSError):
+        return os.listdir(data_folder(store.project) / _FOLDER)
+    return []
+
+
+def discard_copies(store: Store, id: str) -> None:
+    """For a record that is to be forgotten, and not merely deleted."""
+    for file in _files(store, id):
+        file.unlink(missing_ok=True)
+
+
+def _files(store: Store, id: str) -> list[Path]:
+    with suppress(OSError, ValueError):
+        return sorted((data_folder(store.project) / _FOLDER / check_id(id)).glob("*.copy"))
+    return []
+
+
+def _drop_oldest_records(root: Path) -> None:
+    with suppress(OSError):  # another worktree may be doing the same
+        for folder in sorted(root.iterdir(), key=lambda folder: folder.stat().st_mtime_ns)[:-_RECORDS]:
+            shutil.rmtree(folder, ignore_errors=True)

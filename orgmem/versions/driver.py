@@ -1,0 +1,121 @@
+"""Git's merge driver for records: fields are merged, then a text is found that says so and keeps the comments."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from orgmem.errors import InvalidRecordError
+from orgmem.store.git import git
+from orgmem.store.layout import STORE
+
+if TYPE_CHECKING:
+    from orgmem.records.kinds import Flat
+
+_COMMENT = re.compile(r"(?<!\S)#.*\S")
+
+
+class Merged(NamedTuple):
+    """`conflict` says why the content holds markers; it is empty after a clean merge."""
+
+    content: bytes
+    conflict: str = ""
+
+
+def merge_files(base: Path, ours: Path, theirs: Path, path: str, marker_size: int = 7) -> str:
+    """Write the merge over `ours`, whole or not at all. Returns why it holds conflict markers, if it does."""
+    sides = [file.read_bytes() for file in (base, ours, theirs)]
+    try:
+        merged = _merge(sides, path.rpartition(f"{STORE}/")[2], marker_size)
+    except Exception as error:  # whatever went wrong, both sides must reach the file
+        merged = Merged(_with_markers(sides, marker_size), f"the merge failed ({type(error).__name__})")
+    draft = ours.with_name(f"{ours.name}.merged")
+    try:
+        draft.write_bytes(merged.content)
+        os.replace(draft, ours)
+    finally:
+        draft.unlink(missing_ok=True)
+    return merged.conflict
+
+
+def _merge(sides: list[bytes], path: str, marker_size: int) -> Merged:
+    from orgmem.store.decoding import decode
+    from orgmem.store.loading import parse_file
+    from orgmem.versions.field_merge import UndecidedError, merge_records
+
+    try:
+        texts = [decode(side) for side in sides]
+        base = parse_file(path, texts[0]).record if sides[0] else None
+        ours, theirs = (parse_file(path, text).record for text in texts[1:])
+    except InvalidRecordError:
+        content, clean = _text_merge(sides, marker_size)
+        return Merged(content, "" if clean else "one version is not a valid record")
+    newline = "\r\n" if "\r\n" in texts[1] else "\n"
+    texts = [text.replace("\r\n", "\n") for text in texts]
+    try:
+        record = merge_records(base, ours, theirs)
+        for text in _candidates(texts, [base, ours, theirs], record, path):
+            if _is_faithful(text, texts, record, path):
+                return Merged(text.replace("\n", newline).encode())
+        conflict = "the comments of both sides could not be kept"
+    except UndecidedError as error:
+        conflict = f"both sides changed {error}"
+    except InvalidRecordError:
+        conflict = "together, the changes do not make a valid record"
+    return Merged(_with_markers([text.replace("\n", newline).encode() for text in texts], marker_size), conflict)
+
+
+def _candidates(texts: list[str], records: list[Flat | None], merged: Flat, path: str) -> Iterator[str]:
+    from orgmem.store.yaml_writer import rewrite_record
+    from orgmem.versions.sequences import merge_sequences
+
+    content, clean = _text_merge([text.encode() for text in texts], 7)
+    if clean:
+        yield content.decode()
+    # Once all three say the same, they differ only in comments and layout.
+    base, ours, theirs = (
+        rewrite_record(text, record, merged, path) if record else ""
+        for text, record in zip(texts, records, strict=True)
+    )
+    if lines := merge_sequences(base.split("\n"), ours.split("\n"), theirs.split("\n"), both_insert=True):
+        yield "\n".join(lines)
+    yield from (ours, theirs)
+
+
+def _is_faithful(text: str, sides: list[str], record: Flat, path: str) -> bool:
+    """Whether it reads as the record, and has each comment that a side added or both kept."""
+    from orgmem.records.shapes import without_blanks
+    from orgmem.store.loading import parse_file
+
+    base, ours, theirs, kept = (set(_COMMENT.findall(one)) for one in (*sides, text))
+    with suppress(InvalidRecordError):
+        same = without_blanks(parse_file(path, text).record) == without_blanks(record)
+        return same and ((ours | theirs) - base) | (ours & theirs) <= kept
+    return False
+
+
+def _with_markers(sides: list[bytes], marker_size: int) -> bytes:
+    """Git's own markers. Where lines merge though fields do not, the two sides are compared without their base."""
+    content, clean = _text_merge(sides, marker_size)
+    return _text_merge([b"", *sides[1:]], marker_size)[0] if clean else content
+
+
+def _text_merge(sides: list[bytes], marker_size: int) -> tuple[bytes, bool]:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, side in zip(("base", "ours", "theirs"), sides, strict=True):
+            Path(folder, name).write_bytes(side)
+        style = git(Path.cwd(), "config", "merge.conflictStyle").text if sides[0] else ""
+        options = ["--diff3"] if style.endswith("diff3") else []
+        result = git(
+            Path(folder), "merge-file", "-p", f"--marker-size={marker_size}", *options, "ours", "base", "theirs"
+        )
+    if result.ok or (0 < result.code <= 127 and result.output):
+        return result.output, result.ok
+    ours, theirs = (side.removesuffix(b"\n") for side in sides[1:])  # git takes them for binary
+    lines = [b"<" * marker_size + b" ours", ours, b"=" * marker_size, theirs, b">" * marker_size + b" theirs", b""]
+    return b"\n".join(lines), False

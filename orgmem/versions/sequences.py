@@ -1,0 +1,28 @@
+"""A three-way merge of lines or steps that, unlike git's, accepts changes that are next to each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+_Edit = tuple[int, int, tuple[str, ...]]
+
+
+def merge_sequences(
+    base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], *, both_insert: bool = False
+) -> list[str] | None:
+    """None if the changes overlap. Two insertions at one place do, unless `both_insert`."""
+    merged: list[str] = []
+    at, last = 0, None
+    for start, end, items in sorted(dict.fromkeys([*_edits(base, ours), *_edits(base, theirs)]), key=lambda e: e[:2]):
+        if start < at or ((start, end) == last and not both_insert):
+            return None
+        merged += [*base[at:start], *items]
+        at, last = end, (start, end)
+    return [*merged, *base[at:]]
+
+
+def _edits(base: Sequence[str], side: Sequence[str]) -> Iterator[_Edit]:
+    for change, start, end, side_start, side_end in SequenceMatcher(None, base, side).get_opcodes():
+        if change != "equal":
+            yield start, end, tuple(side[side_start:side_end])
