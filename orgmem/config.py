@@ -15,6 +15,7 @@ from orgmem.store.layout import CONFIG
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+_NAMES = (CONFIG, CONFIG.replace(".yaml", ".yml"))
 _ANY_SETTING = re.compile(rb"^[ \t]*[^#\s]", re.MULTILINE)
 
 
@@ -27,9 +28,10 @@ class Config(NamedTuple):
 
 
 def _days(value: object) -> int:
-    if not re.fullmatch(r"[0-9]{1,6}", str(value)):
+    days = re.fullmatch(r"(\d{1,6})\s*(?:d|days?|天)?", str(value).strip(), re.IGNORECASE)
+    if not days:
         raise ValueError(f"expected a whole number of days, found {value!r}")
-    return int(str(value))
+    return int(days[1])
 
 
 def _name(value: object) -> str:
@@ -62,24 +64,25 @@ class ConfigFile:
         self._config = Config()
 
     def read(self, *, quiet: bool = False) -> Config:
+        name = next((name for name in _NAMES if os.path.lexists(f"{self._store.folder}/{name}")), CONFIG)
         try:
-            status = os.lstat(f"{self._store.folder}/{CONFIG}")
-            stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+            status = os.lstat(f"{self._store.folder}/{name}")
+            stamp = (name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
         except OSError:
             stamp = None
         if stamp != self._stamp:
-            self._config, self._stamp = _load(self._store), stamp
+            self._config, self._stamp = _load(self._store, name), stamp
             for problem in () if quiet else self._config.problems:
-                if problem.severity == "error":
+                if problem.severity == "error" or "did you mean" in problem.message:
                     self._reporter.notice(f"Ignored {problem}")
         return self._config
 
 
-def _load(store: Store) -> Config:
+def _load(store: Store, name: str) -> Config:
     try:
-        data = store.read(CONFIG)
+        data = store.read(name)
         # The file that `init` writes is all comments, and a cold query should not load a parser for that.
-        return _parse(data, store.shown(CONFIG)) if _ANY_SETTING.search(data) else Config()
+        return _parse(data, store.shown(name)) if _ANY_SETTING.search(data) else Config()
     except (FileNotFoundError, NotADirectoryError):
         return Config()
     except InvalidRecordError as error:
@@ -99,7 +102,9 @@ def _parse(data: bytes, path: str) -> Config:
     values, problems = {}, []
     for key, value in document.data.items():
         if fold(key) not in settings:
-            problems.append(document.problem(f"unknown setting{did_you_mean(key, _SETTINGS)}", (key,), "warning"))
+            problems.append(document.problem(f"unknown setting{did_you_mean(fold(key), _SETTINGS)}", (key,), "warning"))
+        elif settings[fold(key)][0] in values:
+            problems.append(document.problem("is set twice, in two spellings; keep one", (key,)))
         elif value is not None:
             attribute, read = settings[fold(key)]
             try:

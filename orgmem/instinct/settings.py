@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from orgmem.errors import InvalidRecordError, Problem, did_you_mean
 from orgmem.records.document import Document, Place
-from orgmem.records.kinds import MAX_RECORD_BYTES, choose, fold
+from orgmem.records.kinds import MAX_RECORD_BYTES, choose, fold, parse_truth
+from orgmem.records.synonyms import MEANINGS
 from orgmem.store.files import read_bounded
 
 FILE = ".claude/instinct-config.yaml"
 RECORD, WEIGH = "record_episode", "update_semantic"
 
 _SWITCHES = {"enabled": "enabled", "autoRecord": "auto_record", "updateConfidence": "update_confidence"}
-_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 class EventTrigger(NamedTuple):
@@ -51,18 +51,23 @@ class InstinctSettings(NamedTuple):
 
 def load_settings(project: Path) -> InstinctSettings:
     """A faulty entry is left out and named. A file that cannot be read at all turns recording off."""
-    file = next((file for name in (FILE, FILE[:-4] + "yml") if os.path.lexists(file := project / name)), None)
-    if not file:
+    name = next((name for name in (FILE, FILE[:-4] + "yml") if os.path.lexists(project / name)), None)
+    if not name:
         return InstinctSettings()
     from orgmem.store.decoding import decode
     from orgmem.store.yaml_reader import read_document
 
     try:
-        document = read_document(decode(read_bounded(file, FILE, MAX_RECORD_BYTES), FILE), FILE)
+        document = read_document(decode(read_bounded(project / name, name, MAX_RECORD_BYTES), name), name)
     except InvalidRecordError as error:
         # It may well have said `autoRecord: false`.
         return InstinctSettings(auto_record=False, update_confidence=False, problems=tuple(error.problems))
     return _Reader(document).settings()
+
+
+def _priority(word: object) -> str:
+    """A team may have levels of its own, such as `critical`, so a word that is not translated is kept."""
+    return MEANINGS.get(fold(word), fold(word)) if not str(word).isascii() else str(word).strip().lower()
 
 
 class _Reader:
@@ -88,7 +93,7 @@ class _Reader:
             except ValueError as error:
                 self._problems.append(self._document.problem(str(error), (*at, "action")))
             else:
-                yield EventTrigger(entry["event"], action, str(entry.get("priority") or "").strip().lower())
+                yield EventTrigger(entry["event"], action, _priority(entry.get("priority") or ""))
 
     def _bindings(self, items: object, place: Place) -> Iterator[Binding]:
         for entry, _ in self._entries(items, place, ("name", "trigger"), ("enabled",)):
@@ -114,7 +119,7 @@ class _Reader:
         known = {fold(key): key for key in keys}
         for key in data:
             if fold(key) not in known:
-                message = f"unknown setting{did_you_mean(key, keys)}"
+                message = f"unknown setting{did_you_mean(fold(key), keys if place else (*keys, 'memory'))}"
                 self._problems.append(self._document.problem(message, (*place, key), "warning"))
         return {known[fold(key)]: value for key, value in data.items() if fold(key) in known}
 
@@ -122,6 +127,8 @@ class _Reader:
         """On unless it says otherwise; off if what it says cannot be understood."""
         if given.get(key) is None:
             return True
-        if fold(given[key]) not in _TRUTHS:
-            self._problems.append(self._document.problem("expected true or false", (*place, key)))
-        return _TRUTHS.get(fold(given[key]), False)
+        try:
+            return parse_truth(given[key])
+        except ValueError as error:
+            self._problems.append(self._document.problem(str(error), (*place, key)))
+            return False

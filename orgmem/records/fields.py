@@ -15,7 +15,7 @@ from pydantic.alias_generators import to_camel
 
 from orgmem.records.dates import format_time, parse_time
 from orgmem.records.ids import check_id
-from orgmem.records.kinds import choose, fold, split_words
+from orgmem.records.kinds import choose, fold, parse_truth, split_words
 from orgmem.records.scalars import Unquoted
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -43,7 +43,13 @@ def as_list(value: object) -> object:
 
 
 def _words(value: object) -> object:
+    if isinstance(value, list):  # to YAML, `[a，b]` is a list of one
+        value = [word for item in value for word in (split_words(item) if _is_run_on(item) else [item])]
     return as_list(split_words(value) if isinstance(value, str) else value)
+
+
+def _is_run_on(item: object) -> bool:
+    return isinstance(item, Unquoted) and ("，" in item or "、" in item)
 
 
 def _distinct(words: list[str]) -> list[str]:
@@ -58,9 +64,17 @@ def parse_share(value: object) -> float:
     except ValueError:
         raise ValueError(f"expected a number from 0 to 1, found {str(value)[:40]!r}") from None
     if not 0 <= share <= 1:
-        hint = f"; write {share / 100:g} or {share:g}%" if 2 <= share <= 100 else ""
+        hint = "" if text.endswith("%") else _scale_hint(share)
         raise ValueError(f"must be from 0 to 1, not {text}{hint}")
     return share
+
+
+def _scale_hint(number: float) -> str:
+    """A small number is more often marks out of five or ten than a percentage."""
+    if 1 < number <= 10:
+        marks = [f"{number / top:g} for {number:g} out of {top}" for top in (5, 10) if number <= top]
+        return f"; write {', '.join(marks)}, or {number:g}% if you mean that"
+    return f"; write {number / 100:g} or {number:g}%" if 10 < number <= 100 else ""
 
 
 def one_of(literal: Any) -> BeforeValidator:
@@ -72,6 +86,7 @@ Word = Annotated[str, BeforeValidator(lambda value: _text(value).strip())]
 Id = Annotated[Word, AfterValidator(lambda id: id and check_id(id))]
 Texts = Annotated[list[Annotated[str, BeforeValidator(_text)]], BeforeValidator(as_list)]
 Words = Annotated[list[Word], BeforeValidator(_words), AfterValidator(_distinct)]
+Flag = Annotated[bool, BeforeValidator(parse_truth)]
 Share = Annotated[float, BeforeValidator(parse_share)]
 Time = Annotated[datetime, BeforeValidator(parse_time), PlainSerializer(format_time, when_used="json")]
 

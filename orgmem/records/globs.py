@@ -11,7 +11,7 @@ def concerns(glob: str, path: str, *, or_inside: bool = False) -> bool:
     As in `.gitignore`, `**` spans folders and a glob without a slash matches at any depth. With `or_inside`,
     `path` may also be a folder that the glob points into.
     """
-    pattern, parts = _parts(glob), _parts(path)
+    pattern, parts = pieces_of(glob), pieces_of(path)
     if not pattern:
         return glob.strip() in (".", "./", "/")
     floating = len(pattern) == 1 and not glob.startswith(("/", "./"))
@@ -31,5 +31,5 @@ def concerns(glob: str, path: str, *, or_inside: bool = False) -> bool:
     return True
 
 
-def _parts(path: str) -> list[str]:
+def pieces_of(path: str) -> list[str]:
     return [part for part in path.strip().replace("\\", "/").split("/") if part not in ("", ".")]

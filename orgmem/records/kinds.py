@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
 from orgmem.errors import InvalidQueryError, did_you_mean
+from orgmem.records.synonyms import MEANINGS
 
 Flat = dict[str, Any]
 """A record in its flat, camelCase, JSON-ready shape."""
@@ -38,13 +40,16 @@ PROCEDURE = Kind("procedure", "procedural", "procedural", "pr")
 KINDS = (EPISODE, KNOWLEDGE, PROCEDURE)
 
 _KIND_BY_WORD = {word: kind for kind in KINDS for word in (kind.name, kind.name + "s", kind.type)}
-_SEPARATORS = re.compile(r"[\s_-]+")
+_SEPARATORS = re.compile(r"[\s_\-\u200b\u2010-\u2015\ufeff]+")
 _LIST_SEPARATORS = re.compile(r"[,;，；、\n]")
 
 
 def fold(word: object) -> str:
     """The form in which keys and enum values are compared: `root_cause` is `rootCause`."""
-    return _SEPARATORS.sub("", str(word)).casefold()
+    text = str(word)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    return (text if text.isalnum() else _SEPARATORS.sub("", text)).casefold()
 
 
 def find_kind(word: object) -> Kind | None:
@@ -70,12 +75,22 @@ def subtype_of(record: Mapping[str, Any]) -> str:
 
 
 def choose(word: object, choices: Iterable[str]) -> str:
-    """The choice that `word` spells, in any case and with any separators. Raises ValueError."""
-    choices = list(choices)
+    """The choice that `word` spells, in any case and with any separators, or is a synonym of. Raises ValueError."""
+    choices, folded = list(choices), fold(word)
     for choice in choices:
-        if fold(word) in (fold(choice), fold(choice) + "s"):
+        if folded in (fold(choice), fold(choice) + "s"):
             return choice
+    if (meaning := MEANINGS.get(folded) or MEANINGS.get(folded.removesuffix("s"))) in choices:
+        return str(meaning)
     raise ValueError(f"{str(word)!r} is not one of {', '.join(choices)}{did_you_mean(str(word), choices)}")
+
+
+def parse_truth(value: object) -> bool:
+    """Raises ValueError."""
+    word = MEANINGS.get(fold(value), fold(value))
+    if word not in ("true", "false") or str(value).startswith("-"):
+        raise ValueError("expected true or false")
+    return word == "true"
 
 
 def split_words(text: str) -> list[str]:

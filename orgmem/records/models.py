@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from orgmem.records.fields import Id, Model, Share, Text, Texts, Time, Word, Words, as_list, one_of
+from orgmem.records.fields import Flag, Id, Model, Share, Text, Texts, Time, Word, Words, as_list, one_of
 from orgmem.records.kinds import Category, EpisodeType, Status
 from orgmem.records.text import title_of
 from orgmem.records.trust import DEFAULT_CONFIDENCE, DEFAULT_RELEVANCE
@@ -130,7 +130,7 @@ class BaseRecord(Model):
     related: Words = Field(default_factory=list)
     status: Annotated[Status, one_of(Status)] = "active"
     superseded_by: Word | None = None
-    pinned: bool = False
+    pinned: Flag = False
     paths: Texts = Field(default_factory=list)
     source: Annotated[Source | Text | None, Field(union_mode="left_to_right")] = None
     fingerprint: Word | None = None

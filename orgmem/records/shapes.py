@@ -11,7 +11,7 @@ from orgmem.errors import InvalidRecordError, Problem, did_you_mean
 from orgmem.records.document import Document, Place
 from orgmem.records.fields import Model
 from orgmem.records.kinds import EPISODE, KINDS, KNOWLEDGE, PROCEDURE, Flat, Kind, find_kind, fold, kind_of
-from orgmem.records.models import MODELS
+from orgmem.records.models import MODELS, Episode
 from orgmem.records.signals import Signal
 from orgmem.records.text import title_of
 from orgmem.records.view import DERIVED
@@ -85,15 +85,15 @@ def parse_record(document: Document, *, kind: Kind | None = None, id: str = "") 
         data = {key: value for key, value in data.items() if fold(key) != "id"} | {"id": id}
     model = validate(MODELS[kind.type], fields._replace(data=data))
     record = {key: value for key, value in model.to_dict().items() if fold(key) not in _DERIVED_BY_KIND[kind]}
-    warnings = list(misspelt_keys(model, fields))
+    warnings = [*misspelt_keys(model, fields), *_misspelt_outside(document, model)]
     if not title_of(record):
         raise InvalidRecordError([fields.problem("is required", NAMING_FIELD[kind]), *warnings])
     return Parsed(dict(sorted(record.items(), key=lambda item: _RANK.get(item[0], 50))), fields, warnings, model)
 
 
 def parse_signal(document: Document) -> Flat:
-    if isinstance(document.data, Mapping) and "signal" in document.data:
-        document = document.child("signal")
+    if isinstance(document.data, Mapping) and (key := next((k for k in document.data if fold(k) == "signal"), None)):
+        document = document.child(key)
     return validate(Signal, document).to_dict()
 
 
@@ -108,7 +108,7 @@ def validate(model: type[_M], document: Document) -> _M:
 def misspelt_keys(model: Model, document: Document, place: Place = ()) -> Iterator[Problem]:
     """Unknown keys are kept, but one that is nearly a known key was probably meant to be it."""
     for key in model.model_extra or ():
-        if hint := did_you_mean(key, [name for name in model.keys_by_fold().values() if name not in DERIVED]):
+        if hint := _hint(key, model):
             yield document.problem(f"unknown key{hint}", (*place, key), "warning")
     for name, field in type(model).model_fields.items():
         value = getattr(model, name)
@@ -116,6 +116,22 @@ def misspelt_keys(model: Model, document: Document, place: Place = ()) -> Iterat
             if isinstance(item, Model):
                 step = (field.alias or name,) if position is None else (field.alias or name, position)
                 yield from misspelt_keys(item, document, (*place, *step))
+
+
+def _hint(key: str, model: Model) -> str:
+    if isinstance(model, Episode):
+        for part in ("event", "learning", "context"):
+            if inner := getattr(model, part).keys_by_fold().get(fold(key)):
+                return f" (did you mean '{part}.{inner}'?)"
+    return did_you_mean(fold(key), [name for name in model.keys_by_fold().values() if name not in DERIVED])
+
+
+def _misspelt_outside(document: Document, model: Model) -> Iterator[Problem]:
+    """Nothing reads a key beside the wrapper, so one that looks like a field is lost without a word."""
+    if isinstance(document.data, Mapping) and (wrapper := wrapper_of(document.data)):
+        for key in document.data:
+            if key != wrapper and (hint := _hint(str(key), model)):
+                yield document.problem(f"unknown key, outside `{wrapper}:`{hint}", (key,), "warning")
 
 
 def to_nested(record: Flat) -> Flat:

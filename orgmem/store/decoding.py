@@ -6,6 +6,7 @@ import codecs
 import re
 
 from orgmem.errors import InvalidRecordError, Problem
+from orgmem.store.slips import mend_slips
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -19,7 +20,10 @@ _HIGH_BYTE_RUN = re.compile(rb"[\x80-\xff]+")
 
 
 def decode(data: bytes, path: str = "") -> str:
-    """Read UTF-8, UTF-16, UTF-32, GBK, Big5 or Windows-1252. Raises InvalidRecordError for anything else."""
+    """Read UTF-8, UTF-16, UTF-32, GBK, Big5 or Windows-1252. Raises InvalidRecordError for anything else.
+
+    A YAML file also has its slips mended, so that an update can edit the text that was read.
+    """
     encoding = unicode_encoding(data)
     try:
         text = data.decode(encoding)
@@ -31,7 +35,8 @@ def decode(data: bytes, path: str = "") -> str:
                 [Problem("is not text in a known encoding; save it as UTF-8", path, line)]
             ) from None
         text = data.decode(legacy)
-    return text.lstrip("\ufeff")
+    text = text.lstrip("\ufeff")
+    return mend_slips(text) if path.lower().endswith((".yaml", ".yml")) else text
 
 
 def unicode_encoding(data: bytes) -> str:

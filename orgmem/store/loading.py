@@ -27,8 +27,8 @@ def load(path: str, data: bytes) -> Loaded:
     ours = folder in OWN_FOLDERS
     try:
         text = decode(data, shown)
-        if folder == SIGNALS:
-            return Loaded(signal=parse_signal(read_document(text, shown)))
+        if folder == SIGNALS and not kind_in((document := read_document(text, shown)).data):
+            return Loaded(signal=parse_signal(document))
         ours = ours or kind_in(read_document(text, shown).data) is not None
         if ours:
             parsed = parse_file(path, text)

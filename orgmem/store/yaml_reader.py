@@ -16,6 +16,7 @@ from orgmem.errors import InvalidRecordError, Problem
 from orgmem.records.document import TOO_DEEP, Document, Place
 from orgmem.records.kinds import MAX_DEPTH, MAX_RECORD_BYTES, fold
 from orgmem.records.scalars import Unquoted
+from orgmem.store.slips import mend_slips
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
@@ -25,6 +26,7 @@ _MAX_ALIASED_VALUES = 50_000
 def read_documents(text: str, path: str = "") -> list[Document]:
     """Every non-empty document in the text. Raises InvalidRecordError."""
     check_no_conflict(text, path)
+    text = mend_slips(text)
     try:
         return list(_Builder(_quick_events(text), path).documents())
     except (YAMLError, ImportError, UnicodeError):
@@ -64,7 +66,7 @@ def _syntax_problem(error: Exception, text: str, path: str) -> Problem:
         mark = getattr(error, "context_mark", None) or mark
     line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
     cause = str(getattr(error, "problem", None) or error).partition("\n")[0]
-    if "'\\t'" in cause:
+    if "'\\t'" in cause or re.match(r" *\t", "".join(text.split("\n")[line - 1 : line])):
         cause = "a tab is used to indent; use spaces"
     elif "mapping values are not allowed" in cause:
         cause += "; check the indentation, and put text that holds ': ' in quotes"

@@ -1,0 +1,168 @@
+"""Which of the records' globs match nothing any more, and where git says their files went."""
+
+from __future__ import annotations
+
+import os
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate, islice, takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from orgmem.records.globs import concerns, pieces_of
+from orgmem.store.git import git, ignored
+
+_WILDCARD = re.compile(r"[*?\[]")
+_BETWEEN_LITERALS = re.compile(r"[*?/]|\[.*\]")
+_RECENT_COMMITS = 5_000
+_CERTAIN_SIMILARITY = 75
+_EMPTY_BLOBS = ("e69de29bb2d1", "473a0f4c3be8")  # SHA-1 and SHA-256; git pairs any two empty files
+
+
+class Rename(NamedTuple):
+    glob: str
+    certain: bool
+
+
+class _Fate(NamedTuple):
+    """Where a file that left its path is now; nowhere, if it was deleted."""
+
+    path: str
+    certain: bool
+
+
+class _Listing:
+    """Many paths, searched as one string so that a glob is tried on only the few that could match."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = set(paths)
+        self._sorted = sorted(self.paths)
+        self._text = "".join(f"{path}\0" for path in self._sorted)
+        self._starts = [0, *accumulate(len(path) + 1 for path in self._sorted)]
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(self._text.replace("\0", "/").split("/"))
+
+    def matching(self, glob: str) -> Iterator[str]:
+        fixed, rest = _split(glob)
+        if not fixed and rest and not _WILDCARD.search(rest) and rest not in self._names:
+            return
+        first, last = (bisect_left(self._sorted, bound) for bound in (fixed, fixed + "\U0010ffff"))
+        literals = _BETWEEN_LITERALS.split(rest)
+        longest = max(literals, key=len)
+        while first < last and (at := self._text.find(longest, self._starts[first], self._starts[last])) >= 0:
+            first = bisect_left(self._starts, at + 1)
+            path = self._sorted[first - 1]
+            if all(literal in path for literal in literals) and concerns(glob, path):
+                yield path
+
+
+def lost_globs(project: Path, globs: Iterable[str]) -> dict[str, Rename | None]:
+    """The globs that match no file, each with what it has become if git knows."""
+    unsure = {glob for glob in set(globs) if not _is_there(project, glob)}
+    if not unsure:
+        return {}
+    files = _Listing(_project_files(project))
+    lost = [glob for glob in sorted(unsure) if not any(files.matching(glob)) and not _in_a_submodule(glob, files)]
+    lost = _not_ignored(project, lost)
+    fates = _fates(project) if lost else {}
+    gone = _Listing(fates)
+    return {glob: _rename_of(glob, {old: fates[old] for old in gone.matching(glob)}, files) for glob in lost}
+
+
+def _split(glob: str) -> tuple[str, str]:
+    """The folders that a glob names outright, from the project's top, and the rest of it."""
+    pieces = pieces_of(glob)
+    floating = len(pieces) == 1 and not glob.startswith(("/", "./"))
+    fixed = [] if floating else list(takewhile(lambda piece: not _WILDCARD.search(piece), pieces))
+    return "/".join(fixed), "/".join(pieces[len(fixed) :])
+
+
+def _is_there(project: Path, glob: str) -> bool:
+    """Only a file counts: `git mv` can leave a folder behind, with ignored files in it."""
+    pieces = pieces_of(glob)
+    return not pieces or (".." not in pieces and ":" not in glob and os.path.isfile(project.joinpath(*pieces)))
+
+
+def _in_a_submodule(glob: str, files: _Listing) -> bool:
+    """Git lists a submodule as if it were one file."""
+    pieces = pieces_of(glob)
+    return any("/".join(pieces[:length]) in files.paths for length in range(1, len(pieces)))
+
+
+def _not_ignored(project: Path, globs: list[str]) -> list[str]:
+    """Build output and local settings are missing from a fresh clone, and nothing is wrong with that."""
+    inside = [glob for glob in globs if ".." not in pieces_of(glob) and "\0" not in glob]
+    names = {glob: "./" + "/".join(pieces_of(glob)) + "/" * glob.endswith("/") for glob in inside}
+    skipped = ignored(project, list(names.values())) if names else set()
+    return [glob for glob in globs if names.get(glob) not in skipped]
+
+
+def _project_files(project: Path) -> Iterable[str]:
+    listed = git(project, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if listed.ok and listed.output:
+        return {name.rstrip("/") for name in listed.names} - set(git(project, "ls-files", "-z", "--deleted").names)
+    return _walk(project)
+
+
+def _walk(project: Path) -> Iterator[str]:
+    for folder, folders, names in os.walk(project):
+        folders[:] = [name for name in folders if name != ".git"]
+        prefix = f"{Path(folder).relative_to(project).as_posix()}/".removeprefix("./")
+        yield from (prefix + name for name in names)
+
+
+def _fates(project: Path) -> dict[str, _Fate]:
+    """What became of each path that was renamed or deleted, through any later renames."""
+    latest: dict[str, _Fate] = {}
+    onward: dict[str, _Fate] = {}  # as of the change being read; a name can be used more than once
+    for old, step in _departures(project):
+        later = onward.get(step.path, step)
+        onward[old] = _Fate(later.path, step.certain and later.certain)
+        latest.setdefault(old, onward[old])
+    return latest
+
+
+def _departures(project: Path) -> Iterator[tuple[str, _Fate]]:
+    """Staged changes, then recent commits, newest first."""
+    options = ("-z", "--raw", "-M", "--diff-filter=RD", "--relative")
+    offline = {"GIT_NO_LAZY_FETCH": "1"}
+    commits = git(project, "rev-list", "--topo-order", "--no-merges", f"-{_RECENT_COMMITS}", "HEAD", "--").output
+    staged = git(project, "diff-index", "--cached", *options, "HEAD", "--", env=offline)
+    past = git(project, "diff-tree", "--stdin", "-r", "--no-commit-id", *options, input=commits, env=offline)
+    fields = iter([*staged.names, *past.names])
+    for header in fields:
+        *_, blob, _, status = header.split()
+        old = next(fields)
+        if status == "D":
+            yield old, _Fate("", certain=False)
+        else:
+            yield old, _Fate(next(fields), int(status[1:]) >= _CERTAIN_SIMILARITY and not blob.startswith(_EMPTY_BLOBS))
+
+
+def _rename_of(glob: str, fates: dict[str, _Fate], files: _Listing) -> Rename | None:
+    """Certain if all that moved went one way, and the new glob does not take in much else."""
+    moved = {old: fate for old, fate in fates.items() if fate.path in files.paths}
+    votes = Counter(_following(glob, old, fate.path) for old, fate in moved.items())
+    new = next((new for new, _ in votes.most_common() if new and any(files.matching(new))), None)
+    if not new:
+        return None
+    matches = sum(1 for _ in islice(files.matching(new), 2 * len(moved) + 1))
+    agreed = len(votes) == 1 and 2 * len(moved) >= max(matches, len(fates))
+    return Rename(new, agreed and any(fate.certain for fate in moved.values()))
+
+
+def _following(glob: str, old: str, new: str) -> str:
+    """The glob that is to `new` as `glob` was to `old`, if there is one."""
+    fixed, rest = _split(glob)
+    if not fixed and not _WILDCARD.search(rest):
+        pieces = old.split("/")
+        fixed, rest = "/".join(pieces[: pieces.index(rest) + 1]), ""
+    below = old[len(fixed) :]
+    if not fixed or not new.endswith(below):
+        return ""
+    return new.removesuffix(below) + (f"/{rest}" if rest else "") + "/" * glob.endswith("/")
