@@ -1,0 +1,91 @@
+"""Postmortems, and other accounts of something that happened."""
+
+from __future__ import annotations
+
+import re
+
+from orgmem.exchange.documents import vocabulary as names
+from orgmem.exchange.documents.dating import DAY, first_date
+from orgmem.exchange.documents.decisions import people
+from orgmem.exchange.documents.page import Page, clipped, sentences
+from orgmem.records.kinds import Flat
+
+_CAUSE = re.compile(r"root cause (?:was|is|turned)|\bcaused by\b|根本原因|根因|原因(?:就?是|在于)|真相", re.IGNORECASE)
+_LIKELY_CAUSE = re.compile(
+    r"\b(?:due to|because|caus(?:ed|ing)|led to|result(?:ed|ing) in)\b|由于|因为|导致", re.IGNORECASE
+)
+_TRIGGERED = re.compile(r"\btriggered by\b|^(?:during|after|while|following)\b|触发了", re.IGNORECASE)
+_SPAN = (
+    r"((?:\d+(?:\.\d+)?|\b(?:an?|one|two|three|four|five|six|seven|eight|nine|ten) )[ -]?"
+    r"(?:(?:minute|min|hour|hr|day|h)s?(?![a-z])|分钟|个?小时))"
+)
+_LASTED = re.compile(
+    rf"(?:\blast(?:ed|ing)|\b(?:down|unavailable|outage|offline) (?:for|of)|持续了?|中断了?)(?: for)?"
+    rf"(?: about| around| approximately| roughly|大?约)? ?~?{_SPAN}|{_SPAN}(?: of)?(?: \w+)? (?:outage|downtime)",
+    re.IGNORECASE,
+)
+
+
+def postmortem_fields(page: Page, episode_type: str) -> Flat:
+    account = page.passage(names.SUMMARY, names.SYMPTOMS) or page.opening()
+    told = "\n".join(block.text for section in page.named(names.SUMMARY) for block in section.blocks) or account
+    title = _without_date(page.title)
+    return {
+        "type": "episode",
+        "episodeType": episode_type,
+        "timestamp": first_date(page, _dates(page)),
+        "context": {"agents": people(page)},
+        "event": {
+            "description": f"{title}\n{account}".strip(),
+            "trigger": page.passage(names.TRIGGER) or _sentence(told, _TRIGGERED),
+            "outcome": page.passage(names.IMPACT),
+            "duration": clipped(page.value(names.DURATION), 100) or _duration(f"{told}\n{title}"),
+        },
+        "learning": {
+            "rootCause": _root_cause(page, told),
+            "prevention": page.passage(names.PREVENTION, names.FIX) or _lessons(page),
+        },
+    }
+
+
+def _dates(page: Page) -> list[str]:
+    """The day of the incident comes before the day of writing."""
+    timeline = [
+        block.text for section in page.named(names.TIMELINE) for block in (section.heading, *section.blocks[:4])
+    ]
+    stated = [page.value(names.INCIDENT_DATE), page.title, page.path.stem, page.value(names.DATE)]
+    return [*stated, page.path.parent.name, *timeline, page.passage(names.SUMMARY), page.value(names.OTHER_DATE)]
+
+
+def _without_date(title: str) -> str:
+    found = DAY.match(title)
+    rest = title[found.end() :].lstrip(" ,:：-–—") if found else title
+    return rest or title
+
+
+def _root_cause(page: Page, told: str) -> str:
+    """Without a section for it, only the author's own words about a cause are taken."""
+    prose = "\n".join(block.text for block in page.content if block.kind == "text")
+    return (
+        page.passage(names.ROOT_CAUSE)
+        or _sentence(told, _CAUSE)
+        or page.passage(names.FACTORS)
+        or _sentence(told, _LIKELY_CAUSE)
+        or _sentence(prose, _CAUSE)
+        or page.passage(names.WENT_WRONG)
+    )
+
+
+def _lessons(page: Page) -> str:
+    """Lessons that are sorted into what went well and badly say what happened, not what to do."""
+    return "" if page.named(names.WENT_WRONG) else page.passage(names.LESSONS)
+
+
+def _sentence(text: str, marker: re.Pattern[str]) -> str:
+    found = (said for said in sentences(text) if marker.search(said) and not said.endswith(("?", "？", ":", "：")))
+    return clipped(next(found, ""))
+
+
+def _duration(text: str) -> str:
+    found = _LASTED.search(text)
+    return (found[1] or found[2]) if found else ""
