@@ -73,7 +73,12 @@ def _parse(text: str, path: str) -> tuple[list[str], list[_Row]]:
     last = rows[-1] if rows else header
     if sum(cell.count("\n") for cell in last.cells) and text.count('"') % 2 and text.rstrip().endswith(last.cells[-1]):
         raise InvalidRecordError([Problem("a quote opens here and never closes", path, last.line)])
-    return header.cells, [row for row in rows if row.cells != header.cells]
+    return header.cells, [row for row in rows if row.cells != header.cells and not _is_trimming(row)]
+
+
+def _is_trimming(row: _Row) -> bool:
+    """A sum under the table, or the end of a pasted code block."""
+    return fold(next(filter(None, row.cells))).rstrip(":：") in ("total", "grandtotal", "合计", "总计", "```")
 
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
@@ -130,6 +135,7 @@ class _Table:
             if find_kind(cell):
                 return
             field = "episodeType" if kind is EPISODE and _is_one_of(cell, EPISODE_TYPES) else "tags"
+            value = cell.rstrip(".。")
         elif field == "status" and not _is_one_of(cell, STATUSES):
             field = "state"  # "Resolved" is the incident's state, not the record's
         if field in DATE_FIELDS[kind.type]:
@@ -195,7 +201,7 @@ def _date(cell: str, day_first: bool | None) -> str:
 
 
 def _is_one_of(word: str, choices: Sequence[str]) -> bool:
-    return fold(word) in map(fold, choices)
+    return fold(word).rstrip(".。") in map(fold, choices)
 
 
 def _slug(text: str) -> str:
