@@ -209,3 +209,26 @@ def test_half_a_section_stops_the_install_before_any_change(project, memory):
     with pytest.raises(ConflictError, match="only one of the lines"):
         memory.install("git", hooks=True)
     assert not (project.root / ".gitattributes").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_windows_files_merge(project, memory, installed, encoding):
+    ours, theirs = (TEXT.replace("old", tag).replace("\n", "\r\n").encode(encoding) for tag in ("网络", "dns"))
+    diverge(project, ours, theirs)
+    project.git("merge", "side")
+    assert memory.get("kn-retry").tags == ["net", "网络", "dns"]
+
+
+def test_a_record_added_on_both_sides_merges(project, memory):
+    memory.install("git")
+    project.commit()
+    diverge(project, TEXT, TEXT.replace("old", "dns"))
+    assert merge(project)[0]
+    assert memory.get("kn-retry").tags == ["net", "old", "dns"]
+
+
+def test_a_number_set_on_one_side_is_the_start_for_the_others_verdict(project, memory, installed):
+    diverge(project, TEXT.replace("0.6", "0.3"), lambda: memory.add_evidence("kn-retry", "ep-a", supports=False))
+    assert merge(project)[0]
+    record = memory.get("kn-retry")
+    assert record.confidence < record.stated_confidence == 0.3

@@ -82,9 +82,36 @@ def _candidates(texts: list[str], records: list[Flat | None], merged: Flat, path
         rewrite_record(text, record, merged, path) if record else ""
         for text, record in zip(texts, records, strict=True)
     )
-    if lines := merge_sequences(base.split("\n"), ours.split("\n"), theirs.split("\n"), both_insert=True):
+    if lines := merge_sequences(base.split("\n"), ours.split("\n"), theirs.split("\n")):
         yield "\n".join(lines)
-    yield from (ours, theirs)
+    yield _with_comments_from(theirs, ours, base)
+    yield _with_comments_from(ours, theirs, base)
+
+
+def _with_comments_from(source: str, text: str, base: str) -> str:
+    """`text` with the comments that `source` added or dropped, each by the line that says the same."""
+    lines, given = text.split("\n"), source.split("\n")
+    old, new, present = (set(_COMMENT.findall(one)) for one in (base, source, text))
+    said, wanted = ([_COMMENT.sub("", line).strip() for line in side] for side in (lines, given))
+    above: dict[int, list[str]] = {}
+    for number, line in enumerate(given):
+        if not (comment := _COMMENT.search(line)) or comment[0] in old | present:
+            continue
+        anchor = next((n for n in range(number, len(given)) if wanted[n]), None)
+        places = [n for n, code in enumerate(said) if anchor is not None and code == wanted[anchor]]
+        place = min(places, key=lambda n: abs(n - number), default=len(lines) - 1)
+        if places and anchor == number and not _COMMENT.search(lines[place]):
+            lines[place] += f"  {comment[0]}"
+        else:
+            above.setdefault(place, []).append(" " * (len(line) - len(line.lstrip())) + comment[0])
+    merged: list[str] = []
+    for number, line in enumerate(lines):
+        merged += above.get(number, ())
+        if not (comment := _COMMENT.search(line)) or comment[0] not in old - new:
+            merged.append(line)
+        elif said[number]:
+            merged.append(line[: comment.start()].rstrip())
+    return "\n".join(merged)
 
 
 def _is_faithful(text: str, sides: list[str], record: Flat, path: str) -> bool:

@@ -8,14 +8,12 @@ from difflib import SequenceMatcher
 _Edit = tuple[int, int, tuple[str, ...]]
 
 
-def merge_sequences(
-    base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], *, both_insert: bool = False
-) -> list[str] | None:
-    """None if the changes overlap. Two insertions at one place do, unless `both_insert`."""
+def merge_sequences(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[str] | None:
+    """None if the changes overlap, as two insertions at one place do."""
     merged: list[str] = []
     at, last = 0, None
     for start, end, items in sorted(dict.fromkeys([*_edits(base, ours), *_edits(base, theirs)]), key=lambda e: e[:2]):
-        if start < at or ((start, end) == last and not both_insert):
+        if start < at or (start, end) == last:
             return None
         merged += [*base[at:start], *items]
         at, last = end, (start, end)
