@@ -64,18 +64,30 @@ class ConfigFile:
         self._config = Config()
 
     def read(self, *, quiet: bool = False) -> Config:
-        name = next((name for name in _NAMES if os.path.lexists(f"{self._store.folder}/{name}")), CONFIG)
-        try:
-            status = os.lstat(f"{self._store.folder}/{name}")
-            stamp = (name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-        except OSError:
-            stamp = None
+        stamp = [_stamp_of(f"{self._store.folder}/{name}") for name in _NAMES]
         if stamp != self._stamp:
-            self._config, self._stamp = _load(self._store, name), stamp
+            self._config, self._stamp = _load_either(self._store), stamp
             for problem in () if quiet else self._config.problems:
                 if problem.severity == "error" or "did you mean" in problem.message:
                     self._reporter.notice(f"Ignored {problem}")
         return self._config
+
+
+def _stamp_of(path: str) -> tuple[int, ...] | None:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def _load_either(store: Store) -> Config:
+    """`init` writes a `config.yaml` that sets nothing, which must not hide a `config.yml`."""
+    first, second = (_load(store, name) for name in _NAMES)
+    if Config() in (first, second):
+        return second if first == Config() else first
+    unread = Problem(f"is not read; move its settings into {CONFIG}", store.shown(_NAMES[1]), 1, severity="warning")
+    return first._replace(problems=(*first.problems, unread))
 
 
 def _load(store: Store, name: str) -> Config:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from orgmem.errors import InvalidRecordError, Problem, did_you_mean
 from orgmem.records.document import Document, Place
-from orgmem.records.kinds import MAX_RECORD_BYTES, choose, fold, parse_truth
+from orgmem.records.kinds import MAX_RECORD_BYTES, choose, fold, fold_value, parse_truth
 from orgmem.records.synonyms import MEANINGS
 from orgmem.store.files import read_bounded
 
@@ -67,7 +67,7 @@ def load_settings(project: Path) -> InstinctSettings:
 
 def _priority(word: object) -> str:
     """A team may have levels of its own, such as `critical`, so a word that is not translated is kept."""
-    return MEANINGS.get(fold(word), fold(word)) if not str(word).isascii() else str(word).strip().lower()
+    return str(word).strip(" .").lower() if str(word).isascii() else MEANINGS.get(fold_value(word), fold_value(word))
 
 
 class _Reader:
@@ -93,11 +93,11 @@ class _Reader:
             except ValueError as error:
                 self._problems.append(self._document.problem(str(error), (*at, "action")))
             else:
-                yield EventTrigger(entry["event"], action, _priority(entry.get("priority") or ""))
+                yield EventTrigger(entry["event"].rstrip(".。"), action, _priority(entry.get("priority") or ""))
 
     def _bindings(self, items: object, place: Place) -> Iterator[Binding]:
         for entry, _ in self._entries(items, place, ("name", "trigger"), ("enabled",)):
-            yield Binding(entry["name"], entry["trigger"])
+            yield Binding(entry["name"], entry["trigger"].rstrip(".。"))
 
     def _entries(
         self, items: object, place: Place, required: tuple[str, ...], optional: tuple[str, ...]

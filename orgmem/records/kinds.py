@@ -52,6 +52,11 @@ def fold(word: object) -> str:
     return (text if text.isalnum() else _SEPARATORS.sub("", text)).casefold()
 
 
+def fold_value(word: object) -> str:
+    """A value may also end as a sentence does."""
+    return fold(word).rstrip(".。")
+
+
 def find_kind(word: object) -> Kind | None:
     return _KIND_BY_WORD.get(fold(word))
 
@@ -76,7 +81,7 @@ def subtype_of(record: Mapping[str, Any]) -> str:
 
 def choose(word: object, choices: Iterable[str]) -> str:
     """The choice that `word` spells, in any case and with any separators, or is a synonym of. Raises ValueError."""
-    choices, folded = list(choices), fold(word)
+    choices, folded = list(choices), fold_value(word)
     for choice in choices:
         if folded in (fold(choice), fold(choice) + "s"):
             return choice
@@ -87,7 +92,7 @@ def choose(word: object, choices: Iterable[str]) -> str:
 
 def parse_truth(value: object) -> bool:
     """Raises ValueError."""
-    word = MEANINGS.get(fold(value), fold(value))
+    word = MEANINGS.get(fold_value(value), fold_value(value))
     if word not in ("true", "false") or str(value).startswith("-"):
         raise ValueError("expected true or false")
     return word == "true"

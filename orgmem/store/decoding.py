@@ -6,7 +6,6 @@ import codecs
 import re
 
 from orgmem.errors import InvalidRecordError, Problem
-from orgmem.store.slips import mend_slips
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -36,7 +35,11 @@ def decode(data: bytes, path: str = "") -> str:
             ) from None
         text = data.decode(legacy)
     text = text.lstrip("\ufeff")
-    return mend_slips(text) if path.lower().endswith((".yaml", ".yml")) else text
+    if not path.lower().endswith((".yaml", ".yml")):
+        return text
+    from orgmem.store.yaml_reader import mend_slips
+
+    return mend_slips(text)
 
 
 def unicode_encoding(data: bytes) -> str:

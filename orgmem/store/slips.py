@@ -11,7 +11,7 @@ from orgmem.records.kinds import find_kind, fold
 
 _ODD_SPACES = "\t\u00a0\u2002\u2003\u2009\u202f\u3000"
 _SPACE = f"[ {_ODD_SPACES}]"
-_AS_SPACES = str.maketrans(dict.fromkeys(_ODD_SPACES, " ") | {"\t": "  ", "\u3000": "  "})
+_AS_SPACES = str.maketrans(dict.fromkeys(_ODD_SPACES, " ") | {"\u3000": "  "})
 _SUSPECT = re.compile(rf"[{_ODD_SPACES}：]|\n[ -]*[\w-]+:[^\s/]|```|~~~")
 _FENCED = re.compile(r"(\s*)(`{3,}|~{3,})[ \w]*(\r?\n.*\n)\2(\s*)", re.DOTALL)
 _LEAD = re.compile(rf"({_SPACE}*)((?:-(?:{_SPACE}+|(?=\r?$)))*)")
@@ -28,33 +28,39 @@ _OPENING_KEYS = {
     "guard": ("pattern", "paths"),
     "steps": ("step", "action"),
     "evidence": ("episode", "relevance", "support"),
+    "procedures": ("name", "trigger"),
 }
 _ALWAYS_MAPPINGS = ("", "learning", "signal", "memory", "triggers")
 
 
-def mend_slips(text: str) -> str:
-    """The YAML that was meant. Tabs stay, for the parser to refuse, where other lines are indented with spaces."""
+def readings(text: str) -> list[str]:
+    """The text with its slips mended: once, or once for each width of a tab if tabs and spaces both indent it."""
     if not _SUSPECT.search("\n" + text):
-        return text
+        return [text]
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1] + fenced[3] + fenced[4]
-    mender = _Mender()
-    mended = "\n".join(map(mender.line, text.split("\n")))
-    return text if {" ", "\t"} <= mender.indented_with else mended
+    narrow = _Mender(tab=2)
+    mended = narrow.mend(text)
+    is_mixed = {" ", "\t"} <= narrow.indented_with
+    return [mended, *(_Mender(tab).mend(text) for tab in (4, 8) if is_mixed)]
 
 
 class _Mender:
-    def __init__(self) -> None:
+    def __init__(self, tab: int) -> None:
+        self._spaces = _AS_SPACES | {ord("\t"): " " * tab}
         self.indented_with: set[str] = set()
         self._keys: list[tuple[int, str]] = []  # the column and name of each key around this line
         self._owner: int | None = None  # lines indented past this column carry on a value
         self._margin: int | None = None  # where that value's first own line began
         self._quote = ""
 
-    def line(self, line: str) -> str:
+    def mend(self, text: str) -> str:
+        return "\n".join(map(self._line, text.split("\n")))
+
+    def _line(self, line: str) -> str:
         lead = _LEAD.match(line)
         assert lead
-        indent, rest = lead[1].translate(_AS_SPACES), line[lead.end() :]
+        indent, rest = lead[1].translate(self._spaces), line[lead.end() :]
         if self._quote:
             self._follow_quote(self._quote + line)
             return line
@@ -66,7 +72,7 @@ class _Mender:
         if line.startswith(("---", "...", "%")) or (rest.startswith("#") and not lead[2]):
             return indent + line[len(lead[1]) :]
         self.indented_with.update(lead[1][:1])
-        dashes = lead[2].replace("\t", " ").translate(_AS_SPACES)
+        dashes = lead[2].translate(_AS_SPACES)
         return indent + dashes + self._entry(rest, len(indent), len(dashes))
 
     def _entry(self, text: str, indent: int, dashes: int) -> str:
@@ -105,10 +111,10 @@ class _Mender:
         """Only the margin is mended; a tab beyond it belongs to the text, as in a Makefile."""
         if not indent[: owner + 1].strip(" "):
             return line
-        self._margin = self._margin or len(indent.translate(_AS_SPACES))
+        self._margin = self._margin or len(indent.translate(self._spaces))
         margin = ""
         for length, space in enumerate(indent, 1):
-            margin += space.translate(_AS_SPACES)
+            margin += space.translate(self._spaces)
             if len(margin) >= self._margin:
                 return margin + line[length:]
         return margin + line[len(indent) :]

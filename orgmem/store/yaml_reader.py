@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from ruamel.yaml import YAML, events
@@ -16,7 +17,7 @@ from orgmem.errors import InvalidRecordError, Problem
 from orgmem.records.document import TOO_DEEP, Document, Place
 from orgmem.records.kinds import MAX_DEPTH, MAX_RECORD_BYTES, fold
 from orgmem.records.scalars import Unquoted
-from orgmem.store.slips import mend_slips
+from orgmem.store.slips import readings
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
@@ -26,7 +27,22 @@ _MAX_ALIASED_VALUES = 50_000
 def read_documents(text: str, path: str = "") -> list[Document]:
     """Every non-empty document in the text. Raises InvalidRecordError."""
     check_no_conflict(text, path)
-    text = mend_slips(text)
+    return _parse(mend_slips(text), path)
+
+
+def mend_slips(text: str) -> str:
+    """The YAML that was meant. If that depends on how wide a tab is, the text stays, for the parser to refuse."""
+    candidates = readings(text)
+    if len(candidates) == 1:
+        return candidates[0]
+    meanings: dict[str, str] = {}
+    for candidate in candidates:
+        with suppress(InvalidRecordError):
+            meanings.setdefault(repr([document.data for document in _parse(candidate, "")]), candidate)
+    return meanings.popitem()[1] if len(meanings) == 1 else text
+
+
+def _parse(text: str, path: str) -> list[Document]:
     try:
         return list(_Builder(_quick_events(text), path).documents())
     except (YAMLError, ImportError, UnicodeError):
