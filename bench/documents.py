@@ -48,7 +48,7 @@ def measure(folder: Path, project: Path) -> list[str]:
         print(f"{len(files)} files: {first.added} records in {middle - start:.1f} s, {len(first.skipped)} skipped")
         print(f"again: {second.unchanged} unchanged in {time.perf_counter() - middle:.1f} s")
     store = project / ".claude" / "memory"
-    stored = [file for file in store.glob("*/**/*.yaml")]
+    stored = store.glob("*/**/*.yaml")
     records = [parse_file(file.relative_to(store).as_posix(), file.read_text("utf-8")).record for file in stored]
     print(dict(Counter(record.get("episodeType", record["type"]) for record in records)))
     skipped = {project / skip.path: skip.reason for skip in first.skipped}

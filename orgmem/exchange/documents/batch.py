@@ -23,7 +23,7 @@ from orgmem.exchange.report import ImportReport, Skipped
 from orgmem.records.document import TOO_BIG, Document
 from orgmem.records.kinds import MAX_RECORD_BYTES, Flat
 from orgmem.records.models import BaseRecord
-from orgmem.records.shapes import parse_record
+from orgmem.records.shapes import parse_record, without_blanks
 from orgmem.reporting import Reporter
 from orgmem.store.layout import home_of
 from orgmem.store.yaml_writer import render_record
@@ -119,12 +119,9 @@ class Batch:
     def _change_kind(self, base: Flat, stored: Flat, new: Flat) -> bool:
         """What people wrote in the old kind's own fields is kept too, as unknown keys."""
         shared = BaseRecord.keys_by_fold().values()
-        kept = {key: value for key, value in stored.items() if key in shared or value != base.get(key)}
-        record = _valid(
-            merged({key: base[key] for key in kept if key in base and key in shared}, kept, new)
-            | {key: value for key, value in new.items() if key not in shared and key not in kept}
-            | {"type": new["type"]}
-        )
+        common = merged(*({key: record[key] for key in shared if key in record} for record in (base, stored, new)))
+        added = {key: value for key, value in stored.items() if key not in shared and value != base.get(key)}
+        record = _valid(new | added | common)
         if not self._dry_run:
             opened = self._editor.open(new["id"], exact=True)
             self._editor.replace_text(opened.path, render_record(record))
@@ -150,15 +147,5 @@ class Batch:
 
 
 def _valid(fields: Flat) -> Flat:
-    return parse_record(Document(_without_empty(fields))).record
-
-
-def _without_empty(fields: Flat) -> Flat:
-    """An empty optional field would be read back as a missing one."""
-    known = ("event", "learning")
-    return {
-        key: {name: text for name, text in value.items() if text != ""}
-        if key in known and isinstance(value, dict)
-        else value
-        for key, value in fields.items()
-    }
+    """The record as it would be read back from its file, which leaves out what is empty."""
+    return parse_record(Document(without_blanks(parse_record(Document(fields)).record))).record

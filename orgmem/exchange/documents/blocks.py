@@ -16,7 +16,7 @@ _STRUCTURE = MarkdownIt("commonmark").enable("table").disable("inline")
 _INLINE = MarkdownIt("commonmark").enable("strikethrough")
 _SITE_LINK = re.compile(r"\{\{[<%] *(?:rel)?ref +\"([^\"\n]{1,300})\" *[>%]\}\}")
 _SITE_MARKUP = re.compile(
-    r"\{\{[<%][^\n}]{0,300}[>%]\}\}|^:::.*|\{: [^\n}]{0,80}\}|\{#[\w-]+\}|\[![A-Z]+\]", re.MULTILINE
+    r"\{\{[<%][^\n}]{0,300}[>%]\}\}|^:::.*|^\([\w-]+\)=$|\{: [^\n}]{0,80}\}|\{#[\w-]+\}|\[![A-Z]+\]", re.MULTILINE
 )
 _MDX_CODE = re.compile(r"import .+ from ['\"]|export (const|default) ")
 _HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(summary|script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import filterfalse
 from typing import NamedTuple
 
 from orgmem.exchange.documents import vocabulary as names
@@ -28,7 +29,8 @@ _NUMBER_IN_TITLE = re.compile(
     r"^(?:\[?adr[-_ #]*\d+\]?\s*[-.:：、–—]?|\d{1,4}\s*(?:[.:：、](?!\d)|[-–—] )|0\d+ )\s*", re.IGNORECASE
 )
 _SUCCESSOR = re.compile(
-    r"(?:super[sc]ee?ded|replaced|obsoleted)\W{0,3}by(.*)|[被由](.{1,80})(?:取代|替代)|已取代(.+)", re.IGNORECASE
+    r"(?:super[sc]ee?ded|replaced|obsoleted)\W{0,3}by(.*)|[被由](.{1,80})(?:取代|替代)|(?:已|被)(?:取代|替代)(.+)",
+    re.IGNORECASE,
 )
 _PREDECESSOR = re.compile(
     r"\b(?:super[sc]edes|replaces|obsoletes)\b(.*)|(?<![已被])(?:取代|替代)了?(.+)", re.IGNORECASE
@@ -80,7 +82,7 @@ def people(page: Page) -> list[str]:
 
 def succession_in(page: Page) -> Succession:
     found = Succession(_stated(page, names.SUPERSEDES), _stated(page, names.SUPERSEDED_BY))
-    status = {id(block) for section in page.named(names.STATUS) for block in section.blocks}
+    status = {id(block) for section in page.named(names.STATUS) for block in section.blocks[: section.extent]}
     status |= {id(block) for _, _, block in page.head_facts}
     lines = [(text, re.findall(r"\]\(([^()]+)\)", text)) for text in page.stated(names.STATUS)]
     for block in page.content:
@@ -103,10 +105,10 @@ def _links_on(block: Block, line: str) -> list[str]:
 
 def _stated(page: Page, key: re.Pattern[str]) -> list[str]:
     references: list[str] = []
-    for value in page.stated(key):
+    for value in filterfalse(is_filler, page.stated(key)):
         references += re.findall(r"[^\s()\[\]]+\.md", value) or _numbers(value) or [value]
     for section in page.named(key):
-        for block in section.blocks:
+        for block in section.blocks[: section.extent]:
             references += block.links or _numbers(block.text)
     return references
 
@@ -123,7 +125,8 @@ def _own(blocks: list[Block]) -> list[Block]:
 
 def _status_lines(page: Page) -> list[str]:
     sections = page.named(names.STATUS)[:1]
-    lines = [line for section in sections for block in section.blocks for line in block.lines]
+    blocks = [block for section in sections for block in section.blocks[: section.extent]]
+    lines = [line for block in blocks for line in block.lines]
     return page.facts(names.STATUS) or lines
 
 
@@ -133,7 +136,11 @@ def _state(page: Page) -> str:
     for line in _status_lines(page):
         words = list(_STATE.finditer(line))
         is_menu = line.startswith("[ ]") or (len(words) > 2 and re.search("[/|]", line))
-        if words and not is_menu and (not entries or len(DAY.sub("", line[: words[0].start()]).strip(" -:")) < 6):
+        name, _, value = line.replace("：", ":").partition(":")
+        is_unset = names.SUPERSEDED_BY.fullmatch(folded(name)) and is_filler(value) and entries
+        if is_menu or is_unset or _PREDECESSOR.match(line):
+            continue
+        if words and (not entries or len(DAY.sub("", line[: words[0].start()]).strip(" -:")) < 6):
             day = re.search(r"\d{4}-\d\d-\d\d", line)
             word = words[-1] if re.search("→|->", line) else words[0]
             entries.append((day[0] if day else "", list(_STATES)[(word.lastindex or 1) - 1]))

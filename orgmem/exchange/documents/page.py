@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -16,6 +17,9 @@ from orgmem.exchange.documents.front_matter import split_front_matter
 _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.、) ]|[一二三四五六七八九十]+[、.) ]|[ivx]+\.)")
 _FACT = re.compile(r"([^:：]{1,40})[:：]\s*(.+)")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\d)[.!?](?=\s)|[。！？]|\n")
+# Pasted text brings these along, and they would hide a heading or a list.
+_ODD_SPACE = re.compile(r"[\u00a0\u202f]|(?<=#)\u3000")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SUMMARY_LENGTH = 700
 
 
@@ -24,13 +28,18 @@ class Section(NamedTuple):
     heading: Block
     blocks: list[Block]  # with those of its subsections
 
+    @property
+    def extent(self) -> int:
+        """How many blocks hold its value. Nothing ends a bold label, so only the first is surely its own."""
+        return 1 if self.heading.level == LABEL_LEVEL else len(self.blocks)
+
 
 class Page:
     def __init__(self, text: str, path: str) -> None:
         self.text, self.path = text, PurePosixPath(path)
-        front, self.offset = split_front_matter(text)
+        front, self.offset = split_front_matter(_ODD_SPACE.sub(" ", text))
         self.front = {folded(key): values for key, values in front.items()}
-        self.blocks = read_blocks(text[self.offset :])
+        self.blocks = read_blocks(_COLOUR.sub("", _ODD_SPACE.sub(" ", text[self.offset :])))
         self.notes: list[str] = []  # what could not be read and the user should hear of
 
     @cached_property
@@ -100,14 +109,16 @@ class Page:
             for section in self.named(names):
                 if text := summary(section.blocks):
                     return text
-            inline = (
-                found[2]
-                for block in self.content
-                if (found := _FACT.match(block.text)) and block.kind != "code" and names.fullmatch(folded(found[1]))
-            )
-            if text := next((text for text in (*self.facts(names), *inline) if not is_filler(text)), ""):
+            if text := next((text for text in (*self.facts(names), *self._labelled(names)) if not is_filler(text)), ""):
                 return clipped(text)
         return ""
+
+    def _labelled(self, names: re.Pattern[str]) -> Iterator[str]:
+        """What follows a plain "Root cause:", beside it or as a list below."""
+        for at, block in enumerate(self.content):
+            name, *rest = re.split("[:：]", block.text, maxsplit=1)
+            if rest and block.kind != "code" and names.fullmatch(folded(name)):
+                yield rest[0].strip() or summary(takewhile(lambda item: item.is_item, self.content[at + 1 :]))
 
     def opening(self) -> str:
         """The first prose of the page, past its dates and authors."""
@@ -177,7 +188,8 @@ def _pairs(block: Block) -> Iterator[tuple[str, str]]:
     if len(block.rows) == 2 and all(vocabulary.BYLINE.fullmatch(folded(name)) for name in head[:2]):
         yield from zip(head, block.rows[1], strict=False)
         return
-    for row in block.rows:
+    names_columns = len(head) > 2 and not vocabulary.BYLINE.fullmatch(folded(head[0]))
+    for row in block.rows[names_columns:]:
         yield from zip(row[::2], row[1::2], strict=False)
     if len(block.rows) == 2 and len(head) > 2:
         yield from zip(head, block.rows[1], strict=False)

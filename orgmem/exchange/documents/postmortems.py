@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 import re
+from itertools import dropwhile
 
 from orgmem.exchange.documents import vocabulary as names
 from orgmem.exchange.documents.dating import DAY, first_date
 from orgmem.exchange.documents.decisions import people
-from orgmem.exchange.documents.page import Page, clipped, sentences
+from orgmem.exchange.documents.page import Page, clipped, sentences, summary
 from orgmem.records.kinds import Flat
 
-_CAUSE = re.compile(r"root cause (?:was|is|turned)|\bcaused by\b|根本原因|根因|原因(?:就?是|在于)|真相", re.IGNORECASE)
-_LIKELY_CAUSE = re.compile(
-    r"\b(?:due to|because|caus(?:ed|ing)|led to|result(?:ed|ing) in)\b|由于|因为|导致", re.IGNORECASE
+_CAUSE = re.compile(
+    r"root cause (?:was|is|turned)|(?:根因|原因)(?:就?是|在于)|(?<!不)是[^，,]{2,40}(?:导致|引起|造成)的", re.IGNORECASE
 )
-_TRIGGERED = re.compile(r"\btriggered by\b|^(?:during|after|while|following)\b|触发了", re.IGNORECASE)
+_CAUSED_BY = re.compile(r"\bcaused by\b", re.IGNORECASE)
+_LIKELY_CAUSE = re.compile(
+    r"\b(?:due to|caus(?:ed|ing)|led to|result(?:ed|ing) in|a bug|because (?:of|the|those))\b|由于|因为", re.IGNORECASE
+)
+# "After a deploy" names what set it off; "after a few hours" does not.
+_TRIGGERED = re.compile(
+    r"\btriggered by\b|^(?:during|after|while|following) (?![^,.]{0,20}(?:minute|hour|day|week|investigat))|触发了",
+    re.IGNORECASE,
+)
+_DATE_IN_TITLE = re.compile(
+    rf"^(?:[\w ]{{0,10}}date: )?(?:{DAY.pattern})(?: \d\d?:\d\d[^,]{{0,9}},)?[ ,:：–—-]*", re.IGNORECASE
+)
 _SPAN = (
     r"((?:\d+(?:\.\d+)?|\b(?:an?|one|two|three|four|five|six|seven|eight|nine|ten) )[ -]?"
     r"(?:(?:minute|min|hour|hr|day|h)s?(?![a-z])|分钟|个?小时))"
@@ -29,7 +40,7 @@ _LASTED = re.compile(
 def postmortem_fields(page: Page, episode_type: str) -> Flat:
     account = page.passage(names.SUMMARY, names.SYMPTOMS) or page.opening()
     told = "\n".join(block.text for section in page.named(names.SUMMARY) for block in section.blocks) or account
-    title = _without_date(page.title)
+    title = _DATE_IN_TITLE.sub("", page.title) or page.title
     return {
         "type": "episode",
         "episodeType": episode_type,
@@ -43,7 +54,7 @@ def postmortem_fields(page: Page, episode_type: str) -> Flat:
         },
         "learning": {
             "rootCause": _root_cause(page, told),
-            "prevention": page.passage(names.PREVENTION, names.FIX) or _lessons(page),
+            "prevention": _action_items(page) or page.passage(names.PREVENTION, names.FIX) or _lessons(page),
         },
     }
 
@@ -53,14 +64,8 @@ def _dates(page: Page) -> list[str]:
     timeline = [
         block.text for section in page.named(names.TIMELINE) for block in (section.heading, *section.blocks[:4])
     ]
-    stated = [page.value(names.INCIDENT_DATE), page.title, page.path.stem, page.value(names.DATE)]
+    stated = [page.value(names.INCIDENT_DATE), page.path.stem, page.title, page.value(names.DATE)]
     return [*stated, page.path.parent.name, *timeline, page.passage(names.SUMMARY), page.value(names.OTHER_DATE)]
-
-
-def _without_date(title: str) -> str:
-    found = DAY.match(title)
-    rest = title[found.end() :].lstrip(" ,:：-–—") if found else title
-    return rest or title
 
 
 def _root_cause(page: Page, told: str) -> str:
@@ -68,12 +73,29 @@ def _root_cause(page: Page, told: str) -> str:
     prose = "\n".join(block.text for block in page.content if block.kind == "text")
     return (
         page.passage(names.ROOT_CAUSE)
-        or _sentence(told, _CAUSE)
+        or _explanation(told, _CAUSE)
+        or _explanation(told, _CAUSED_BY)
         or page.passage(names.FACTORS)
-        or _sentence(told, _LIKELY_CAUSE)
-        or _sentence(prose, _CAUSE)
-        or page.passage(names.WENT_WRONG)
+        or _explanation(told, _LIKELY_CAUSE)
+        or _explanation(prose, _CAUSE)
+        or _explanation(page.passage(names.WENT_WRONG), _LIKELY_CAUSE).removeprefix("- ")
     )
+
+
+def _explanation(text: str, marker: re.Pattern[str]) -> str:
+    """ "This caused the outage" needs the sentence before it."""
+    said, told = _sentence(text, marker), list(sentences(text))
+    if said in told[1:] and re.match(r"(?:This|That|It)\b", said) and not _CAUSED_BY.search(said):
+        return f"{told[told.index(said) - 1]} {said}"
+    return said
+
+
+def _action_items(page: Page) -> str:
+    """The items, without the words that a template put above them."""
+    for section in page.named(names.PREVENTION):
+        if any(block.is_item for block in section.blocks):
+            return summary(dropwhile(lambda block: block.kind == "text", section.blocks))
+    return ""
 
 
 def _lessons(page: Page) -> str:

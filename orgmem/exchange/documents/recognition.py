@@ -6,6 +6,7 @@ import re
 from pathlib import PurePosixPath
 
 from orgmem.exchange.documents import vocabulary as names
+from orgmem.exchange.documents.dating import DAY
 from orgmem.exchange.documents.page import Page, folded, is_filler
 
 _RULE_FILES = re.compile(r"(claude|agents?|gemini|memory|copilot-instructions)(\.local|\.override)?", re.IGNORECASE)
@@ -71,12 +72,14 @@ def reason_to_skip(page: Page) -> str | None:
     if _is_template(page):
         return "is a template, with blanks to fill in"
     is_index = names.INDEX.fullmatch(page.path.stem)
-    if not said and not page.stated(names.SUMMARY) and not page.facts(names.STATUS):
+    if not said and not page.stated(names.SUMMARY) and not page.value(names.STATUS):
         return "is an index stub, with no text of its own" if is_index else "has no text besides its title and headings"
     listed = [block for block in said if block.links and block.linked > len(block.text) * 0.4]
     own = sum(len(block.text.encode()) for block in said) - sum(len(block.text.encode()) for block in listed)
     if is_index and listed and own < 200:
         return "is an index stub, which only lists other pages"
+    if page.path.stem == "_index" and not page.sections and own < 200:
+        return "is an index stub, which only introduces its folder"
     return None
 
 
@@ -92,7 +95,8 @@ def _is_template(page: Page) -> bool:
         return True
     if _BLANK_TITLE.fullmatch(page.title):
         return True
-    if not _TEMPLATE.search(f"{name} {folded(page.path.parent.name)} {folded(page.title)}"):
+    is_dated = DAY.search(f"{page.path.stem} {page.value(names.DATE)}")
+    if is_dated or not _TEMPLATE.search(f"{name} {folded(page.path.parent.name)} {folded(page.title)}"):
         return False
     empty = sum(all(block.level or is_filler(block.text) for block in section.blocks) for section in page.sections)
     prose = re.sub(r"`[^`]*`", "", "\n".join(block.text for block in page.blocks if block.kind != "code"))

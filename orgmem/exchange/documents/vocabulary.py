@@ -91,7 +91,7 @@ ROLLBACK = _names("(?:how to )?(?:roll(?:ing)? ?back|back ?out|revert|undo)(?: .
 BYLINE = re.compile("|".join(names.pattern for names in (STATUS, DATE, INCIDENT_DATE, OTHER_DATE, PEOPLE, TAGS)))
 INDEX = re.compile(r"_?index|readme(?:[._-].*)?|summary|toc|_sidebar|目录", re.IGNORECASE)
 FILLER = re.compile(
-    r"\W*(?:(?:todo|tbd|tbc|n/?a|none|wip|待补充|待定|暂无|无)\W*)?|todo\W.{0,12}"
+    r"\W*(?:(?:todo|tbd|tbc|n/?a|none|null|wip|待补充|待定|暂无|无)\W*)?|todo\W.{0,12}"
     r"|\{[^\"]*\}|<[^<>]*>|在这里.{0,16}(?:\.\.\.|…+)|.*\bfor example,",
     re.IGNORECASE,
 )
