@@ -89,6 +89,7 @@ def test_it_reads_as_the_clean_record_and_can_be_updated(project, memory, typed)
         "definition:\n  one\n  name：two\n",
         "body: |\n  ```\n  a:b\n  ```\n",
         "body: |\n  \u3000\u3000段落\n  \t\n  end\n",
+        "body: \u3000\u3000段落\napplications:\n  - \u3000段落\ndefinition:\n  \u3000段落\n",
         "related:\n- host:8080\n",
         '{\n  "concept":"a：b"\n}\n',
     ],

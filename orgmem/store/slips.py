@@ -12,11 +12,11 @@ from orgmem.records.kinds import find_kind, fold
 _ODD_SPACES = "\t\u00a0\u2002\u2003\u2009\u202f\u3000"
 _SPACE = f"[ {_ODD_SPACES}]"
 _AS_SPACES = str.maketrans(dict.fromkeys(_ODD_SPACES, " ") | {"\u3000": "  "})
-_SUSPECT = re.compile(rf"[{_ODD_SPACES}：]|\n[ -]*[\w-]+:[^\s/]|```|~~~")
+_SUSPECT = re.compile(rf"[{_ODD_SPACES}：]|\n[ -]*+[\w-]++:[^\s/]|```|~~~")
 _FENCED = re.compile(r"(\s*)(`{3,}|~{3,})[ \w]*(\r?\n.*\n)\2(\s*)", re.DOTALL)
-_LEAD = re.compile(rf"({_SPACE}*)((?:-(?:{_SPACE}+|(?=\r?$)))*)")
+_LEAD = re.compile(rf"({_SPACE}*)((?:-(?: +|{_SPACE}+|(?=\r?$)))*)")
 _KEY = re.compile(rf"(\w[\w -]{{0,60}}?){_SPACE}*(：|:(?!//))({_SPACE}*)")
-_NO_VALUE = re.compile(r"(?:[&!]\S*\s*)*(?:#.*)?\s*")
+_NO_VALUE = re.compile(r"(?:[&!]\S*+\s*+)*+(?:#.*+)?\s*")
 _STILL_QUOTED = {'"': re.compile(r'(?:[^"\\]|\\.?)*+'), "'": re.compile(r"(?:[^']|'')*+")}
 # Where bare text is allowed too, only one of these keys shows that a mapping is meant.
 _OPENING_KEYS = {
@@ -73,7 +73,9 @@ class _Mender:
             return indent + line[len(lead[1]) :]
         self.indented_with.update(lead[1][:1])
         dashes = lead[2].translate(_AS_SPACES)
-        return indent + dashes + self._entry(rest, len(indent), len(dashes))
+        entry = self._entry(rest, len(indent), len(dashes))
+        is_text = self._owner is not None and self._owner < len(indent) and not dashes
+        return self._inside_value(line, lead[1], self._owner or 0) if is_text else indent + dashes + entry
 
     def _entry(self, text: str, indent: int, dashes: int) -> str:
         column = indent + dashes
@@ -81,15 +83,17 @@ class _Mender:
         self._keys = [(at, name) for at, name in self._keys if at < indent + bool(dashes)]
         key = _KEY.match(text)
         value = text[key.end() :] if key else text
-        if key and key[2] == ":" and (key[3].startswith(" ") or not (key[3] or value.strip())):
+        if key and key[2] == ":" and not value.strip():
             gap = key[3].translate(_AS_SPACES)
+        elif key and key[2] == ":" and key[3].startswith(" "):
+            gap, value = "", text[key.start(3) :]  # sound as it is, and a paragraph may open with wide spaces
         elif key and (has_sibling or self._opens_a_mapping(fold(key[1]))):
             gap = " " if value.strip() else ""
         else:
-            self._start_value(text, column if has_sibling else indent if dashes else indent - 1)
+            self._start_value(text, indent if dashes else self._keys[-1][0] if self._keys else -1)
             return text
         self._keys.append((column, fold(key[1])))
-        self._start_value(value, column)
+        self._start_value(value.lstrip(" \t"), column)
         return f"{text[: key.start(2)]}:{gap}{value}"
 
     def _opens_a_mapping(self, key: str) -> bool:
