@@ -27,7 +27,7 @@ _DATE_IN_TITLE = re.compile(
     rf"^(?:[\w ]{{0,10}}date: )?(?:{DAY.pattern})(?: \d\d?:\d\d[^,]{{0,9}},)?[ ,:：–—-]*", re.IGNORECASE
 )
 _SPAN = (
-    r"((?:\d+(?:\.\d+)?|\b(?:an?|one|two|three|four|five|six|seven|eight|nine|ten) )[ -]?"
+    r"((?:\d{1,5}(?:\.\d\d?)?|\b(?:an?|one|two|three|four|five|six|seven|eight|nine|ten) )[ -]?"
     r"(?:(?:minute|min|hour|hr|day|h)s?(?![a-z])|分钟|个?小时))"
 )
 _LASTED = re.compile(
