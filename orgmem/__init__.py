@@ -26,6 +26,8 @@ from orgmem.errors import (
 from orgmem.reporting import Reporter
 
 if TYPE_CHECKING:
+    from orgmem.audit.doctor import Finding
+    from orgmem.audit.repairs import Repair
     from orgmem.curation.confidence import Decay
     from orgmem.curation.drafts import RecordFile
     from orgmem.exchange.report import ImportReport, Skipped
@@ -56,21 +58,26 @@ if TYPE_CHECKING:
     )
     from orgmem.search.query import MemoryQuery
     from orgmem.search.results import Hit, MemoryResult, Passage
+    from orgmem.versions.history import Change, Revision
+    from orgmem.versions.restoring import Restored
 
 __version__ = "0.1.0"
 
 __all__ = [
-    "Advice", "AmbiguousIdError", "ConflictError", "Consolidation", "Context", "Decay", "Duplicate", "Episode",
-    "Event", "EventReport", "Evidence", "Guard", "Guide", "Hit", "ImportReport", "Installed", "InvalidQueryError",
-    "InvalidRecordError", "Knowledge", "Learning", "Lesson", "Memory", "MemoryQuery", "MemoryResult", "Merge",
-    "ModelUnavailableError", "OrgmemError", "Passage", "Plan", "Pointer", "Problem", "Procedure", "ProjectEvent",
-    "Record", "RecordFile", "RecordNotFoundError", "Reindexed", "RemoteError", "Reporter", "Resolved", "Rollback",
-    "RunReport", "Skipped", "Source", "Step", "StoreError", "StoreNotFoundError", "Task", "Tip", "Transfer",
-    "Transferred", "Trigger", "Violation", "Weighed", "capture",
+    "Advice", "AmbiguousIdError", "Change", "ConflictError", "Consolidation", "Context", "Decay", "Duplicate",
+    "Episode", "Event", "EventReport", "Evidence", "Finding", "Guard", "Guide", "Hit", "ImportReport", "Installed",
+    "InvalidQueryError", "InvalidRecordError", "Knowledge", "Learning", "Lesson", "Memory", "MemoryQuery",
+    "MemoryResult", "Merge", "ModelUnavailableError", "OrgmemError", "Passage", "Plan", "Pointer", "Problem",
+    "Procedure", "ProjectEvent", "Record", "RecordFile", "RecordNotFoundError", "Reindexed", "RemoteError", "Repair",
+    "Reporter", "Resolved", "Restored", "Revision", "Rollback", "RunReport", "Skipped", "Source", "Step",
+    "StoreError", "StoreNotFoundError", "Task", "Tip", "Transfer", "Transferred", "Trigger", "Violation", "Weighed",
+    "capture",
 ]  # fmt: skip
 
 # Each is imported on first use, so that `Memory` does not load pydantic or numpy.
 _NAMES_BY_MODULE = {
+    "audit.doctor": "Finding",
+    "audit.repairs": "Repair",
     "curation.confidence": "Decay",
     "curation.drafts": "RecordFile",
     "exchange.report": "ImportReport Skipped",
@@ -89,6 +96,8 @@ _NAMES_BY_MODULE = {
     ),
     "search.query": "MemoryQuery",
     "search.results": "Hit MemoryResult Passage",
+    "versions.history": "Change Revision",
+    "versions.restoring": "Restored",
 }
 
 if not TYPE_CHECKING:

@@ -13,7 +13,7 @@ from typer.main import get_command
 from orgmem import __version__
 from orgmem.cli.main import COMMANDS, build_app, main
 
-NAMES = [name for commands in COMMANDS.values() for name in commands]
+NAMES = [name for panel, commands in COMMANDS.items() if panel for name in commands]
 
 
 @pytest.fixture

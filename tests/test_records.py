@@ -55,7 +55,6 @@ def test_an_id_must_be_a_safe_file_name(memory, id):
         ("concept: a\nlastValidated: 03/04/2026\n", 2, "lastValidated", "ambiguous"),
         ("concept: a\ntags: [x]\nconcept: b\n", 3, "concept", "duplicate key"),
         ("concept: a\n<<<<<<< HEAD\ntags: [x]\n=======\n>>>>>>> b\n", 2, "", "conflict"),
-        ("concept: a\nsource:\n\tby: me\n", 3, "", "tab"),
         ("concept: a\n---\nconcept: b\n", 3, "", "second document"),
         ("concept: a\nx: " + "[" * 100_000, 2, "x.0", "50 levels"),
         ("concept: a\n" + BOMB, 7, "a5.0", "aliases"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from orgmem.audit.checks import check
 from orgmem.errors import ModelUnavailableError, OrgmemError
+from orgmem.integrations.git_setup import git_status
 from orgmem.parts import Parts
 from orgmem.search.catalog import Catalog
 from orgmem.store import json_indexes
@@ -66,6 +68,19 @@ def _git(parts: Parts) -> Iterator[Finding]:
         yield Finding("git", "ok", "Records are shared, and indexes are not.")
 
 
+def _git_helpers(parts: Parts) -> Iterator[Finding]:
+    status = git_status(parts.store.project)
+    if status.attribute and not status.driver:
+        detail = "The repository asks for the merge driver, but this clone has not set it up."
+        yield Finding("git hooks", "warning", detail, "Run `orgmem install git`.")
+    elif status.in_git:
+        installed = ["merge driver"] * status.driver + [name for name, there in status.hooks.items() if there]
+        optional = "None; `orgmem install git --hooks` adds a merge driver and hooks."
+        yield Finding("git hooks", "ok", ", ".join(installed) or optional)
+        if installed and not shutil.which("orgmem"):
+            yield Finding("git hooks", "warning", "orgmem is not on PATH, so they do nothing.", "Put it on PATH.")
+
+
 def _folders(parts: Parts) -> Iterator[Finding]:
     for purpose in ("cache", "data"):
         folder = user_folder(purpose)
@@ -115,4 +130,11 @@ def _hook_errors(parts: Parts) -> Iterator[Finding]:
         yield Finding("hook log", "ok", "No errors.")
 
 
-_SUBJECTS = {"store": _store, "git": _git, "cache": _folders, "model": _model, "hook log": _hook_errors}
+_SUBJECTS = {
+    "store": _store,
+    "git": _git,
+    "git hooks": _git_helpers,
+    "cache": _folders,
+    "model": _model,
+    "hook log": _hook_errors,
+}

@@ -86,7 +86,7 @@ def _write(editor: Editor, timeline: Timeline, version: Version) -> str:
     from orgmem.store.yaml_writer import rewrite_record
 
     store, record = editor.store, version.parse()
-    text, home = decode(version.data or b""), version.path
+    text, home = decode(version.data or b"", version.path), version.path
     if timeline.path and record["id"] != timeline.id:
         # Links use the present id, and the old one may be another record's by now.
         text, home = rewrite_record(text, record, record | {"id": timeline.id}, store.shown(home)), timeline.path
