@@ -16,7 +16,7 @@ def test_a_hybrid_query_loads_no_parser_validator_or_hub_client(model, project):
     modules = imported(project, "query", "证书过期")
     assert {"numpy", "tokenizers", "whoosh"} <= modules
     assert not modules & (NEVER | {"pydantic", "ruamel"})
-    assert "rich" not in imported(project, "query", "证书过期", "--json")
+    assert "rich.console" not in project.run("query", "证书过期", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
 
 
 def test_add_loads_nothing_for_searching(model, project):

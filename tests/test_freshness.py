@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from orgmem import Memory
+from orgmem.store.scanning import Scanner
 
 WORDS = [
     "cache",
@@ -168,3 +169,35 @@ def test_with_no_place_for_a_cache_it_still_answers(project, notices, monkeypatc
     monkeypatch.setenv("ORGMEM_CACHE_DIR", str(tmp_path / "file" / "cache"))
     assert Memory.open(project.root, reporter=notices).query("apple").total_found == 1
     assert "ORGMEM_CACHE_DIR" in notices[0]
+
+
+def test_a_long_lived_process_stops_scanning_yet_misses_nothing(project, memory, monkeypatch):
+    walks, walk = [], Scanner._walk
+    monkeypatch.setattr(Scanner, "_walk", lambda self: walks.append(1) or walk(self))
+
+    def concepts():
+        for _ in range(8):
+            found = sorted(record.concept for record in memory.query().memories)
+        return found
+
+    def replace_the_parent():
+        shutil.copytree(project.root / ".claude", project.root / "copy")
+        (project.root / "copy/memory/semantic/moved/deep/kn.yaml").write_text("concept: d")
+        (project.root / ".claude").rename(project.root / "old")
+        (project.root / "copy").rename(project.root / ".claude")
+
+    assert concepts() == []
+    for change, expected in [
+        (lambda: project.write("semantic/new/deep/kn.yaml", "concept: a"), ["a"]),
+        (lambda: project.write("semantic/new/deep/kn.yaml", "concept: b"), ["b"]),
+        (lambda: (project.store / "semantic/new").rename(project.store / "semantic/moved"), ["b"]),
+        (lambda: project.write("semantic/moved/deep/kn.yaml", "concept: c"), ["c"]),
+        (replace_the_parent, ["d"]),
+        (lambda: shutil.rmtree(project.store / "semantic"), []),
+    ]:
+        change()
+        assert [record.concept for record in memory.query().memories] == expected
+        assert concepts() == expected
+    walks.clear()
+    concepts()
+    assert len(walks) == (0 if memory._store._scanner._watch else 8)

@@ -1,10 +1,13 @@
 """Hybrid search with the real model."""
 
+import shutil
+
 import pytest
 
-from orgmem import Memory
+from orgmem import Memory, Reporter
 from orgmem.search import indexes
 from orgmem.search.encoders.native import NumpyEncoder
+from orgmem.search.encoders.source import find_source
 from orgmem.search.passages import MAX_PASSAGES, passages_of
 
 LESSONS = {
@@ -143,3 +146,36 @@ def test_related_lists_links_then_similar_records_each_with_its_reason(lessons):
     assert [hit.id for hit in deeper.hits][:4] == ["flaky", "rule", "how", "again"]
     assert deeper.scores == sorted(deeper.scores, reverse=True)
     assert [record.id for record in lessons.get_related("pool", 1)] == ["flaky"]
+
+
+@pytest.mark.parametrize(
+    ("question", "decoy", "id"),
+    [
+        ("connection pool exhausted", "The office pool table was moved to the kitchen", "pool"),
+        ("disk full", "The full team met for lunch", "disk"),
+        ("网站证书过期", "同事获得了培训结业证书", "cert"),
+    ],
+)
+def test_the_other_language_wins_over_an_unrelated_record_that_shares_a_word(lessons, question, decoy, id):
+    lessons.add_words("episode", decoy)
+    assert found(lessons, question)[0] == id
+
+
+def test_another_model_is_one_setting_and_going_back_embeds_nothing(lessons, project, embedded, monkeypatch):
+    default = lessons.query("the site's certificate ran out").hits[0]
+    embedded.clear()
+    monkeypatch.setenv("ORGMEM_MODEL", "intfloat/e5-small-v2")
+    other = lessons.query("the site's certificate ran out").hits[0]
+    assert (other.id, len(embedded) >= len(LESSONS)) == ("cert", True)
+    assert other.measures["cosine"] != default.measures["cosine"]
+    assert found(lessons, "best recipe for chocolate cake") == []
+    embedded.clear()
+    monkeypatch.delenv("ORGMEM_MODEL")
+    assert (lessons.query("the site's certificate ran out").hits[0].measures, embedded) == (default.measures, [])
+
+
+def test_the_setting_may_name_a_folder_in_the_project(lessons, project):
+    source = find_source("sentence-transformers/all-MiniLM-L6-v2", Reporter(), download=True)
+    shutil.copytree(source.folder, project.root / "models" / "mini")
+    project.write("config.yaml", "model: models/mini\n")
+    assert lessons.reindex(approve_model=True) == (6, 6)

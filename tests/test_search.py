@@ -257,3 +257,66 @@ def test_a_bad_query_says_why(memory, fields, message):
 
 def test_an_empty_store_finds_nothing(memory):
     assert found(memory) == found(memory, "anything", tags=["x"], keywords=["y"], context="z") == []
+
+
+def test_a_pasted_stack_trace_finds_its_failure(memory):
+    frames = "".join(f"\tat org.acme.web.Filter{n}.doFilter(Filter{n}.java:{n})\n" for n in range(60))
+    cause = "java.lang.IllegalStateException: pool closed\n\tat org.acme.db.LeasePool.borrow(LeasePool.java:{})\n"
+    episode(memory, "right", "Requests failed after a reload", body=cause.format(88))
+    episode(
+        memory, "other", "Login broke", body="java.lang.NullPointerException\n\tat org.acme.web.Login.run(Login.java:7)"
+    )
+    for n in range(8):
+        episode(memory, f"filler{n}", f"Note {n} on the org.acme.web Java services")
+    assert found(memory, cause.format(91) + frames)[0] == "right"
+
+
+@pytest.mark.parametrize(
+    ("query", "id"),
+    [("锁", "lock"), ("ＲＥＤＩＳ", "lock"), ("Backoff", "retry"), ("retry_with", "retry"), ("７２０", "retry")],
+)
+def test_one_character_a_full_width_form_or_part_of_a_name_is_enough(memory, query, id):
+    episode(memory, "lock", "Redis分布式锁没有释放")
+    episode(memory, "retry", "client.retryWithBackoff gave up after 720 s")
+    assert found(memory, query) == [id]
+
+
+def test_near_duplicates_do_not_fill_the_page(memory):
+    for n in range(30):
+        episode(
+            memory,
+            f"same{n}",
+            f"Nightly export timed out on worker {n}",
+            body=f"The job ran {n}0 minutes and was killed.",
+        )
+    knowledge(
+        memory, "lesson", "Split large jobs", definition="An export that is too big gets timed out by the scheduler."
+    )
+    result = memory.query("export timed out", limit=5)
+    assert [hit.id[:4] for hit in result.hits] == ["same", "same", "less", "same", "same"]
+    assert (result.total_found, result.scores) == (31, sorted(result.scores, reverse=True))
+
+
+@pytest.mark.parametrize("typo", ["kuberntes", "kuberentes", "kubernetess", "kubernates"])
+def test_one_slip_in_a_long_word_is_forgiven(memory, typo):
+    episode(memory, "ep", "Kubernetes evicted the pod")
+    assert found(memory, typo) == ["ep"]
+    assert found(memory, "pad") == found(memory, "kubectl") == []
+
+
+def test_words_that_stand_together_beat_the_same_words_far_apart(memory):
+    filler = " ".join(f"w{n}" for n in range(150))
+    episode(memory, "apart", "One", body=f"socket {filler} leaked")
+    episode(memory, "together", "Two", body=f"leaked the socket {filler}")
+    assert found(memory, "socket leak") == ["together", "apart"]
+
+
+@pytest.mark.parametrize(
+    ("when", "id"),
+    [("in March 2025", "march"), ("on 3 Nov 2025", "november"), ("2025-11", "november"), ("2025年3月", "march"),
+     ("last November", "november"), ("last week", "recent")],
+)  # fmt: skip
+def test_a_date_in_the_question_lifts_records_from_then(memory, when, id):
+    for name, date in [("march", "2025-03-20"), ("november", "2025-11-04"), ("recent", "2026-02-25")]:
+        episode(memory, name, f"Gateway certificate outage {name[::-1]}", timestamp=date)
+    assert found(memory, f"gateway certificate outage {when}")[0] == id

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from rich.text import Text
-
 from orgmem import Hit, MemoryResult
 from orgmem.cli.canvas import Canvas, text
+from orgmem.cli.styled import Text
 
 _KIND_STYLES = {"episode": "magenta", "knowledge": "green", "procedure": "blue"}
 _UNITS = ((365 * 2, 365, "y"), (60, 30, "mo"), (1, 1, "d"))
@@ -43,7 +42,7 @@ def print_results(result: MemoryResult, *, explain: bool = False) -> None:
             canvas.paragraph(text(hit.reason, "italic"), indent)
         elif passage := hit.passage:
             label = "" if passage.field in _NEEDS_NO_LABEL else f"{_label(passage.field)}: "
-            content = Text.assemble(text(label, "dim"), text(passage.text, "", passage.highlights))
+            content = text(label, "dim") + text(passage.text, "", passage.highlights)
             canvas.paragraph(content, indent, max_lines=2)
         if explain:
             _explain(canvas, hit, indent)

@@ -29,12 +29,31 @@ _FILLER = frozenset(
     什么 怎么 为什 如何 哪些 哪个 我们 是什 么是 怎样 么办 请问 是否 一个 这个 那个""".split()  # noqa: SIM905
 )
 
+# Forms that no suffix rule reaches. Those that are also common nouns (left, saw, rose) are not here.
+_IRREGULAR = {
+    form: forms.split("/")[0]
+    for forms in """
+    begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught child/children
+    choose/chose/chosen come/came drive/drove/driven eat/ate/eaten fall/fell/fallen feel/felt find/found fly/flew/flown
+    forget/forgot/forgotten freeze/froze/frozen get/got/gotten give/gave/given go/went/gone grow/grew/grown hang/hung
+    hide/hid/hidden hold/held index/indices keep/kept know/knew/known lose/lost make/made mean/meant meet/met
+    overwrite/overwrote/overwritten pay/paid rebuild/rebuilt rewrite/rewrote/rewritten run/ran say/said see/seen
+    sell/sold send/sent spend/spent stick/stuck take/took/taken teach/taught tell/told think/thought throw/threw/thrown
+    win/won write/wrote/written""".split()  # noqa: SIM905
+    for form in forms.split("/")[1:]
+}
+
 _local = threading.local()
 
 
 def normalise(text: str) -> str:
     """Full-width and other compatibility forms become the ordinary ones."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
+def is_chinese(text: str) -> bool:
+    """Whether a good part of the text is. One character says about as much as four letters."""
+    return not text.isascii() and 8 * sum(len(match[1] or "") for match in _chunks(text)) > len(text)
 
 
 def terms_of(text: str) -> list[str]:
@@ -60,7 +79,10 @@ def query_terms(text: str) -> dict[str, float]:
                 (filler if term in _FILLER else weights).setdefault(term, weight)
         else:
             is_filler = _CONTRACTION.sub("", match[0]).casefold() in _FILLER
-            (filler if is_filler else weights).update(dict.fromkeys(_word_terms(match[0]), 1.0))
+            terms, into = _word_terms(match[0]), filler if is_filler else weights
+            # A long identifier must not outweigh the rest of the question with its many parts.
+            for position, term in enumerate(terms):
+                into[term] = max(into.get(term, 0.0), (len(terms) - 1) ** -0.25 if position else 1.0)
         if len(weights) >= _MAX_QUERY_TERMS:
             break
     return dict(list((weights or filler).items())[:_MAX_QUERY_TERMS])
@@ -69,7 +91,11 @@ def query_terms(text: str) -> dict[str, float]:
 def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int, str]]:
     """Where these terms occur in the text, for highlighting: start, end and term."""
     wants_pairs = any(len(term) == 2 and any(match[1] for match in _chunks(term)) for term in terms)
+    # Stemming every word of a long record would take longer than the search did.
+    starts = re.compile("|".join({re.escape(term[:3]) for term in terms}), re.IGNORECASE)
     for match in _chunks(text):
+        if match[0].isascii() and not starts.search(match[0]):
+            continue
         if run := match[1]:
             for offset, term in enumerate(_pairs(run) if wants_pairs and len(run) > 1 else run):
                 if term in terms:
@@ -89,13 +115,13 @@ def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int
 
 def _chunks(text: str) -> Iterator[re.Match[str]]:
     """Runs of Chinese, which are group 1, and words or dotted names."""
-    return _chunk_pattern(text.isascii()).finditer(text)
+    return _chunk_pattern(text.isascii() or max(text) < _CJK[0]).finditer(text)
 
 
 @cache
-def _chunk_pattern(ascii_only: bool) -> re.Pattern[str]:
+def _chunk_pattern(narrow: bool) -> re.Pattern[str]:
     # The wide ranges take 7 ms to compile, and slow every match.
-    run, word = ("(?!)", r"\w+") if ascii_only else (f"[{_CJK}]+", rf"[^\W{_CJK}]+")
+    run, word = ("(?!)", r"\w+") if narrow else (f"[{_CJK}]+", rf"[^\W{_CJK}]+")
     return re.compile(rf"({run})|{word}(?:(?:[-./@$'’]|::?){word})*(?:\+\+|(?<=[cfCF])#)?")
 
 
@@ -113,14 +139,15 @@ def _word_terms(chunk: str) -> tuple[str, ...]:
     terms = [chunk.casefold()] if len(names) > 1 else []
     for name in names:
         parts = _PART.findall(name) if name.isascii() else name.split("_")
-        terms.append(_stem(name.replace("_", "")))
+        terms.append(stem(name.replace("_", "")))
         # A hash or a token would fall into dozens of meaningless bits.
         if len(parts) > 1 and (len(name) < 7 or len(name) >= 2.5 * len(parts)):
-            terms += [_stem(part) for part in parts if len(part) > 1]
+            terms += [stem(part) for part in parts if len(part) > 1]
     return tuple(dict.fromkeys(term[:_MAX_TERM] for term in terms if term))
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     if not hasattr(_local, "stemmer"):
         _local.stemmer = Stemmer.Stemmer("english", 0)  # one a thread: it keeps state
-    return str(_local.stemmer.stemWord(word.casefold()))
+    word = word.casefold()
+    return str(_local.stemmer.stemWord(_IRREGULAR.get(word, word)))

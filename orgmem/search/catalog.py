@@ -16,7 +16,7 @@ from orgmem.records.kinds import Flat
 from orgmem.search import database
 
 # Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
-_VERSION = 5
+_VERSION = 6
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, problems TEXT) WITHOUT ROWID;
@@ -57,6 +57,7 @@ class Catalog:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.db = database.connect(self.file_in(folder), _SCHEMA, _VERSION)
+        self.last_scan: tuple[object, bytes] = (None, b"")  # and its digest, which takes milliseconds to make
 
     @staticmethod
     def file_in(folder: Path) -> Path:

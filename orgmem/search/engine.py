@@ -20,16 +20,20 @@ from orgmem.search.filters import allowed_by, holding_a_keyword, tags_held
 from orgmem.search.indexes import Indexes
 from orgmem.search.keywords import KeywordScores
 from orgmem.search.passages import passages_of
+from orgmem.search.periods import nearness
 from orgmem.search.query import Search
 from orgmem.search.ranking import TextScores, fuse
 from orgmem.search.results import Hit, MemoryResult, Passage
 from orgmem.search.snippets import excerpt
+from orgmem.search.typos import corrected
+from orgmem.search.variety import repeats_among
 from orgmem.search.vectors import Matrix
 from orgmem.store.files import Store
 
 # The text score runs from 0 to 1. Confidence and freshness only settle near ties: at 0.3, as in the `spec`
 # rank, confidence buries right answers.
-_CONFIDENCE, _FRESHNESS, _CONTEXT, _TAGS = 0.02, 0.01, 0.3, 0.3
+_CONFIDENCE, _FRESHNESS, _CONTEXT, _TAGS, _DATE = 0.02, 0.01, 0.3, 0.3, 0.4
+_LEFT_TO_A_REPEAT = 0.25
 
 
 class Match(NamedTuple):
@@ -60,6 +64,8 @@ class Engine:
             keywords = self.indexes.keywords() if match.keywords else None
             exact = exact_bonus(search.question, columns, keywords, match.keywords, allowed)
             parts = {"keywords": match.scores.keyword, "meaning": match.scores.meaning, "exact": exact}
+            if (near := nearness(search.text, columns.date, now)) is not None:
+                parts["date"] = _DATE * near
             if search.text:
                 found = allowed & (match.scores.matches | (exact > 0))
         if search.background and found.any():
@@ -72,23 +78,33 @@ class Engine:
         if search.rank == "spec":
             parts = {"spec": _spec_scores(search, columns, found)}
         positions = _ordered(search, columns, np.flatnonzero(found), parts, match)
+        if match and search.text and (search.sort_by, search.rank) == ("relevance", "hybrid"):
+            positions = _with_variety(search, columns, positions, parts, match)
         hits = [self._hit(search, columns, position, parts, match) for position in positions[: search.limit].tolist()]
         return MemoryResult([hit for hit in hits if hit], len(positions))
 
     def match(self, text: str, mode: str, allowed: Mask) -> Match:
         """Compare a text with every record. Without a usable model, a hybrid search uses keywords alone."""
         terms = query_terms(text)
-        keywords = self.indexes.keywords().score(terms) if mode != "vector" else None
-        vector = cosine = None
+        keywords = vector = closeness = None
+        if mode != "vector":
+            terms, keywords = self._by_keywords(text, terms, allowed)
         if mode != "keyword" and (terms or any(map(str.isalnum, text))):
             try:
                 if vectors := self.indexes.vectors(np.where(allowed, 1 + (keywords.bm25 if keywords else 0.0), 0.0)):
-                    cosine = vectors.score(vector := vectors.encoder.encode_query(text))
+                    closeness = vectors.score(vector := vectors.encoder.encode_query(text))
             except ModelUnavailableError as error:
                 self.indexes.give_up_model(error)
-            if cosine is None:
-                keywords = keywords or self.indexes.keywords().score(terms)
-        return Match(terms, keywords, vector, cosine, fuse(keywords, cosine, allowed))
+            if not closeness and not keywords:
+                terms, keywords = self._by_keywords(text, terms, allowed)
+        return Match(
+            terms, keywords, vector, closeness.cosine if closeness else None, fuse(keywords, closeness, allowed)
+        )
+
+    def _by_keywords(self, text: str, terms: dict[str, float], allowed: Mask) -> tuple[dict[str, float], KeywordScores]:
+        index = self.indexes.keywords()
+        terms = corrected(text, terms, index)
+        return terms, index.score(terms, allowed)
 
     def _hit(
         self, search: Search, columns: Columns, position: int, parts: Mapping[str, Scores], match: Match | None
@@ -129,6 +145,18 @@ def _spec_scores(search: Search, columns: Columns, found: Mask) -> Scores:
     for position in np.flatnonzero(found):
         scores[position] = _spec_score(search, tags.get(int(columns.keys[position]), []), columns.confidence[position])
     return scores
+
+
+def _with_variety(
+    search: Search, columns: Columns, ranked: Positions, parts: dict[str, Scores], match: Match
+) -> Positions:
+    """Adds the part `repeat`, if any record is one, and orders again."""
+    if not (repeats := repeats_among(columns, ranked, search.limit)):
+        return ranked
+    scores = np.sum([values[repeats] for values in parts.values()], axis=0)
+    parts["repeat"] = np.zeros(columns.count)
+    parts["repeat"][repeats] = _LEFT_TO_A_REPEAT * np.minimum(scores, 1) - scores
+    return _ordered(search, columns, np.sort(ranked), parts, match)
 
 
 def _ordered(

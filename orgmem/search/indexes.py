@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from orgmem.config import DEFAULT_MODEL
 from orgmem.errors import ModelUnavailableError
 from orgmem.search.cache import Cache
 from orgmem.search.catalog import Catalog
@@ -100,6 +101,6 @@ class Indexes:
             return None
         self._encoder = self._encoder or model.open(self._cache.root, self._reporter, download=self._download)
         self.loaded_vectors = self.loaded_vectors or VectorIndex(
-            self._columns, self._encoder, self._cache.root, self._reporter
+            self._columns, self._encoder, self._cache.root, self._reporter, is_default=model.name == DEFAULT_MODEL
         )
         return self.loaded_vectors

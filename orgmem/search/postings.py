@@ -6,10 +6,13 @@ pool and the searcher would only add time.
 
 from __future__ import annotations
 
+import sys
+import threading
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,7 +20,19 @@ from numpy.typing import NDArray
 
 from orgmem.search.database import CacheDamagedError
 
-with warnings.catch_warnings():
+
+@contextmanager
+def _without_urllib() -> Iterator[None]:
+    """Whoosh spends 30 ms importing a `urlretrieve` that we never reach. No other thread may see the stand-in."""
+    with ExitStack() as stack:
+        if "urllib.request" not in sys.modules and threading.active_count() == 1:
+            sys.modules["urllib.request"] = stand_in = ModuleType("urllib.request")
+            stack.callback(sys.modules.pop, "urllib.request")
+            vars(stand_in)["urlretrieve"] = None
+        yield
+
+
+with warnings.catch_warnings(), _without_urllib():
     warnings.simplefilter("ignore")  # Whoosh predates several of Python's syntax warnings
     from whoosh.codec.whoosh3 import W3Codec, W3Segment
     from whoosh.fields import FieldType
@@ -63,6 +78,10 @@ class PostingsReader:
             gaps, counts, _ = matcher._data
             documents = np.cumsum(np.array(gaps, np.intp))
             return documents, np.array(counts) if isinstance(counts, tuple) else np.full(len(gaps), counts or 1.0)
+
+    def has(self, term: str) -> bool:
+        with _any_failure_is_damage():
+            return (_FIELD, term.encode()) in self._terms
 
     def __del__(self) -> None:
         if hasattr(self, "_terms"):

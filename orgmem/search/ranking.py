@@ -9,15 +9,17 @@ import numpy as np
 
 from orgmem.search.columns import Mask, Scores
 from orgmem.search.keywords import KeywordScores
+from orgmem.search.vectors import Closeness
 
-_KEYWORD_SHARE = 0.55
+_KEYWORD_SHARE = 0.6
+_STAND_IN = 0.7
 
 # What counts as a match. `bench/nothing_found.py` measures both kinds of mistake.
 _COVERAGE_AS_COSINE = 0.4  # holding every word of the query is worth this much cosine
 _FOREIGN_MARGIN = 0.15  # gibberish lies close to hashes and log noise
-_WORDS_ALONE, _WORDS_AGAINST_MEANING = 0.45, 0.9
+_WORDS_ALONE, _WORDS_AGAINST_MEANING = 0.33, 0.9
 _NEAR_MISS = 0.1
-_SHARE_OF_BEST = 0.25
+_SHARE_OF_BEST = 0.12
 
 
 class TextScores(NamedTuple):
@@ -28,21 +30,24 @@ class TextScores(NamedTuple):
     matches: Mask
 
 
-def fuse(keywords: KeywordScores | None, cosine: Scores | None, allowed: Mask) -> TextScores:
+def fuse(keywords: KeywordScores | None, closeness: Closeness | None, allowed: Mask) -> TextScores:
     """Add the two scores, each scaled to the best allowed record. Fusing ranks instead scores much worse."""
     zeros = np.zeros(len(allowed))
-    embedded = allowed & ~np.isnan(cosine) if cosine is not None else np.zeros(len(allowed), np.bool_)
-    closeness = np.where(embedded, cosine, 0.0) if cosine is not None else zeros
-    keyword = zeros
-    if keywords:
-        # The best of poor keyword matches must not get full marks, or one stray word in common would beat a
-        # record that says the same in the other language.
-        strength = min(1.0, keywords.words.max(where=allowed, initial=0.0)) ** 2
-        keyword = strength * keywords.bm25 / (keywords.bm25.max(where=allowed, initial=0.0) or 1.0)
+    embedded = allowed & ~np.isnan(closeness.cosine) if closeness else np.zeros(len(allowed), np.bool_)
+    cosine, overall = (np.where(embedded, values, 0.0) for values in closeness or (zeros, zeros))
     # A record that has no vectors yet is judged on its keywords alone.
     share = np.where(embedded, _KEYWORD_SHARE if keywords else 0.0, 1.0)
-    keyword, meaning = share * keyword, (1 - share) * _scaled(closeness, embedded)
-    return TextScores(keyword, meaning, _matching(keywords, closeness, embedded, allowed, keyword + meaning))
+    keyword, scaled = zeros, _scaled(overall, embedded)
+    meaning = (1 - share) * scaled
+    if keywords:
+        # The best of poor keyword matches must not get full marks, or one stray word in common would beat a
+        # record that says the same in other words.
+        strength = min(1.0, keywords.words.max(where=allowed, initial=0.0)) ** 2
+        keyword = share * strength * keywords.bm25 / (keywords.bm25.max(where=allowed, initial=0.0) or 1.0)
+        # Sharing no words is no fault in a record of the other language, so there meaning stands in for them.
+        stand_in = np.maximum(share * strength * _STAND_IN * scaled**4 - keyword, 0.0)
+        meaning += np.where(keywords.other_language & (cosine >= _chance_cosine(int(embedded.sum()))), stand_in, 0.0)
+    return TextScores(keyword, meaning, _matching(keywords, cosine, embedded, allowed, keyword + meaning))
 
 
 def _scaled(cosine: Scores, embedded: Mask) -> Scores:

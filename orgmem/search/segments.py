@@ -28,7 +28,7 @@ _GRACE_SECONDS = 600
 class Segment(NamedTuple):
     name: str
     positions: Positions  # of each record in it; -1 for those that are gone
-    sizes: NDArray[np.int32]  # of each record in it: its terms, or its passages
+    sizes: NDArray[np.int32]  # a row for each record in it: its lengths, or its passages
 
     @property
     def live(self) -> Positions:
@@ -38,7 +38,8 @@ class Segment(NamedTuple):
 class Segments:
     """The segments of one index, as they line up with the present records."""
 
-    def __init__(self, columns: Columns, family: str) -> None:
+    def __init__(self, columns: Columns, family: str, width: int = 1) -> None:
+        self._width = width
         self._columns, self._catalog, self._family = columns, columns.catalog, family
         self.folder = columns.catalog.folder / "segments"
         self.reload()
@@ -48,12 +49,14 @@ class Segments:
         self.covered: Mask = np.zeros(self._columns.count, np.bool_)
         sql = "SELECT name, keys, sizes FROM segments WHERE family = ? ORDER BY length(keys) DESC, name"
         for name, keys, sizes in self._catalog.rows(sql, self._family):
-            if len(keys) != 2 * len(sizes) or len(keys) % 8:
+            if len(keys) * self._width != 2 * len(sizes) or len(keys) % 8:
                 raise CacheDamagedError
             positions = self._columns.positions(np.frombuffer(keys, np.int64))
             if self._columns.count:
                 positions[self.covered[positions]] = -1  # two processes indexed it at once
-            self.all.append(segment := Segment(name, positions, np.frombuffer(sizes, np.int32)))
+            self.all.append(
+                segment := Segment(name, positions, np.frombuffer(sizes, np.int32).reshape(-1, self._width))
+            )
             self.covered[segment.live] = True
 
     def worth_merging(self, incoming: int) -> list[Segment]:
@@ -70,7 +73,9 @@ class Segments:
         self.folder.mkdir(parents=True, exist_ok=True)
         return random_suffix(16)
 
-    def commit(self, name: str, positions: Sequence[int], sizes: Sequence[int], replacing: Iterable[Segment]) -> None:
+    def commit(
+        self, name: str, positions: Sequence[int], sizes: Sequence[Sequence[int]], replacing: Iterable[Segment]
+    ) -> None:
         keys = self._columns.keys[np.asarray(positions, np.intp)]
         row = (name, self._family, keys.tobytes(), np.asarray(sizes, np.int32).tobytes())
         with writing(self._catalog.db):

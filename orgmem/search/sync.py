@@ -24,14 +24,17 @@ from orgmem.records.view import links_of, read_as
 from orgmem.reporting import Reporter
 from orgmem.search.catalog import Catalog, decode_path, encode_path
 from orgmem.search.database import writing
-from orgmem.store.files import OWN_FOLDERS, Stamp, Store
+from orgmem.store.files import OWN_FOLDERS, Store
 from orgmem.store.json_indexes import entry_of
+from orgmem.store.scanning import Stamp
 
 
 def synchronise(catalog: Catalog, store: Store, reporter: Reporter) -> None:
     seen = catalog.meta("listing")
     started, stamps = time.time_ns(), store.scan()
-    if seen == _digest(marshal.dumps(stamps, 2)):
+    if catalog.last_scan[0] is not stamps:
+        catalog.last_scan = stamps, _digest(marshal.dumps(stamps, 2))
+    if seen == catalog.last_scan[1]:
         return
     with writing(catalog.db):
         if catalog.meta("listing") != seen or time.time_ns() - started > 1e9:

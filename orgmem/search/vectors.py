@@ -5,7 +5,9 @@ from __future__ import annotations
 import mmap
 import time
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +22,31 @@ from orgmem.search.segments import MAX_RECORDS, Segment, Segments
 Matrix = NDArray[np.float32]
 
 
+_LUCK = 0.015  # among many passages, one is close by chance
+_UNRELATED = (
+    "The cache was cleared twice during the night shift.",
+    "Her grandmother grows tomatoes behind the house.",
+    "Interest rates rose for the third quarter in a row.",
+    "The goalkeeper saved a penalty in the last minute.",
+    "Volcanic rock forms when lava cools quickly.",
+    "The violin section came in a bar too early.",
+)
+
+
+class Closeness(NamedTuple):
+    """NaN where a record has no vectors yet."""
+
+    cosine: Scores  # of each record's closest passage
+    overall: Scores  # what ranks it
+
+
 class VectorIndex:
     """One model's vectors for one state of the catalog. Records may be missing until `embed` reaches them."""
 
-    def __init__(self, columns: Columns, encoder: Encoder, cache: Path, reporter: Reporter) -> None:
+    def __init__(
+        self, columns: Columns, encoder: Encoder, cache: Path, reporter: Reporter, *, is_default: bool = True
+    ) -> None:
+        self._is_default = is_default
         self._columns, self.encoder, self._cache, self._reporter = columns, encoder, cache, reporter
         self._segments = Segments(columns, f"vectors/{encoder.key}")
         self._matrices: dict[str, Matrix] = {}
@@ -32,24 +55,37 @@ class VectorIndex:
     def missing(self) -> Positions:
         return np.flatnonzero(~self._segments.covered)
 
-    def score(self, query: Matrix) -> Scores:
-        """The cosine of each record's closest passage; NaN where a record has no vectors yet."""
-        best = np.full(self._columns.count, np.nan)
+    def score(self, query: Matrix) -> Closeness:
+        best, overall = np.full(self._columns.count, np.nan), np.full(self._columns.count, np.nan)
         for segment in self._segments.all:
             if (live := segment.positions >= 0).any():
-                matrix = self._matrix(segment)
+                matrix, starts = self._matrix(segment), _starts(segment)
                 if matrix.shape[1] != len(query):
                     raise CacheDamagedError("vector index: wrong width")
-                best[segment.positions[live]] = np.maximum.reduceat(matrix @ query, _starts(segment))[live]
+                cosines = (matrix @ query - self._zero) / (1 - self._zero)
+                closest = np.maximum.reduceat(cosines, starts)
+                best[segment.live] = closest[live]
+                luck = _LUCK * np.log(segment.sizes[:, 0])
+                overall[segment.live] = (closest - luck)[live]
         # The last bits of a product depend on its place in the matrix; they must not decide ties.
-        return np.round(best, 5)
+        return Closeness(np.round(best, 5), np.round(overall, 5))
+
+    @cached_property
+    def _zero(self) -> float:
+        """Thresholds suit the default model, for which unrelated texts score about 0. For E5 they score 0.75."""
+        if self._is_default:
+            return 0.0
+        from orgmem.search.embeddings import Embeddings
+
+        rows = Embeddings(self._cache, self.encoder).of(_UNRELATED)
+        return float(np.clip((rows @ rows.T)[np.triu_indices(len(rows), 1)].mean(), 0.0, 0.95))
 
     def vectors_of(self, position: int) -> Matrix | None:
         """A record's passages, in order."""
         for segment in self._segments.all:
             for row in np.flatnonzero(segment.positions == position):
                 start = int(segment.sizes[:row].sum())
-                return self._matrix(segment)[start : start + segment.sizes[row]]
+                return self._matrix(segment)[start : start + segment.sizes[row, 0]]
         return None
 
     def embed(self, positions: Sequence[int], seconds: float | None = None) -> None:
@@ -91,13 +127,15 @@ class VectorIndex:
         merged = self._segments.worth_merging(len(vectors))
         for segment in merged:
             matrix = self._matrix(segment)
-            for position, start, size in zip(segment.positions.tolist(), _starts(segment), segment.sizes, strict=True):
+            for position, start, size in zip(
+                segment.positions.tolist(), _starts(segment), segment.sizes[:, 0], strict=True
+            ):
                 if position >= 0:
                     vectors[position] = matrix[start : start + size]
         name = self._segments.new_name()
         with open(self._segments.folder / f"{name}.f32", "wb") as file:
             file.writelines(rows.tobytes() for rows in vectors.values())
-        self._segments.commit(name, list(vectors), [len(rows) for rows in vectors.values()], merged)
+        self._segments.commit(name, list(vectors), [[len(rows)] for rows in vectors.values()], merged)
 
     def _matrix(self, segment: Segment) -> Matrix:
         if segment.name not in self._matrices:
@@ -115,4 +153,4 @@ class VectorIndex:
 
 
 def _starts(segment: Segment) -> Positions:
-    return np.cumsum(segment.sizes, dtype=np.intp) - segment.sizes
+    return np.cumsum(segment.sizes, dtype=np.intp) - segment.sizes[:, 0]

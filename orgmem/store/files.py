@@ -15,11 +15,9 @@ from orgmem.errors import ConflictError, InvalidRecordError, Problem, StoreError
 from orgmem.records.document import TOO_BIG
 from orgmem.records.ids import random_suffix
 from orgmem.records.kinds import KINDS, MAX_RECORD_BYTES
-from orgmem.store.layout import CONFIG, SIGNALS, STORE
+from orgmem.store.layout import SIGNALS, STORE
 from orgmem.store.lock import exclusive
-
-Stamp = tuple[int, int, int, int]
-"""Size, mtime, ctime and inode: if none moved, the file is as it was."""
+from orgmem.store.scanning import Scanner, Stamp
 
 OWN_FOLDERS = (*(kind.folder for kind in KINDS), SIGNALS)
 # Holds the lock and half-written files. It ignores itself, so git never sees either.
@@ -36,6 +34,7 @@ class Store:
         if not self.folder.is_relative_to(project) or ".git" in self.folder.relative_to(project).parts:
             raise StoreError(f"{project / STORE} is a link to {self.folder}, outside the project's files.")
         self._turn = threading.RLock()
+        self._scanner = Scanner(self.folder)
         self._locked = False
         self._listing: dict[str, Stamp] | None = None  # the last scan, while the lock has been held since
         self._touched: set[str] = set()
@@ -51,48 +50,13 @@ class Store:
         return os.access(self.folder, os.W_OK) and bool(self.folder.stat().st_mode & 0o222)
 
     def scan(self) -> dict[str, Stamp]:
-        """Every file that may be a record or a signal. Links are listed but never followed.
+        """Every file that may be a record or a signal.
 
         While the lock is held no other writer can act, so a second scan looks only at what this one wrote.
         """
-        if self._listing is None:
-            found = self._scan_all()
-        else:
-            found = {path: stamp for path, stamp in self._listing.items() if path not in self._touched}
-            for path in self._touched:
-                with suppress(FileNotFoundError):
-                    found[path] = _stamp(os.lstat(self.folder / path))
-        found.pop(CONFIG, None)
+        found = self._scanner.scan() if self._listing is None else self._scanner.amended(self._listing, self._touched)
         self._listing, self._touched = found if self._locked else None, set()
         return found
-
-    def _scan_all(self) -> dict[str, Stamp]:
-        found: dict[str, Stamp] = {}
-        pending = [""]
-        while pending:
-            prefix = pending.pop()
-            try:
-                self._scan_folder(prefix, found, pending)
-            except FileNotFoundError:
-                continue
-            except OSError:
-                found[prefix.rstrip("/")] = (0, 0, 0, 0)  # reading it will say what is wrong
-        return found
-
-    def _scan_folder(self, prefix: str, found: dict[str, Stamp], pending: list[str]) -> None:
-        with os.scandir(f"{self.folder}/{prefix}") as entries:
-            for entry in entries:
-                name = entry.name
-                if name[0] == ".":
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(f"{prefix}{name}/")
-                elif name.endswith(".yaml") or name.lower().endswith((".yaml", ".yml")) or _links_to_folder(entry):
-                    try:
-                        status = entry.stat(follow_symlinks=False)
-                    except FileNotFoundError:
-                        continue
-                    found[prefix + name] = _stamp(status)
 
     def read(self, path: str, limit: int = MAX_RECORD_BYTES) -> bytes:
         """A file's bytes. Raises FileNotFoundError, or InvalidRecordError if it may not or cannot be read."""
@@ -218,14 +182,6 @@ def read_bounded(file: Path, shown: str, limit: int) -> bytes:
     except OSError as error:
         message = f"cannot be read: {error.strerror}"
     raise InvalidRecordError([Problem(message, shown, 1)])
-
-
-def _stamp(status: os.stat_result) -> Stamp:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-
-
-def _links_to_folder(entry: os.DirEntry[str]) -> bool:
-    return entry.is_symlink() and "." not in entry.name
 
 
 def _sync_folder(folder: Path) -> None:

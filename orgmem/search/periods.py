@@ -1,0 +1,60 @@
+"""A date in a question, such as "in March 2026", lifts the records from about then."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from orgmem.search.columns import Scores
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"  # noqa: E501
+_DAY = r"(?P<{}>\d\d?)(?:st|nd|rd|th)?\b"
+_WITH_YEAR = (
+    r"(?<![\w./-])(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?(?![\w:./-]| \d\d:)",
+    r"(?P<year>\d{4}) ?年 ?(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号])?",
+    rf"\b(?:{_DAY.format('day')} (?:of )?)?{_MONTH}[., ]{{0,2}}"
+    rf"(?:{_DAY.format('later_day')}[, ]{{0,2}})?(?P<year>\d{{4}})\b",
+)
+_NAMED_MONTH = (
+    rf"\b(?:in|during|last|early|late|of|on) (?:{_DAY.format('day')} )?{_MONTH}(?: {_DAY.format('later_day')})?"
+)
+_DAYS_AGO = {
+    "yesterday": 2, "昨天": 2, "last week": 14, "上周": 14, "this week": 7, "本周": 7,
+    "last month": 60, "上个月": 60, "this month": 31, "这个月": 31,
+}  # fmt: skip
+_MAX_TYPED = 300
+# Things are written down after they happen more often than before.
+_FADE_AFTER, _FADE_BEFORE = 5 * 86400, 2 * 86400
+
+
+def nearness(text: str, dates: Scores, now: datetime) -> Scores | None:
+    """1 for a date in the period that the text names, fading outside it. None if it names none."""
+    periods = _periods_in(text.lower(), now) if len(text) <= _MAX_TYPED else []
+    fades = [
+        np.maximum(dates - end.timestamp(), 0) / _FADE_AFTER + np.maximum(start.timestamp() - dates, 0) / _FADE_BEFORE
+        for start, end in periods
+    ]
+    return np.exp(-np.min(fades, axis=0)) if fades else None
+
+
+def _periods_in(text: str, now: datetime) -> list[tuple[datetime, datetime]]:
+    try:
+        for pattern in _WITH_YEAR if re.search(r"\d{4}", text) else ():
+            if match := re.search(pattern, text):
+                return [_period(int(match["year"]), match.groupdict())]
+        if any(f" {month}" in text for month in _MONTHS) and (match := re.search(_NAMED_MONTH, text)):
+            return [_period(year, match.groupdict()) for year in range(now.year - 5, now.year + 1)]
+    except (ValueError, OverflowError):
+        return []
+
+    return [(now - timedelta(days=days), now) for words, days in _DAYS_AGO.items() if words in text]
+
+
+def _period(year: int, parts: dict[str, str | None]) -> tuple[datetime, datetime]:
+    name, day = parts.get("name"), parts.get("day") or parts.get("later_day")
+    month = _MONTHS.index(name[:3]) + 1 if name else int(parts["month"] or 1)
+    start = datetime(year, month, int(day or 1), tzinfo=UTC)
+    return start, start + timedelta(days=1) if day else (start + timedelta(days=31)).replace(day=1)

@@ -1,0 +1,38 @@
+"""Reading a misspelt word in a query as the word that the store has."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from orgmem.search.analysis import stem
+from orgmem.search.keywords import KeywordIndex
+
+# One letter turns a short word into another real one.
+_LONG_WORD = re.compile(r"(?<![\w.-])[A-Za-z][a-z]{5,19}(?![\w-])")
+_MAX_CORRECTED, _MAX_TERMS = 2, 25
+
+
+def corrected(text: str, terms: dict[str, float], index: KeywordIndex) -> dict[str, float]:
+    """The terms, with a word that no record has replaced by the commonest one that is a single slip away."""
+    if len(terms) > _MAX_TERMS:
+        return terms  # pasted, not typed
+    words = (word.lower() for word in _LONG_WORD.findall(text))
+    unknown = [word for word in words if stem(word) in terms and not index.holders(stem(word))]
+    fixes = {}
+    for word in unknown[:_MAX_CORRECTED]:
+        known = [term for term in sorted({stem(edit) for edit in _slips(word)}) if index.has(term)]
+        if known and index.holders(best := max(known, key=index.holders)):
+            fixes[stem(word)] = best
+    return {fixes.get(term, term): weight for term, weight in terms.items()}
+
+
+def _slips(word: str) -> Iterator[str]:
+    """A letter added, swapped or left out. A wrong letter only among vowels: else `button` could be `bottom`."""
+    for at in range(1, len(word)):
+        head, letter, tail = word[:at], word[at], word[at + 1 :]
+        yield head + tail
+        yield head + tail[:1] + letter + tail[1:]
+        yield from (head + other + letter + tail for other in ascii_lowercase)
+        yield from (head + vowel + tail for vowel in "aeiou" if letter in "aeiou")
