@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from orgmem.reporting import Reporter
+from orgmem.search.analysis import is_chinese
 from orgmem.search.columns import Columns, Mask, Positions, Scores
 from orgmem.search.keyword_segments import BLOCK, CHINESE, TEXT_LENGTH, TITLE_LENGTH, index_missing
 from orgmem.search.postings import PostingsReader
@@ -25,7 +26,6 @@ _EXTRA_TITLE_COUNTS = 4
 _LENGTH_PADDING = 30  # or a record of three words would beat every fuller one
 _RARITY_POWER = 2  # one rare name says more than several ordinary words
 _LEAST_RARITY = 0.25
-_CHINESE_WORD = 2  # its pair and its two characters weigh as much as two English words
 _ENOUGH_TO_KNOW_A_LANGUAGE = 200
 _MAX_REMEMBERED_TERMS = 50_000
 
@@ -94,10 +94,11 @@ class KeywordIndex:
             held[found.records] += share
             wanted += share
         bm25 += self._best_blocks(np.concatenate(blocks), np.concatenate(block_scores))
-        in_chinese = not all(map(str.isascii, terms))
-        other_language = self._chinese != in_chinese
+        chinese = sum(weight for term, weight in terms.items() if is_chinese(term)) / (sum(terms.values()) or 1.0)
+        other_language = self._chinese != (chinese > 0.5)
         foreign = not held.any() and total - np.count_nonzero(other_language & allowed) >= _ENOUGH_TO_KNOW_A_LANGUAGE
-        coverage, rare_words = held / (wanted or 1.0), wanted / (rarest or 1.0) / (_CHINESE_WORD if in_chinese else 1)
+        # A Chinese word, as a pair and two characters, weighs as much as two English ones.
+        coverage, rare_words = held / (wanted or 1.0), wanted / (rarest or 1.0) / (1 + chinese)
         return KeywordScores(bm25, coverage, coverage * math.sqrt(max(1.0, rare_words)), bool(foreign), other_language)
 
     def holding_all(self, terms: Iterable[str]) -> Mask:
