@@ -20,7 +20,7 @@ from orgmem.search.filters import allowed_by, holding_a_keyword, tags_held
 from orgmem.search.indexes import Indexes
 from orgmem.search.keywords import KeywordScores
 from orgmem.search.passages import passages_of
-from orgmem.search.periods import nearness
+from orgmem.search.periods import period_in
 from orgmem.search.query import Search
 from orgmem.search.ranking import TextScores, fuse
 from orgmem.search.results import Hit, MemoryResult, Passage
@@ -60,12 +60,13 @@ class Engine:
         parts: dict[str, Scores] = {}
         match, found = None, allowed
         if search.question and allowed.any():
-            match = self.match(search.question, search.mode, allowed)
+            period = period_in(search.text, now)
+            match = self.match(search.question, search.mode, allowed, period.words if period else "")
             keywords = self.indexes.keywords() if match.keywords else None
             exact = exact_bonus(search.question, columns, keywords, match.keywords, allowed)
             parts = {"keywords": match.scores.keyword, "meaning": match.scores.meaning, "exact": exact}
-            if (near := nearness(search.text, columns.date, now)) is not None:
-                parts["date"] = _DATE * near
+            if period:
+                parts["date"] = _DATE * period.nearness(columns.date)
             if search.text:
                 found = allowed & (match.scores.matches | (exact > 0))
         if search.background and found.any():
@@ -83,12 +84,15 @@ class Engine:
         hits = [self._hit(search, columns, position, parts, match) for position in positions[: search.limit].tolist()]
         return MemoryResult([hit for hit in hits if hit], len(positions))
 
-    def match(self, text: str, mode: str, allowed: Mask) -> Match:
-        """Compare a text with every record. Without a usable model, a hybrid search uses keywords alone."""
+    def match(self, text: str, mode: str, allowed: Mask, optional: str = "") -> Match:
+        """Compare a text with every record. Without a usable model, a hybrid search uses keywords alone.
+
+        The `optional` words of the text count where a record has them, but are not missed if none does.
+        """
         terms = query_terms(text)
         keywords = vector = closeness = None
         if mode != "vector":
-            terms, keywords = self._by_keywords(text, terms, allowed)
+            terms, keywords = self._by_keywords(text, terms, allowed, optional)
         if mode != "keyword" and (terms or any(map(str.isalnum, text))):
             try:
                 if vectors := self.indexes.vectors(np.where(allowed, 1 + (keywords.bm25 if keywords else 0.0), 0.0)):
@@ -96,14 +100,17 @@ class Engine:
             except ModelUnavailableError as error:
                 self.indexes.give_up_model(error)
             if not closeness and not keywords:
-                terms, keywords = self._by_keywords(text, terms, allowed)
+                terms, keywords = self._by_keywords(text, terms, allowed, optional)
         return Match(
             terms, keywords, vector, closeness.cosine if closeness else None, fuse(keywords, closeness, allowed)
         )
 
-    def _by_keywords(self, text: str, terms: dict[str, float], allowed: Mask) -> tuple[dict[str, float], KeywordScores]:
+    def _by_keywords(
+        self, text: str, terms: dict[str, float], allowed: Mask, optional: str
+    ) -> tuple[dict[str, float], KeywordScores]:
         index = self.indexes.keywords()
-        terms = corrected(text, terms, index)
+        absent = [term for term in query_terms(optional) if not index.holders(term)]
+        terms = corrected(text, {term: terms[term] for term in terms if term not in absent}, index)
         return terms, index.score(terms, allowed)
 
     def _hit(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,30 +31,37 @@ _MAX_TYPED = 300
 _FADE_AFTER, _FADE_BEFORE = 5 * 86400, 2 * 86400
 
 
-def nearness(text: str, dates: Scores, now: datetime) -> Scores | None:
-    """1 for a date in the period that the text names, fading outside it. None if it names none."""
-    periods = _periods_in(text.lower(), now) if len(text) <= _MAX_TYPED else []
-    fades = [
-        np.maximum(dates - end.timestamp(), 0) / _FADE_AFTER + np.maximum(start.timestamp() - dates, 0) / _FADE_BEFORE
-        for start, end in periods
-    ]
-    return np.exp(-np.min(fades, axis=0)) if fades else None
+class Period(NamedTuple):
+    words: str
+    spans: list[tuple[datetime, datetime]]  # several, for a month without its year
+
+    def nearness(self, dates: Scores) -> Scores:
+        """1 for a date inside it, fading outside."""
+        fades = [
+            np.maximum(dates - end.timestamp(), 0) / _FADE_AFTER
+            + np.maximum(start.timestamp() - dates, 0) / _FADE_BEFORE
+            for start, end in self.spans
+        ]
+        near: Scores = np.exp(-np.min(fades, axis=0))
+        return near
 
 
-def _periods_in(text: str, now: datetime) -> list[tuple[datetime, datetime]]:
+def period_in(text: str, now: datetime) -> Period | None:
+    """A date in a pasted log is not what its owner is asking about."""
+    text = text.lower() if len(text) <= _MAX_TYPED else ""
     try:
         for pattern in _WITH_YEAR if re.search(r"\d{4}", text) else ():
             if match := re.search(pattern, text):
-                return [_period(int(match["year"]), match.groupdict())]
+                return Period(match[0], [_span(int(match["year"]), match.groupdict())])
         if any(f" {month}" in text for month in _MONTHS) and (match := re.search(_NAMED_MONTH, text)):
-            return [_period(year, match.groupdict()) for year in range(now.year - 5, now.year + 1)]
+            return Period(match[0], [_span(year, match.groupdict()) for year in range(now.year - 5, now.year + 1)])
     except (ValueError, OverflowError):
-        return []
+        return None
+    recent = (Period(words, [(now - timedelta(days=days), now)]) for words, days in _DAYS_AGO.items() if words in text)
+    return next(recent, None)
 
-    return [(now - timedelta(days=days), now) for words, days in _DAYS_AGO.items() if words in text]
 
-
-def _period(year: int, parts: dict[str, str | None]) -> tuple[datetime, datetime]:
+def _span(year: int, parts: dict[str, str | None]) -> tuple[datetime, datetime]:
     name, day = parts.get("name"), parts.get("day") or parts.get("later_day")
     month = _MONTHS.index(name[:3]) + 1 if name else int(parts["month"] or 1)
     start = datetime(year, month, int(day or 1), tzinfo=UTC)
