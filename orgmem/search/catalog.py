@@ -16,10 +16,10 @@ from orgmem.records.kinds import Flat
 from orgmem.search import database
 
 # Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
-_VERSION = 6
+_VERSION = 7
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
-CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, problems TEXT) WITHOUT ROWID;
+CREATE TABLE files (path BLOB PRIMARY KEY, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, problems TEXT) WITHOUT ROWID;
 CREATE INDEX files_by_id ON files (id);
 CREATE INDEX files_by_signal ON files (signal_for);
 CREATE INDEX files_by_fingerprint ON files (fingerprint);

@@ -22,8 +22,8 @@ from orgmem.records.kinds import Flat, subtype_of
 from orgmem.records.text import text_fields
 from orgmem.records.view import links_of, read_as
 from orgmem.reporting import Reporter
-from orgmem.search.catalog import Catalog, decode_path, encode_path
-from orgmem.search.database import writing
+from orgmem.search.catalog import Catalog, encode_path
+from orgmem.search.database import CacheDamagedError, writing
 from orgmem.store.files import OWN_FOLDERS, Store
 from orgmem.store.json_indexes import entry_of
 from orgmem.store.scanning import Stamp
@@ -70,18 +70,27 @@ class _Update:
         self._changed = False
 
     def apply(self, stamps: dict[str, Stamp], scanned_at: int) -> None:
-        known = {decode_path(path): stamp for path, stamp in self._db.execute("SELECT path, stamp FROM files")}
-        moved = [path for path, stamp in stamps.items() if known.get(path) != str(stamp)]
+        known = self._known_stamps()
+        moved = sorted(path for path, _ in stamps.items() - known.items())
         for path in known.keys() - stamps.keys():
             self._forget(path)
         for done, path in enumerate(moved, 1):
-            self._read(path, str(stamps[path]) if _settled(stamps[path], scanned_at) else "")
+            self._read(path)
             self._reporter.progress("Reading records", done, len(moved))
         if self._changed or self._catalog.meta("columns") is None:
             self._derive()
             self._summarise()
-        settled = all(_settled(stamps[path], scanned_at) for path in moved)
-        self._catalog.set_meta("listing", _digest(marshal.dumps(stamps, 2)) if settled else scanned_at)
+        unsettled = [path for path in moved if not _settled(stamps[path], scanned_at)]
+        packed = marshal.dumps(stamps | dict.fromkeys(unsettled, ()), 2)
+        self._catalog.set_meta("stamps", packed)
+        self._catalog.set_meta("listing", _digest(packed))
+
+    def _known_stamps(self) -> dict[str, Stamp]:
+        """One value and not a column, since comparing whole dictionaries is ten times quicker than reading rows."""
+        packed = self._catalog.meta("stamps")
+        if packed and _digest(packed) != self._catalog.meta("listing"):
+            raise CacheDamagedError
+        return marshal.loads(packed) if packed else {}  # type: ignore[no-any-return]
 
     def _forget(self, path: str) -> None:
         key = (encode_path(path),)
@@ -97,7 +106,7 @@ class _Update:
         self._ids.update([id] if id else [])
         self._fingerprints.update([fingerprint] if fingerprint else [])
 
-    def _read(self, path: str, stamp: str) -> None:
+    def _read(self, path: str) -> None:
         key = encode_path(path)
         try:
             data = self._store.read(path)
@@ -106,20 +115,17 @@ class _Update:
             return
         except InvalidRecordError as error:
             ours = path.partition("/")[0] in OWN_FOLDERS
-            self._keep(path, stamp, b"", None, None, error.problems if ours else ())
+            self._keep(path, b"", None, None, error.problems if ours else ())
             return
         digest = _digest(data)
-        if not self._db.execute(
-            "UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", (stamp, key, digest)
-        ).rowcount:
+        if not self._catalog.rows("SELECT 1 FROM files WHERE path = ? AND digest = ?", key, digest):
             from orgmem.store.loading import load  # pydantic and YAML: only when a file really changed
 
-            self._keep(path, stamp, digest, *load(path, data))
+            self._keep(path, digest, *load(path, data))
 
     def _keep(
         self,
         path: str,
-        stamp: str,
         digest: bytes,
         record: Flat | None,
         signal: Flat | None,
@@ -130,14 +136,13 @@ class _Update:
         fingerprint = record.get("fingerprint") if record and record["type"] == "episode" else None
         row = (
             encode_path(path),
-            stamp,
             digest,
             id,
             signal_for,
             fingerprint,
             json.dumps(problems) if problems else None,
         )
-        self._db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self._db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
         self._db.execute(
             "INSERT INTO contents VALUES (?, ?)", (row[0], json.dumps(record or signal, ensure_ascii=False))
         )
