@@ -90,7 +90,7 @@ class _Update:
         packed = self._catalog.meta("stamps")
         if packed and _digest(packed) != self._catalog.meta("listing"):
             raise CacheDamagedError
-        return marshal.loads(packed) if packed else {}  # type: ignore[no-any-return]
+        return marshal.loads(packed) if packed else {}
 
     def _forget(self, path: str) -> None:
         key = (encode_path(path),)
