@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -187,6 +188,15 @@ class Memory:
         )
 
     # Writing
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Hold the store's lock over several calls. No other writer comes between them, and files are scanned once.
+
+        It is no transaction: each write stands by itself.
+        """
+        with self._cache.turn, self._store.locked():
+            yield
 
     def add(self, record: Record | Mapping[str, Any], *, area: str | None = None) -> str:
         """Write a new record, given as a model or in either shape, and return its id.

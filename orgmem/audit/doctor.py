@@ -6,11 +6,13 @@ import os
 import shutil
 from collections.abc import Iterator
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from orgmem.audit.checks import check
 from orgmem.errors import ModelUnavailableError, OrgmemError
+from orgmem.integrations.claude_setup import claude_status
 from orgmem.integrations.git_setup import git_status
 from orgmem.parts import Parts
 from orgmem.search.catalog import Catalog
@@ -81,6 +83,16 @@ def _git_helpers(parts: Parts) -> Iterator[Finding]:
             yield Finding("git hooks", "warning", "orgmem is not on PATH, so they do nothing.", "Put it on PATH.")
 
 
+def _claude(parts: Parts) -> Iterator[Finding]:
+    status = claude_status(parts.store.project)
+    installed = [name for name, there in status.items() if there]
+    yield Finding("claude", "ok", ", ".join(installed) or "Not connected; `orgmem install claude` does it.")
+    if installed and not shutil.which("orgmem"):
+        yield Finding("claude", "warning", "orgmem is not on PATH, so Claude Code cannot run it.", "Put it on PATH.")
+    if status["MCP server"] and not find_spec("mcp"):
+        yield Finding("claude", "warning", "The MCP server cannot start.", 'pip install ".[mcp]"')
+
+
 def _folders(parts: Parts) -> Iterator[Finding]:
     for purpose in ("cache", "data"):
         folder = user_folder(purpose)
@@ -134,6 +146,7 @@ _SUBJECTS = {
     "store": _store,
     "git": _git,
     "git hooks": _git_helpers,
+    "claude": _claude,
     "cache": _folders,
     "model": _model,
     "hook log": _hook_errors,

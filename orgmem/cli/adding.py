@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -140,18 +141,19 @@ def add(
         raise InvalidQueryError("Give TEXT or --file, not both.")
     memory = open_memory(context)
     fields = _fields(context, memory, kind) | assignments(settings)
-    if words and words != ["-"]:
-        new_id = memory.add_words(kind or "", " ".join(words), fields, area=area)
+    if (words and words != ["-"]) or (not (file or words) and any(context.params[name] for name in _NAMING_OPTIONS)):
+        write = partial(memory.add_words, kind or "", " ".join(words or ()), fields, area=area)
     elif file and file != "-":
         with Path(file).open("rb") as stream:
-            new_id = memory.add_text(stream.read(MAX_RECORD_BYTES + 1), name=file, kind=kind, area=area, fields=fields)
-    elif not (file or words) and any(context.params[name] for name in _NAMING_OPTIONS):
-        new_id = memory.add_words(kind or "", "", fields, area=area)
+            data = stream.read(MAX_RECORD_BYTES + 1)
+        write = partial(memory.add_text, data, name=file, kind=kind, area=area, fields=fields)
     elif file or words or not terminal.is_interactive():
-        new_id = memory.add_text(_read_stdin(), name="stdin", kind=kind, area=area, fields=fields)
+        write = partial(memory.add_text, _read_stdin(), name="stdin", kind=kind, area=area, fields=fields)
     else:
-        new_id = _from_editor(memory, kind or _ask_kind(), area, fields)
-    _report(memory, new_id, as_json)
+        _report(memory, _from_editor(memory, kind or _ask_kind(), area, fields), as_json)
+        return
+    with memory.batch():
+        _report(memory, write(), as_json)
 
 
 def _report(memory: Memory, id: str, as_json: bool) -> None:

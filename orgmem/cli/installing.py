@@ -12,7 +12,7 @@ _PIPELINES = "Pipelines"
 
 def install(
     context: typer.Context,
-    target: Annotated[str, typer.Argument(metavar="TARGET", help="git, github or gitlab.", show_default=False)],
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="claude, git, github or gitlab.", show_default=False)],
     remove: Annotated[bool, option("--remove", help="Undo the install.")] = False,
     force: Annotated[bool, option("--force", help="Replace or remove a file even if it has been edited.")] = False,
     hooks: Annotated[
@@ -34,7 +34,7 @@ def install(
     as_json: Json = False,
     root: Root = None,
 ) -> None:
-    """Set up git to merge records field by field, or write a CI pipeline.
+    """Connect the memory to Claude Code, to git or to CI.
 
     Example: orgmem install github --command "make test"
     """

@@ -32,6 +32,7 @@ class _Target(NamedTuple):
 
 _PIPELINE_OPTIONS = ("command", "setup", "junit", "source")
 TARGETS = {
+    "claude": _Target("claude_setup.install_claude", ()),
     "git": _Target("git_setup.install_git", ("hooks",)),
     "github": _Target("pipelines.install_github", _PIPELINE_OPTIONS),
     "gitlab": _Target("pipelines.install_gitlab", _PIPELINE_OPTIONS),

@@ -1,0 +1,67 @@
+"""Adding to and taking from JSON text, leaving every other character where it is."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_GAP = re.compile(r"[\s,:]*")
+_DECODER = json.JSONDecoder()
+
+Path = Sequence[str | int]
+
+
+class _Member(NamedTuple):
+    name: str | int
+    start: int  # of its key, if it has one
+    value: int
+    end: int
+
+
+def add(text: str, path: Path, value: object, key: str | None = None) -> str:
+    """Append to the array at `path`, or to the object there under `key`."""
+    start = _locate(text, path)
+    members, close = _members(text, start)
+    unit = match[1] if (match := re.search(r"\n([ \t]+)\S", text)) else "  "
+    newline = "\r\n" if "\r\n" in text else "\n"
+    outer, inner = (newline + unit * depth for depth in (len(path), len(path) + 1))
+    entry = (f"{json.dumps(key)}: " if key else "") + json.dumps(value, indent=unit).replace("\n", inner)
+    if members:
+        return f"{text[: members[-1].end]},{inner}{entry}{text[members[-1].end :]}"
+    return f"{text[: start + 1]}{inner}{entry}{outer}{text[close:]}"
+
+
+def remove(text: str, path: Path) -> str:
+    start = _locate(text, path[:-1])
+    members, close = _members(text, start)
+    at = max(position for position, member in enumerate(members) if member.name == path[-1])
+    if len(members) == 1:
+        return text[: start + 1] + text[close:]
+    cut = (members[at - 1].end, members[at].end) if at else (members[0].start, members[1].start)
+    return text[: cut[0]] + text[cut[1] :]
+
+
+def _locate(text: str, path: Path) -> int:
+    position = _skip(text, 0)
+    for step in path:
+        position = [member.value for member in _members(text, position)[0] if member.name == step][-1]
+    return position
+
+
+def _members(text: str, start: int) -> tuple[list[_Member], int]:
+    """The members of the object or array that opens here, and where it closes."""
+    members: list[_Member] = []
+    position = _skip(text, start + 1)
+    while text[position] not in "]}":
+        name, after = _DECODER.raw_decode(text, position) if text[start] == "{" else (len(members), position)
+        value = _skip(text, after)
+        members.append(_Member(name, position, value, _DECODER.raw_decode(text, value)[1]))
+        position = _skip(text, members[-1].end)
+    return members, position
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
