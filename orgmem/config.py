@@ -24,6 +24,7 @@ class Config(NamedTuple):
     model: str = DEFAULT_MODEL
     stale_after_days: int = 180
     review_branch: str = "orgmem/review"
+    hook_budget: int = 2_000
     problems: tuple[Problem, ...] = ()
 
 
@@ -47,11 +48,19 @@ def _review_branch(value: object) -> str:
     return str(value)
 
 
+def _hook_budget(value: object) -> int:
+    # Less holds no record, and Claude Code cuts a longer message down to a preview.
+    if not re.fullmatch(r"[0-9]{3,5}", str(value)) or not 500 <= int(str(value)) <= 10_000:
+        raise ValueError(f"expected a number of characters from 500 to 10000, found {value!r}")
+    return int(str(value))
+
+
 _SETTINGS: dict[str, tuple[str, Callable[[object], Any]]] = {
     "ids": ("ids", lambda value: choose(value, ("random", "sequential"))),
     "model": ("model", _name),
     "staleAfterDays": ("stale_after_days", _days),
     "reviewBranch": ("review_branch", _review_branch),
+    "hookBudget": ("hook_budget", _hook_budget),
 }
 
 

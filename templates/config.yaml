@@ -12,3 +12,6 @@
 
 # The branch where `orgmem push` leaves new records for review. Its name must start with `orgmem/`.
 # reviewBranch: orgmem/review
+
+# The most characters that `orgmem hook` gives a coding agent at one time, from 500 to 10000.
+# hookBudget: 2000

@@ -43,6 +43,7 @@ COMMANDS = {
         "event": "events.event",
         "watch": "watching.watch",
     },
+    "Agents": {"hook": "hooking.hook", "mcp": "serving.mcp"},
     "Share": {"push": "sharing.push", "pull": "sharing.pull", "install": "installing.install"},
     "Store": {
         "init": "upkeep.init",
