@@ -1,20 +1,174 @@
-"""Which records a coding agent is shown for a prompt. Silence is the default."""
+"""Which records a coding agent is shown for a prompt. Silence is the default.
+
+A search shows the best of what there is, because somebody asked. Here nobody did, so each record must clear a bar
+by itself. Only the catalog and the vectors that already exist are read: nothing is indexed, embedded or downloaded.
+`bench/hook_prompts.py` measures both kinds of mistake.
+"""
 
 from __future__ import annotations
 
+import math
+import re
+from collections.abc import Mapping
+from importlib.util import find_spec
+from itertools import islice
 from typing import TYPE_CHECKING
 
+from orgmem.config import DEFAULT_MODEL
+from orgmem.errors import ModelUnavailableError
 from orgmem.records.kinds import Flat
+from orgmem.records.text import text_fields
+from orgmem.search.analysis import is_chinese, query_terms
 from orgmem.search.catalog import Catalog
 
 if TYPE_CHECKING:
     from orgmem.parts import Parts
+    from orgmem.search.columns import Columns
+    from orgmem.search.vectors import VectorIndex
+
+# A record's lead is how far it clears the bar, in units of cosine.
+_COVERAGE_AS_COSINE = 0.3
+_OTHER_LANGUAGE = 0.05  # such a record could hardly have shared the prompt's words
+_WORDS_ALONE, _WORDS_AGAINST_MEANING = 0.45, 0.75
+_BEHIND_THE_BEST = 0.1
+_FEWEST_WORDS = 3  # holding all of a shorter prompt is no feat
+_CANDIDATES = 30
+
+_PIECE, _ENDS, _MAX_TERMS = 400, 20_000, 120
+_SLASH_COMMAND = re.compile(r"\s*/[\w:-]+(\s|$)")
+_ERROR = re.compile(r"error|exception|fatal|panic|failed|错误|失败|异常", re.IGNORECASE)
+_NAME = r"(?<![\w.-])\w+(?:[-.]\w+)+"
+_DATED_PREFIX = re.compile(r"(ep|kn|pr)-\d{8}-\d+")
+_SMALL_TALK = """
+    ok okay yes yeah yep no nope not sure please thanks thank hi hello good great nice fine perfect right looks sounds
+    continue proceed resume go ahead keep carry next now try retry undo stop wait done works still lgtm
+    好 继续 接着 谢谢 可以 行 不对 没错 没问题 再试一次 一下 重来 还是 看看 嗯 开始 停 等等 就这样 下一步"""
 
 
 def records_for(parts: Parts, catalog: Catalog, prompt: str, limit: int) -> list[Flat]:
-    """The active records that apply, best first."""
-    from orgmem.search.openings import neighbours
+    """The active records that apply, best first, starting with those that the prompt names by id."""
+    prompt = prompt if len(prompt) <= 2 * _ENDS else f"{prompt[:_ENDS]}\n{prompt[-_ENDS:]}"
+    prompt = prompt.encode(errors="replace").decode()
+    found = {record["id"]: record for record in _named(catalog, prompt)}
+    if len(found) < limit and not _SLASH_COMMAND.match(prompt) and (pieces := _pieces(prompt)):
+        for record in _called_to_mind(parts, catalog, pieces):
+            found.setdefault(record["id"], record)
+    return [parts.present(record) for record in islice(found.values(), max(0, limit))]
 
-    if prompt.lstrip().startswith("/") or len(prompt) < 12:
+
+def _named(catalog: Catalog, prompt: str) -> list[Flat]:
+    """An id that is one plain word may be meant as that word, so it does not count."""
+    ids = []
+    # Chinese puts no space around an id, but an id may be Chinese too.
+    for name in dict.fromkeys([*re.findall(_NAME, prompt, re.ASCII), *re.findall(_NAME, prompt)]):
+        if catalog.has(id := name.removesuffix(".yaml")):
+            ids.append(id)
+        elif _DATED_PREFIX.fullmatch(id) and len(whole := catalog.ids_starting(f"{id}-")) == 1:
+            ids += whole
+    if not ids:
         return []
-    return [one.record for one in neighbours(catalog, prompt[:1000]) if one.coverage >= 0.5][:limit]
+    from orgmem.instinct.bearing import present_forms
+
+    return present_forms(catalog, ids)
+
+
+def _pieces(prompt: str) -> list[str]:
+    """What to look up. Around a long paste, the request is the first or the last line, and its point an error."""
+    if len(prompt) <= _PIECE:
+        return [prompt] if _says_something(prompt) else []
+    lines = [line.strip() for line in prompt.splitlines()]
+    ends = (
+        (line[:_PIECE] for line in lines[:10]),
+        (line[-_PIECE:] for line in reversed(lines[-10:])),
+        islice((line[:_PIECE] for line in reversed(lines[1:-1]) if _ERROR.search(line)), 10),
+    )
+    return list(dict.fromkeys(piece for end in ends for piece in islice(filter(_says_something, end), 1)))
+
+
+def _says_something(text: str) -> bool:
+    """Two words at least, besides small talk. Two Chinese characters count as a word."""
+    # The added word keeps a text of mere filler from being taken at its word.
+    terms = query_terms(f"ok {text}").keys() - query_terms(_SMALL_TALK).keys()
+    return sum(0.5 * (len(term) == 1) if is_chinese(term) else not term.isdigit() for term in terms) >= 2
+
+
+def _called_to_mind(parts: Parts, catalog: Catalog, pieces: list[str]) -> list[Flat]:
+    meaning = _existing_vectors(parts, catalog)
+    leads: dict[int, float] = {}
+    for piece in pieces:
+        coverage = _coverage(catalog, piece)
+        try:
+            own = _by_meaning(*meaning, piece, coverage, len(pieces)) if meaning else _by_words(coverage)
+        except ModelUnavailableError:
+            meaning, own = None, _by_words(coverage)
+        leads |= {key: lead for key, lead in own.items() if lead >= leads.get(key, 0.0)}
+    entries = ((leads[key], catalog.entry_by_key(key)) for key in sorted(leads, key=lambda key: -leads[key]))
+    active = ((lead, entry.record) for lead, entry in entries if entry and entry.record["status"] == "active")
+    best = sorted(islice(active, _CANDIDATES), key=lambda pair: (-pair[0], -pair[1]["confidence"], pair[1]["id"]))
+    return [record for lead, record in best if lead >= best[0][0] - _BEHIND_THE_BEST]
+
+
+def _coverage(catalog: Catalog, text: str) -> dict[int, float]:
+    """By key, the share of the text's words, by rarity, that a record's opening holds.
+
+    The whole record would not do: a long one holds the words of any everyday prompt somewhere.
+    """
+    held: dict[int, float] = {}
+    count, wanted = catalog.count, 0.0
+    for term, weight in islice(query_terms(text).items(), _MAX_TERMS):
+        holders = catalog.column("SELECT rowid FROM openings(?)", f'"{term}"')
+        share = weight * math.log(1 + count / max(1, len(holders)))
+        wanted += share
+        for key in holders:
+            held[key] = held.get(key, 0.0) + share
+    # A Chinese word, as a pair and two characters, weighs as much as two English ones.
+    wanted = max(wanted, _FEWEST_WORDS * (1 + is_chinese(text)) * math.log(1 + count))
+    return {key: share / wanted for key, share in held.items()}
+
+
+def _by_words(coverage: Mapping[int, float], bar: float = _WORDS_ALONE) -> dict[int, float]:
+    return {key: _COVERAGE_AS_COSINE * (share - bar) for key, share in coverage.items() if share >= bar}
+
+
+def _by_meaning(
+    columns: Columns, vectors: VectorIndex, text: str, coverage: Mapping[int, float], tries: int
+) -> dict[int, float]:
+    """Leads by key. A record that has no vectors yet is judged on its words."""
+    import numpy as np
+
+    leads = _by_words(coverage, _WORDS_AGAINST_MEANING)
+    leads |= _by_words({key: coverage.get(key, 0.0) for key in columns.keys[vectors.missing].tolist()})
+    scores = vectors.score(vectors.encoder.encode_query(text)).overall
+    scores += _COVERAGE_AS_COSINE * np.array([coverage.get(key, 0.0) for key in columns.keys.tolist()])
+    scores -= _bar(tries * int(columns.active.sum()))
+    near = np.flatnonzero(columns.active & (scores >= -_OTHER_LANGUAGE))
+    for position in near[np.argsort(-scores[near], kind="stable")][:_CANDIDATES]:
+        if entry := columns.entry(position):
+            opening = "\n".join(words[:1000] for _, words in text_fields(entry.record))[:1000]
+            lead = float(scores[position]) + _OTHER_LANGUAGE * (is_chinese(opening) != is_chinese(text))
+            key = int(columns.keys[position])
+            leads[key] = max(lead, leads.get(key, lead))
+    return leads
+
+
+def _bar(comparisons: int) -> float:
+    """The more unrelated records there are, the closer the closest of them comes by chance."""
+    return min(0.65, max(0.46, 0.355 + 0.034 * math.log(max(1, comparisons))))
+
+
+def _existing_vectors(parts: Parts, catalog: Catalog) -> tuple[Columns, VectorIndex] | None:
+    model = parts.model()
+    is_default = model.name == DEFAULT_MODEL
+    if not model.enabled or not catalog.rows("SELECT 1 FROM segments WHERE family LIKE 'vectors/%' LIMIT 1"):
+        return None
+    if not is_default and find_spec("sentence_transformers"):
+        return None  # the model may load through that library, which takes seconds
+    from orgmem.search.columns import Columns
+    from orgmem.search.vectors import VectorIndex
+
+    try:
+        encoder = model.open(parts.cache.root, parts.reporter, download=False)
+    except ModelUnavailableError:
+        return None
+    columns = Columns(catalog)
+    return columns, VectorIndex(columns, encoder, parts.cache.root, parts.reporter, is_default=is_default)
