@@ -1,0 +1,20 @@
+"""Commands that serve the memory to other programs."""
+
+import gc
+
+import typer
+
+from orgmem.cli.extras import require_extra
+from orgmem.cli.options import Root
+
+
+def mcp(context: typer.Context, root: Root = None) -> None:
+    """Serve the memory to a coding agent over MCP, until stdin closes.
+
+    Example: claude mcp add orgmem -- orgmem mcp
+    """
+    require_extra("mcp")
+    from orgmem.mcp_server.server import serve
+
+    gc.set_threshold(2_000, 10, 10)  # short commands hardly collect; this one may run for days
+    serve(root or context.find_root().params.get("root"))

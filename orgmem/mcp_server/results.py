@@ -1,0 +1,123 @@
+"""What tools give back. Stored text appears only as JSON values, and empty fields are left out."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from orgmem.instinct.gist import lesson_of, one_line
+from orgmem.records.shapes import without_blanks
+from orgmem.records.text import title_of
+from orgmem.search.results import Hit
+
+# Claude Code refuses a result of 25,000 tokens, and a Chinese character can take more than one.
+PAGE_CHARACTERS = 12_000
+_FLAGS = ("disputed", "stale", "pinned", "flaky")
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+
+class Result(Shape):
+    notices: list[str] = Field([], description="From orgmem itself: redactions, broken files, a missing model.")
+
+
+class Summary(Shape):
+    id: str
+    kind: str
+    title: str
+    type: str = ""
+    lesson: list[str] = []
+    excerpt: str = Field("", description="The text that matched, if the lesson does not show it.")
+    why: str = ""
+    confidence: float
+    date: str = ""
+    source: str = ""
+    flags: list[str] = Field([], description="disputed, stale, pinned, flaky, superseded or archived.")
+    superseded_by: str = ""
+
+    @classmethod
+    def of(cls, hit: Hit, why: str = "") -> Self:
+        record, lesson = hit.data, lesson_of(hit.data)
+        excerpt = one_line(hit.passage.text) if hit.passage and (hit.passage.highlights or not lesson) else ""
+        return cls(
+            id=hit.id,
+            kind=hit.kind,
+            title=one_line(title_of(record)),
+            type=hit.subtype,
+            lesson=lesson,
+            excerpt="" if any(excerpt.strip("…") in line for line in lesson) else excerpt,
+            why=one_line(why or hit.reason),
+            confidence=round(record["confidence"], 2),
+            date=hit.date.date().isoformat() if hit.date else "",
+            source=one_line(_author(record.get("source")), 100),
+            flags=[flag for flag in _FLAGS if record.get(flag)] + [record["status"]] * (record["status"] != "active"),
+            superseded_by=one_line(record.get("supersededBy", "")),
+        )
+
+
+class Records(Result):
+    records: list[Summary]
+    total_found: int
+
+
+class FlaggedLine(Shape):
+    id: str
+    path: str
+    line: int
+    text: str
+
+
+class Advised(Result):
+    records: list[Summary]
+    violations: list[FlaggedLine] = Field([], description="Added lines that repeat a recorded mistake.")
+    left_out: int = 0
+
+
+class Whole(Result):
+    id: str
+    path: str
+    record: dict[str, Any] | None = None
+    part: str = Field("", description="Instead of `record` when that is long: a stretch of its JSON.")
+    next_offset: int | None = None
+
+    @classmethod
+    def of(cls, hit: Hit, offset: int) -> Self:
+        record = {
+            key: value
+            for key, value in without_blanks(hit.data).items()
+            if not (key in _FLAGS and not value) and (key, value) != ("seen", 1)
+        }
+        text, end = compact_json(record), offset + PAGE_CHARACTERS
+        if not offset and len(text) <= end:
+            return cls(id=hit.id, path=hit.path, record=record)
+        return cls(id=hit.id, path=hit.path, part=text[offset:end], next_offset=end if end < len(text) else None)
+
+
+class Written(Result):
+    id: str
+    path: str
+    changed: bool
+    duplicates: list[Summary] = Field([], description="Active records that say nearly the same.")
+
+
+class Weighed(Result):
+    id: str
+    confidence: float
+    disputed: bool
+    episode: str = Field("", description="The new episode that holds the reason.")
+
+
+def compact_json(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def _author(source: Mapping[str, Any] | str | None) -> str:
+    if not isinstance(source, Mapping):
+        return source or ""
+    author = source.get("by") or source.get("path") or source.get("url")
+    editor = source.get("updatedBy")
+    return ", ".join(str(part) for part in (author, editor and f"updated by {editor}") if part)

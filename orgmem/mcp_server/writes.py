@@ -1,0 +1,140 @@
+"""Everything that an agent may write. No other module of the server changes the store.
+
+An agent names fields from the table below and never by their path, so it cannot reach a step's `run` or `check`, an
+automatic trigger, `pinned`, `confidence` or `source`.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from orgmem.errors import InvalidQueryError
+from orgmem.instinct.gist import one_line
+from orgmem.instinct.guide import Plan
+from orgmem.mcp_server.results import Summary, Weighed, Written
+from orgmem.memory import Memory
+from orgmem.search.results import Hit
+
+AGENT = "agent"
+
+_ANY_KIND = {"tags": "tags", "paths": "paths", "related": "related", "status": "status"}
+_FIELDS = {
+    "episode": {
+        "text": "event.description",
+        "details": "body",
+        "type": "episodeType",
+        "root_cause": "learning.rootCause",
+        "prevention": "learning.prevention",
+        "outcome": "event.outcome",
+    },
+    "knowledge": {"text": "concept", "details": "definition", "type": "category"},
+    "procedure": {
+        "text": "name",
+        "details": "body",
+        "when": "trigger.condition",
+        "steps": "steps",
+        "rollback": "rollback.action",
+    },
+}
+_DUPLICATES_SHOWN = 3
+
+
+def remember(memory: Memory, kind: str, text: str, details: str | None, given: Mapping[str, Any]) -> Written:
+    if not text.strip():
+        raise InvalidQueryError("text: is empty. Give the lesson, or what happened, in one line.")
+    fields = _fields(kind, {name: value for name, value in given.items() if value})
+    with memory.batch():
+        id = memory.add_words(kind, f"{text.strip()}\n{details or ''}", fields | {"source": {"by": AGENT}})
+        return _written(memory, id, changed=True)
+
+
+def update(memory: Memory, id: str, given: Mapping[str, Any], superseded_by: str | None) -> Written:
+    """A value of None leaves its field alone, and an empty one clears it."""
+    given = {name: value for name, value in given.items() if value is not None}
+    if not given and not superseded_by:
+        raise InvalidQueryError("Nothing to change. Give at least one field besides the id.")
+    if given and superseded_by:
+        raise InvalidQueryError("Give superseded_by alone, and put what is new into the record that it names.")
+    with memory.batch():
+        hit = memory.find(id)
+        if _has_commands(hit):
+            raise InvalidQueryError(
+                f"{hit.id} holds commands, so only a person may change it, with `orgmem edit {hit.id}`. "
+                "If it is wrong, say so with `feedback`."
+            )
+        changes = _fields(hit.kind, given)
+        changes = {field: value for field, value in changes.items() if value != (_value_at(hit.data, field) or None)}
+        if changes.get("status") == "active":
+            changes["supersededBy"] = None
+        if superseded_by:
+            memory.supersede(hit.id, superseded_by)
+        if changed := bool(changes or superseded_by):
+            memory.update(hit.id, changes | {"source": _marked(hit.data.get("source"))})
+        return _written(memory, hit.id, changed=changed)
+
+
+def feedback(memory: Memory, id: str, *, helped: bool, reason: str, session: str) -> Weighed:
+    """Only adds files, so feedback on two branches cannot conflict."""
+    with memory.batch():
+        hit, episode = memory.find(id), ""
+        if hit.kind == "episode":
+            raise InvalidQueryError(
+                f"{hit.id} is an episode. Episodes are facts and take no verdict; correct a wrong one with `update`."
+            )
+        if helped:
+            _support(memory, hit, reason, session)
+        else:
+            episode = _contradict(memory, hit, reason)
+        record = memory.find(hit.id).data
+        return Weighed(id=hit.id, confidence=record["confidence"], disputed=record["disputed"], episode=episode)
+
+
+def _support(memory: Memory, hit: Hit, reason: str, session: str) -> None:
+    # Support lifts a dispute and raises confidence, and those are what hold an automatic procedure back.
+    if _has_commands(hit) and hit.data["trigger"]["type"] == "automatic":
+        raise InvalidQueryError(f"{hit.id} runs commands by itself, so only its runs or a person can vouch for it.")
+    if all(entry.get("run") != session for entry in [*hit.data["evidence"], *hit.data["pendingEvidence"]]):
+        note = {"note": one_line(reason, 1000)} if reason.strip() else {}
+        memory.add_signal(hit.id, "supported", run=session, source={"by": AGENT}, **note)
+
+
+def _contradict(memory: Memory, hit: Hit, reason: str) -> str:
+    if not reason.strip():
+        raise InvalidQueryError("reason: is required. Say what you saw that shows the record to be wrong.")
+    episode = memory.add_words("episode", reason, {"related": [hit.id], "source": {"by": AGENT}})
+    memory.add_signal(hit.id, "contradicted", episode=episode, source={"by": AGENT})
+    return episode
+
+
+def _fields(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    known = _FIELDS[kind] | _ANY_KIND
+    if foreign := [name for name in given if name not in known]:
+        raise InvalidQueryError(f"{', '.join(foreign)}: not for the kind {kind}, which has {', '.join(_FIELDS[kind])}.")
+    return {known[name]: value or None for name, value in given.items()}
+
+
+def _value_at(record: Mapping[str, Any], field: str) -> Any:
+    parent, _, key = field.rpartition(".")
+    return (record.get(parent, {}) if parent else record).get(key)
+
+
+def _has_commands(hit: Hit) -> bool:
+    return hit.kind == "procedure" and Plan.of(hit.data).has_commands
+
+
+def _marked(source: Mapping[str, Any] | str | None) -> dict[str, Any]:
+    """The first author stays."""
+    known = {"by": source} if isinstance(source, str) else dict(source or {})
+    return known if known.get("by") == AGENT else known | {"updatedBy": AGENT}
+
+
+def _written(memory: Memory, id: str, *, changed: bool) -> Written:
+    hit = memory.find(id)
+    twins = memory.duplicates_of(id)[:_DUPLICATES_SHOWN] if hit.data["status"] == "active" else []
+    advice = (
+        [f"This nearly repeats {twins[0].id}. Unless it adds something, `update` it with superseded_by."]
+        if twins
+        else []
+    )
+    return Written(
+        id=id, path=memory.path_of(id), changed=changed, duplicates=list(map(Summary.of, twins)), notices=advice
+    )
