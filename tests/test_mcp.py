@@ -173,6 +173,9 @@ async def test_writes_are_checked_like_those_of_add(project, memory):
         assert (await agent("search", query="database"))["records"][0][
             "source"
         ] == "the platform team, updated by agent"
+        imported = memory.add_words("episode", "An outage", {"source": {"by": "import", "path": "docs/a.md"}})
+        await agent("update", id=imported, tags="a")
+        assert memory.get(imported).source.to_dict() == {"by": "import", "path": "docs/a.md", "updatedBy": "agent"}
 
 
 async def test_an_agent_cannot_write_approve_or_set_off_commands(project):

@@ -112,8 +112,15 @@ class Tools:
         record that already covers it. Leave out secrets and personal data, and tell the user what you recorded.
         """
         fields = {
-            "type": type, "root_cause": root_cause, "prevention": prevention, "outcome": outcome,
-            "when": when, "steps": steps, "rollback": rollback, "tags": tags, "related": related,
+            "type": type,
+            "root_cause": root_cause,
+            "prevention": prevention,
+            "outcome": outcome,
+            "when": when,
+            "steps": steps,
+            "rollback": rollback,
+            "tags": tags,
+            "related": related,
             "paths": paths and self._session.project_paths(paths),
         }
         return writes.remember(self._session.memory, kind, text, details, fields)
@@ -141,9 +148,18 @@ class Tools:
         changed only by a person.
         """
         fields = {
-            "text": text, "details": details, "status": status,
-            "type": type, "root_cause": root_cause, "prevention": prevention, "outcome": outcome,
-            "when": when, "steps": steps, "rollback": rollback, "tags": tags, "related": related,
+            "text": text,
+            "details": details,
+            "status": status,
+            "type": type,
+            "root_cause": root_cause,
+            "prevention": prevention,
+            "outcome": outcome,
+            "when": when,
+            "steps": steps,
+            "rollback": rollback,
+            "tags": tags,
+            "related": related,
             "paths": paths and self._session.project_paths(paths),
         }
         return writes.update(self._session.memory, id, fields, superseded_by)

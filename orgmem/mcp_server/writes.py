@@ -12,6 +12,7 @@ from orgmem.instinct.gist import one_line
 from orgmem.instinct.guide import Plan
 from orgmem.mcp_server.results import Summary, Weighed, Written
 from orgmem.memory import Memory
+from orgmem.records.models import Source
 from orgmem.search.results import Hit
 
 AGENT = "agent"
@@ -121,10 +122,10 @@ def _has_commands(hit: Hit) -> bool:
     return hit.kind == "procedure" and Plan.of(hit.data).has_commands
 
 
-def _marked(source: Mapping[str, Any] | str | None) -> dict[str, Any]:
-    """The first author stays."""
+def _marked(source: Mapping[str, Any] | str | None) -> Source:
+    """The first author stays. A model replaces the old source whole, where a mapping could add no new key to it."""
     known = {"by": source} if isinstance(source, str) else dict(source or {})
-    return known if known.get("by") == AGENT else known | {"updatedBy": AGENT}
+    return Source.model_validate(known if known.get("by") == AGENT else known | {"updatedBy": AGENT})
 
 
 def _written(memory: Memory, id: str, *, changed: bool) -> Written:
