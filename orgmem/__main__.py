@@ -1,3 +1,3 @@
-from orgmem.cli.main import run
+from orgmem.cli.entry import run
 
 run()

@@ -1,0 +1,1 @@
+"""`orgmem hook`: what a coding agent is told, unasked, as it works."""

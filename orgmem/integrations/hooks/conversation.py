@@ -1,0 +1,107 @@
+"""What a conversation has been told, and which of its commands are failing.
+
+It is in SQLite because an agent's parallel tool calls run their hooks at the same moment.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from orgmem.search import database
+
+_VERSION = 1
+_SCHEMA = """
+CREATE TABLE told (session TEXT, agent TEXT, key TEXT, at REAL, PRIMARY KEY (session, agent, key)) WITHOUT ROWID;
+CREATE TABLE failing (session TEXT, command TEXT, details TEXT, at REAL, PRIMARY KEY (session, command));
+CREATE TABLE edits (session TEXT, path TEXT, at REAL, PRIMARY KEY (session, path))
+"""
+_TABLES = ("told", "failing", "edits")
+_KEPT_SECONDS = 30 * 86_400  # as long as Claude Code keeps a session to resume
+
+
+def digest_of(text: str) -> str:
+    """A key for text that may hold a secret."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+class Conversation:
+    """A subagent has its own context, so it is told afresh. Failing commands belong to the whole session."""
+
+    def __init__(self, cache: Path, session: str, agent: str) -> None:
+        self._file, self._session, self._agent = cache / "hooks.db", session, agent
+
+    @cached_property
+    def _db(self) -> sqlite3.Connection:
+        if not self._session:  # nothing ties this event to another
+            return database.connect(Path(":memory:"), _SCHEMA, _VERSION)
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return database.connect(self._file, _SCHEMA, _VERSION)
+
+    def close(self) -> None:
+        if db := self.__dict__.pop("_db", None):
+            db.close()
+
+    def discard_all(self) -> None:
+        self.close()
+        database.discard(self._file)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """No other hook comes between asking what was told and adding to it."""
+        with database.writing(self._db):
+            yield
+
+    def told(self) -> set[str]:
+        rows = self._db.execute("SELECT key FROM told WHERE session = ? AND agent = ?", (self._session, self._agent))
+        return {key for (key,) in rows}
+
+    def tell(self, keys: Iterable[str]) -> None:
+        rows = [(self._session, self._agent, key, time.time()) for key in keys]
+        self._db.executemany("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?)", rows)
+
+    def forget_told(self) -> None:
+        self._db.execute("DELETE FROM told WHERE session = ? AND agent = ?", (self._session, self._agent))
+
+    def forget_session(self) -> None:
+        for table in _TABLES:
+            self._db.execute(f"DELETE FROM {table} WHERE session = ?", (self._session,))
+
+    def prune(self) -> None:
+        """Drop the other sessions that have long been idle."""
+        uses = " UNION ALL ".join(f"SELECT session, at FROM {table}" for table in _TABLES)
+        sql = f"SELECT session FROM ({uses}) WHERE session != ? GROUP BY session HAVING max(at) < ?"
+        idle = self._db.execute(sql, (self._session, time.time() - _KEPT_SECONDS)).fetchall()
+        for table in _TABLES:
+            self._db.executemany(f"DELETE FROM {table} WHERE session = ?", idle)
+
+    def note_failure(self, command: str, details: dict[str, str]) -> None:
+        """The first failure is kept: later ones mostly come from attempts to mend it."""
+        with self.turn():
+            row = (self._session, command, json.dumps(details), time.time())
+            self._db.execute("INSERT OR IGNORE INTO failing VALUES (?, ?, ?, ?)", row)
+
+    def note_edit(self, path: str) -> None:
+        if self._db.execute("SELECT 1 FROM failing WHERE session = ?", (self._session,)).fetchall():
+            with self.turn():
+                self._db.execute("INSERT OR REPLACE INTO edits VALUES (?, ?, ?)", (self._session, path, time.time()))
+
+    def take_failure(self, command: str) -> tuple[dict[str, Any], list[str]] | None:
+        """If the command was failing, its details and the files edited since. Only one caller gets them."""
+        where, key = "FROM failing WHERE session = ? AND command = ?", (self._session, command)
+        rows = self._db.execute(f"SELECT details, at {where}", key).fetchall()
+        if not rows:
+            return None
+        with self.turn():
+            if not self._db.execute(f"DELETE {where}", key).rowcount:
+                return None
+        details, at = rows[0]
+        edits = self._db.execute("SELECT path FROM edits WHERE session = ? AND at >= ? ORDER BY at", (key[0], at))
+        return json.loads(details), [path for (path,) in edits]
