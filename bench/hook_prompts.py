@@ -37,7 +37,9 @@ def is_right(prompt: Prompt, record: Flat) -> bool:
 
 def ask(memory: Memory, prompts: Iterable[Prompt]) -> list[Outcome]:
     parts = memory._parts
-    return parts.cache.read(lambda catalog: [(one, records_for(parts, catalog, one["prompt"], LIMIT)) for one in prompts])
+    return parts.cache.read(
+        lambda catalog: [(one, records_for(parts, catalog, one["prompt"], LIMIT)) for one in prompts]
+    )
 
 
 def imported(documents: Path, project: Path) -> list[Flat]:
@@ -64,10 +66,11 @@ def report(name: str, outcomes: list[Outcome], *, mistakes: bool) -> None:
     on_topic = [[is_right(prompt, record) for record in shown] for prompt, shown in outcomes if prompt["sources"]]
     silent = [not shown for prompt, shown in outcomes if not prompt["sources"]]
     found, shown_in_all = sum(map(any, on_topic)), sum(map(len, on_topic))
+    precision = sum(map(sum, on_topic)) / (shown_in_all or 1)
     print(
         f"{name:<32} right record {found}/{len(on_topic)} ({found / len(on_topic):.0%}), "
         f"silence {sum(silent)}/{len(silent)} ({sum(silent) / len(silent):.0%}), "
-        f"{shown_in_all / len(on_topic):.1f} shown on topic, of which {sum(map(sum, on_topic)) / (shown_in_all or 1):.0%} labelled right"
+        f"{shown_in_all / len(on_topic):.1f} shown on topic, of which {precision:.0%} labelled right"
     )
     for prompt, shown in outcomes if mistakes else []:
         if not any(is_right(prompt, record) for record in shown) and (shown or prompt["sources"]):
