@@ -8,12 +8,16 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from orgmem.integrations.hooks import process
+from orgmem.integrations.hooks.event import HookEvent
 from orgmem.integrations.hooks.message import Reminder, compose
 from orgmem.store.error_log import last_error
 from orgmem.store.layout import data_folder
@@ -262,9 +266,20 @@ def test_odd_events_no_store_and_the_off_switch_are_silent(agent, know, project)
 
 def test_the_deadline_ends_a_hook_whose_input_never_does(project):
     command, env = [sys.executable, "-m", "orgmem", "hook"], os.environ | {"ORGMEM_HOOK_SECONDS": "0.2"}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=project.root, env=env) as process:
-        assert process.wait(60) == 0
+    with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=project.root, env=env) as hook:
+        assert hook.wait(60) == 0
     assert "gave up after 0.2 s" in last_error().message
+
+
+def test_a_cache_too_far_behind_is_left_to_reindex_and_the_user_is_told(agent, project, monkeypatch):
+    for number in range(120):
+        project.write(f"semantic/patterns/kn-{number}.yaml", f"knowledge: {{id: kn-{number}, concept: A rule}}")
+    # On this clock a file takes a second.
+    monkeypatch.setattr(process, "time", SimpleNamespace(monotonic=count().__next__))
+    event = HookEvent("SessionStart", "one", "", str(project.root), "", {}, {}, {})
+    assert "orgmem reindex" in process._output(event, None, process._Pace(deadline=100))["systemMessage"]
+    assert "120 files" in last_error().message
+    assert process._output(event, None, process._Pace(deadline=1000)) == {}
 
 
 def test_old_state_is_pruned_and_damaged_state_is_replaced(agent, know):
