@@ -4,6 +4,7 @@ python bench/hook_prompts.py WORK_FOLDER DOCUMENTS [--half tuning] [--among BEIR
 
 The prompts in hook_prompts.jsonl are model-written and model-labelled. `sources` are the right documents, and
 `holding` is text that tells the right records from the others in a file of many rules. Tune on the tuning half only.
+The reporting half was seen once before the rule's last change; the `fresh` set was not.
 """
 
 import argparse
@@ -81,7 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=Path, help="where the stores are built, and kept for the next run")
     parser.add_argument("documents", type=Path, help="a folder of Markdown")
-    parser.add_argument("--half", choices=("tuning", "reporting"), default="reporting")
+    parser.add_argument("--half", choices=("tuning", "reporting", "fresh"), default="reporting")
     parser.add_argument("--among", type=Path, nargs="+", help="BEIR-layout folders that fill a larger store")
     parser.add_argument("--records", type=int, default=10_000, help="the size of that store")
     parser.add_argument("--mistakes", action="store_true", help="list them")

@@ -27,10 +27,10 @@ if TYPE_CHECKING:
     from orgmem.search.vectors import VectorIndex
 
 # A record's lead is how far it clears the bar, in units of cosine.
-_COVERAGE_AS_COSINE = 0.3
-_OTHER_LANGUAGE = 0.05  # such a record could hardly have shared the prompt's words
-_WORDS_ALONE, _WORDS_AGAINST_MEANING = 0.45, 0.75
-_BEHIND_THE_BEST = 0.1
+_COVERAGE_AS_COSINE = 0.6
+_OTHER_LANGUAGE = 0.1  # such a record could hardly have shared the prompt's words
+_WORDS_ALONE = 0.45
+_BEHIND_THE_BEST = 0.15
 _FEWEST_WORDS = 3  # holding all of a shorter prompt is no feat
 _CANDIDATES = 30
 
@@ -96,7 +96,7 @@ def _called_to_mind(parts: Parts, catalog: Catalog, pieces: list[str]) -> list[F
     meaning = _existing_vectors(parts, catalog)
     leads: dict[int, float] = {}
     for piece in pieces:
-        coverage = _coverage(catalog, piece)
+        coverage = _coverage(catalog, query_terms(piece), chinese=is_chinese(piece))
         try:
             own = _by_meaning(*meaning, piece, coverage, len(pieces)) if meaning else _by_words(coverage)
         except ModelUnavailableError:
@@ -108,26 +108,28 @@ def _called_to_mind(parts: Parts, catalog: Catalog, pieces: list[str]) -> list[F
     return [record for lead, record in best if lead >= best[0][0] - _BEHIND_THE_BEST]
 
 
-def _coverage(catalog: Catalog, text: str) -> dict[int, float]:
-    """By key, the share of the text's words, by rarity, that a record's opening holds.
+def _coverage(catalog: Catalog, terms: Mapping[str, float], *, chinese: bool) -> dict[int, float]:
+    """By key, the share of the terms, by rarity, that a record's opening holds.
 
     The whole record would not do: a long one holds the words of any everyday prompt somewhere.
     """
     held: dict[int, float] = {}
     count, wanted = catalog.count, 0.0
-    for term, weight in islice(query_terms(text).items(), _MAX_TERMS):
+    for term, weight in islice(terms.items(), _MAX_TERMS):
         holders = catalog.column("SELECT rowid FROM openings(?)", f'"{term}"')
         share = weight * math.log(1 + count / max(1, len(holders)))
         wanted += share
         for key in holders:
             held[key] = held.get(key, 0.0) + share
     # A Chinese word, as a pair and two characters, weighs as much as two English ones.
-    wanted = max(wanted, _FEWEST_WORDS * (1 + is_chinese(text)) * math.log(1 + count))
+    wanted = max(wanted, _FEWEST_WORDS * (1 + chinese) * math.log(1 + count))
     return {key: share / wanted for key, share in held.items()}
 
 
-def _by_words(coverage: Mapping[int, float], bar: float = _WORDS_ALONE) -> dict[int, float]:
-    return {key: _COVERAGE_AS_COSINE * (share - bar) for key, share in coverage.items() if share >= bar}
+def _by_words(coverage: Mapping[int, float]) -> dict[int, float]:
+    return {
+        key: _COVERAGE_AS_COSINE * (share - _WORDS_ALONE) for key, share in coverage.items() if share >= _WORDS_ALONE
+    }
 
 
 def _by_meaning(
@@ -136,24 +138,31 @@ def _by_meaning(
     """Leads by key. A record that has no vectors yet is judged on its words."""
     import numpy as np
 
-    leads = _by_words(coverage, _WORDS_AGAINST_MEANING)
-    leads |= _by_words({key: coverage.get(key, 0.0) for key in columns.keys[vectors.missing].tolist()})
-    scores = vectors.score(vectors.encoder.encode_query(text)).overall
-    scores += _COVERAGE_AS_COSINE * np.array([coverage.get(key, 0.0) for key in columns.keys.tolist()])
-    scores -= _bar(tries * int(columns.active.sum()))
-    near = np.flatnonzero(columns.active & (scores >= -_OTHER_LANGUAGE))
-    for position in near[np.argsort(-scores[near], kind="stable")][:_CANDIDATES]:
+    leads = _by_words({key: coverage.get(key, 0.0) for key in columns.keys[vectors.missing].tolist()})
+    # Of a Chinese prompt, an English record can hold only the names in Latin letters.
+    chinese, across = is_chinese(text), coverage
+    if not text.isascii():
+        latin = {term: weight for term, weight in query_terms(text).items() if not is_chinese(term)}
+        across = _coverage(columns.catalog, latin, chinese=False)
+    keys = columns.keys.tolist()
+    by_meaning = vectors.score(vectors.encoder.encode_query(text)).overall - _bar(tries * int(columns.active.sum()))
+    same = by_meaning + _COVERAGE_AS_COSINE * np.array([coverage.get(key, 0.0) for key in keys])
+    other = by_meaning + _COVERAGE_AS_COSINE * np.array([across.get(key, 0.0) for key in keys]) + _OTHER_LANGUAGE
+    at_best = np.maximum(same, other)
+    near = np.flatnonzero(columns.active & (at_best >= 0))
+    for position in near[np.argsort(-at_best[near], kind="stable")][:_CANDIDATES]:
         if entry := columns.entry(position):
-            opening = "\n".join(words[:1000] for _, words in text_fields(entry.record))[:1000]
-            lead = float(scores[position]) + _OTHER_LANGUAGE * (is_chinese(opening) != is_chinese(text))
-            key = int(columns.keys[position])
-            leads[key] = max(lead, leads.get(key, lead))
+            leads[keys[position]] = float((same if _is_in_chinese(entry.record) == chinese else other)[position])
     return leads
+
+
+def _is_in_chinese(record: Flat) -> bool:
+    return is_chinese("\n".join(text[:1000] for _, text in text_fields(record))[:1000])
 
 
 def _bar(comparisons: int) -> float:
     """The more unrelated records there are, the closer the closest of them comes by chance."""
-    return min(0.65, max(0.46, 0.355 + 0.034 * math.log(max(1, comparisons))))
+    return min(0.69, max(0.5, 0.395 + 0.034 * math.log(max(1, comparisons))))
 
 
 def _existing_vectors(parts: Parts, catalog: Catalog) -> tuple[Columns, VectorIndex] | None:
