@@ -41,6 +41,14 @@ class StoreError(OrgmemError):
     """The store could not be locked, read or written."""
 
 
+class StateError(StoreError):
+    """The user's own database is locked, damaged or cannot be written. The team's records are not affected."""
+
+
+class NotFoundError(OrgmemError, LookupError):
+    """There is no such record, inbox item, entry, session, checkpoint or key."""
+
+
 class InvalidQueryError(OrgmemError, ValueError):
     """An argument has a value that means nothing, or is past a limit."""
 
@@ -61,7 +69,7 @@ class InvalidRecordError(OrgmemError, ValueError):
         super().__init__("\n".join(map(str, self.problems)))
 
 
-class RecordNotFoundError(OrgmemError, LookupError):
+class RecordNotFoundError(NotFoundError):
     """No record has this id or prefix."""
 
     def __init__(self, id: str, similar: Sequence[str] = ()) -> None:

@@ -15,3 +15,12 @@
 
 # The most characters that `orgmem hook` gives a coding agent at one time, from 500 to 10000.
 # hookBudget: 2000
+
+# `inbox` holds what agents write through MCP in the user's inbox, until that person promotes it.
+# agentWrites: store
+
+# `orgmem forget` archives active records beyond this many; 0 is no limit. Nothing is archived without it.
+# maxRecords: 0
+
+# Which go first: oldest, least-used or lowest-confidence.
+# forgetPolicy: least-used

@@ -1,0 +1,1 @@
+"""What surrounds the store: the inbox, working memory, sessions, key-values, forgetting and context."""
