@@ -16,6 +16,7 @@ from orgmem.records.dates import parse_time, utc_now
 from orgmem.records.kinds import parse_kind
 from orgmem.records.trust import DEFAULT_RELEVANCE
 from orgmem.reporting import Reporter
+from orgmem.search.cache import Cache
 from orgmem.search.catalog import Catalog
 from orgmem.search.results import Hit, MemoryResult
 from orgmem.store.files import Store
@@ -55,7 +56,16 @@ class Memory:
 
     def __init__(self, parts: Parts) -> None:
         """Use `Memory.open`."""
-        self._parts, self._store, self._cache = parts, parts.store, parts.cache
+        self._team, self._store = parts, parts.store
+
+    @property
+    def _parts(self) -> Parts:
+        """With the user's private records. Whatever may reach git or other people uses `_team`."""
+        return self._team.with_private()
+
+    @property
+    def _cache(self) -> Cache:
+        return self._parts.cache
 
     @classmethod
     def open(
@@ -65,20 +75,25 @@ class Memory:
         create: bool = False,
         search_parents: bool = True,
         download: bool = True,
+        private: bool = True,
+        state_file: str | os.PathLike[str] | None = None,
         reporter: Reporter | None = None,
         clock: Callable[[], datetime] = utc_now,
     ) -> Self:
         """Open the store at or above `path`; by default `ORGMEM_ROOT`, else the current folder.
 
         Raises StoreNotFoundError if there is none, unless `create` starts one, as `orgmem init` does. With
-        `download=False` a missing model is never fetched, and searches use keywords alone.
+        `download=False` a missing model is never fetched, and searches use keywords alone. `private=False` is for
+        serving others: it leaves out the user's private records and preferences, and counts no queries.
+        `state_file` is the SQLite file for the inbox, sessions and key-values, if not the one in the data folder.
         """
         project = locate_project(path, create=create, search=search_parents)
-        memory = cls(Parts(Store(project), Reporter() if reporter is None else reporter, clock, download=download))
+        reporter = Reporter() if reporter is None else reporter
+        memory = cls(Parts(Store(project), reporter, clock, download=download, private=private, state_file=state_file))
         if create:
             from orgmem.curation.setup import initialise
 
-            initialise(memory._cache)
+            initialise(memory._team.cache)
         return memory
 
     @property
@@ -87,8 +102,8 @@ class Memory:
         return self._store.project
 
     def close(self) -> None:
-        """Release the cache's files. A later call opens them again."""
-        self._cache.close()
+        """Release the cache's files and the database. A later call opens them again."""
+        self._team.close()
 
     def __enter__(self) -> Self:
         return self
@@ -149,19 +164,19 @@ class Memory:
         """Every error and warning in the store, by file and line."""
         from orgmem.audit.checks import check
 
-        return check(self._parts)
+        return check(self._team)
 
     def repair(self) -> list[Repair]:
         """Make the repairs that `check` calls for and that lose nothing, and return them."""
         from orgmem.audit.repairs import repair
 
-        return repair(self._parts)
+        return repair(self._team)
 
     def doctor(self) -> list[Finding]:
         """The state of the store, the caches, the model and the hooks, with how to mend each fault."""
         from orgmem.audit.doctor import examine
 
-        return examine(self._parts)
+        return examine(self._team)
 
     def history(self, id: str) -> list[Revision]:
         """Who changed which fields of a record, newest first, from git. It also knows deleted records."""
@@ -276,6 +291,12 @@ class Memory:
         """Mark `old` as replaced by `new`. It stays in the store, and out of searches by default."""
         self._parts.editor.supersede(old, new)
 
+    def share(self, id: str) -> str:
+        """Move a private record, with its signals, into the team's store. Returns its new path."""
+        from orgmem.curation.sharing import share
+
+        return self._store.shown(share(self._parts.editor, id))
+
     def add_evidence(
         self, id: str, episode: str, *, supports: bool = True, relevance: float | str = DEFAULT_RELEVANCE
     ) -> bool:
@@ -329,11 +350,14 @@ class Memory:
             self._cache.read(self._parts.engine.indexes.complete_keywords, quiet=True)
         return report
 
-    def export(self, format: str = "jsonl") -> str:
-        """Every record, whatever its status, as `jsonl` (which imports without loss), `csv` or `markdown`."""
+    def export(self, format: str = "jsonl", *, private: bool = False) -> str:
+        """Every team record, whatever its status, as `jsonl` (which imports without loss), `csv` or `markdown`.
+
+        `private` adds the user's own.
+        """
         from orgmem.exchange.exporter import export
 
-        return self._cache.read(lambda catalog: export(catalog, format))
+        return (self._parts if private else self._team).cache.read(lambda catalog: export(catalog, format))
 
     @staticmethod
     def schema(kind: str) -> dict[str, Any]:
@@ -350,6 +374,7 @@ class Memory:
         if approve_model:
             self._parts.model().approve()
         if rebuild:
+            self._team.cache.reset()
             self._cache.reset()
         count = self._cache.read(lambda catalog: self._parts.engine.indexes.columns(catalog).count)
         if count and self._store.writable:
@@ -373,7 +398,7 @@ class Memory:
         """
         from orgmem.instinct.events import handle_event
 
-        return handle_event(self._parts, event, dry_run=dry_run, guide=guide, allow_commands=allow_commands)
+        return handle_event(self._team, event, dry_run=dry_run, guide=guide, allow_commands=allow_commands)
 
     def advise(self, task: str = "", *, paths: Iterable[str] = (), diff: str | None = None, limit: int = 10) -> Advice:
         """The records that apply to a task, to paths or to a unified diff, each with why, and the guards tripped."""
@@ -417,7 +442,7 @@ class Memory:
         """Propose merging duplicates, and knowledge from episodes that recur. `apply` does it."""
         from orgmem.instinct.consolidation import consolidate
 
-        return consolidate(self._parts, apply=apply)
+        return consolidate(self._team, apply=apply)
 
     def watch(
         self, on_event: Callable[[EventReport], object] | None = None, *, stop: threading.Event | None = None
@@ -425,25 +450,25 @@ class Memory:
         """Keep indexes and vectors current, and raise events for new commits and merges, until `stop` is set."""
         from orgmem.instinct.watcher import watch
 
-        watch(self._parts, on_event, stop=stop)
+        watch(self._team, on_event, stop=stop)
 
     def push(self, *, remote: str | None = None, branch: str | None = None, dry_run: bool = False) -> Transfer:
         """Commit the memory's new files to the remote's review branch, without touching the work tree."""
         from orgmem.instinct.review import push
 
-        return push(self._parts, remote=remote, branch=branch, dry_run=dry_run)
+        return push(self._team, remote=remote, branch=branch, dry_run=dry_run)
 
     def pull(self, *, remote: str | None = None, branch: str | None = None, dry_run: bool = False) -> Transfer:
         """Copy the files waiting on the review branch into the work tree, uncommitted."""
         from orgmem.instinct.review import pull
 
-        return pull(self._parts, remote=remote, branch=branch, dry_run=dry_run)
+        return pull(self._team, remote=remote, branch=branch, dry_run=dry_run)
 
     def install(self, target: str, *, remove: bool = False, **options: Any) -> Installed:
         """Write, or `remove`, the files that connect orgmem to another tool. It can be repeated."""
         from orgmem.integrations.install import install
 
-        return install(self._parts, target, remove=remove, **options)
+        return install(self._team, target, remove=remove, **options)
 
     def _timed(self, answer: Callable[[Catalog], MemoryResult]) -> MemoryResult:
         started = time.perf_counter()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cached_property
@@ -17,6 +18,8 @@ from orgmem.search.catalog import Catalog, Entry
 from orgmem.search.model import ModelChoice
 from orgmem.search.results import Hit, MemoryResult
 from orgmem.store.files import Store
+from orgmem.store.state import StateDatabase
+from orgmem.user_config import UserConfigFile
 
 if TYPE_CHECKING:
     from orgmem.curation.editor import Editor
@@ -25,10 +28,42 @@ if TYPE_CHECKING:
 
 
 class Parts:
-    def __init__(self, store: Store, reporter: Reporter, clock: Callable[[], datetime], *, download: bool) -> None:
+    """These see the team's records alone; `with_private` gives the parts that also see the user's own."""
+
+    def __init__(
+        self,
+        store: Store,
+        reporter: Reporter,
+        clock: Callable[[], datetime],
+        *,
+        download: bool,
+        private: bool = False,
+        state_file: str | os.PathLike[str] | None = None,
+    ) -> None:
         self.store, self.reporter, self.clock, self._download = store, reporter, clock, download
+        self.allows_private = private
         self.config = ConfigFile(store, reporter)
+        self.user_config = UserConfigFile(reporter)
         self.cache = Cache(store, reporter, clock)
+        self.state = StateDatabase(store.project, lambda: state_file or self.user_config.read().state_file)
+        self._with_private: Parts | None = None
+
+    def with_private(self) -> Parts:
+        """A second cache is made only for a user who has private records."""
+        with self.cache.turn:
+            if not self._with_private and self.allows_private and os.path.isdir(self.store.private_folder()):
+                from orgmem.search.private_cache import PrivateCache
+
+                both = self._with_private = object.__new__(Parts)
+                vars(both).update({name: part for name, part in vars(self).items() if name not in ("engine", "editor")})
+                both.cache = PrivateCache(self.cache)
+            return self._with_private or self
+
+    def close(self) -> None:
+        self.cache.close()
+        self.state.close()
+        if self._with_private:
+            self._with_private.cache.close()
 
     @cached_property
     def engine(self) -> Engine:
@@ -41,7 +76,7 @@ class Parts:
     def editor(self) -> Editor:
         from orgmem.curation.editor import Editor
 
-        return Editor(self.cache, self.config.read)
+        return Editor(self.cache, self.config.read, allow_private=self.allows_private)
 
     def model(self) -> ModelChoice:
         return ModelChoice(self.store.project, self.config.read().model)

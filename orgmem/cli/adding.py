@@ -14,7 +14,19 @@ from orgmem.cli.options import Json, Root, assignments, complete_kind, open_memo
 from orgmem.records.kinds import MAX_RECORD_BYTES, parse_kind
 
 # The field that each option sets, by the kinds that have it.
-_COMMON = ("id", "tags", "related", "paths", "confidence", "body", "pinned", "source", "fingerprint", "guard")
+_COMMON = (
+    "id",
+    "tags",
+    "related",
+    "paths",
+    "confidence",
+    "body",
+    "pinned",
+    "private",
+    "source",
+    "fingerprint",
+    "guard",
+)
 _FIELDS = {
     "episode": {
         "episode_type": "episodeType",
@@ -68,6 +80,7 @@ def add(
     body: Annotated[Text, option("--body", help="Long text.")] = None,
     source: Annotated[Text, option("--source", help="Where it comes from.")] = None,
     pinned: Annotated[bool, option("--pinned", help="Mark it as always relevant.")] = False,
+    private: Annotated[bool, option("--private", help="Keep it to yourself, outside git.")] = False,
     id: Annotated[Text, option("--id", metavar="ID", help="An id of your own.")] = None,
     settings: Annotated[Texts, option("--set", metavar="FIELD=VALUE", help="Any other field.")] = None,
     episode_type: Annotated[

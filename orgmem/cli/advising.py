@@ -15,7 +15,7 @@ from orgmem.instinct.brief import DEFAULT_BUDGET, MIN_BUDGET, brief
 
 def advise(
     context: typer.Context,
-    task: Annotated[
+    words: Annotated[
         list[str] | None, typer.Argument(metavar="[TASK]", help="What you are about to do.", show_default=False)
     ] = None,
     paths: Annotated[
@@ -49,13 +49,13 @@ def advise(
     change = None
     if diff_file is not None:
         change = _read(diff_file)
-    elif diff or base is not None or not (task or paths):
+    elif diff or base is not None or not (words or paths):
         change = memory.diff(base)
         if not change:
             terminal.note("Nothing has changed.")
     elif strict:
         terminal.warn("Guards check added lines, so --strict needs --diff, --base or --diff-file.")
-    advice = memory.advise(" ".join(task or ()), paths=project_paths(memory, paths), diff=change, limit=limit)
+    advice = memory.advise(" ".join(words or ()), paths=project_paths(memory, paths), diff=change, limit=limit)
     if as_json:
         terminal.print_json(advice.to_dict())
     else:

@@ -49,6 +49,7 @@ def export(
         str | None, option("--format", "-f", metavar="NAME", help="jsonl, csv or markdown; else by FILE's name.")
     ] = None,
     output: Annotated[str | None, option("--output", "-o", metavar="FILE", help="The same as FILE.")] = None,
+    private: Annotated[bool, option("--private", help="Include your private records.")] = False,
     as_json: Annotated[bool, option("--json", help="With FILE, report in JSON; without, print JSON Lines.")] = False,
     root: Root = None,
 ) -> None:
@@ -60,7 +61,7 @@ def export(
         raise InvalidQueryError("Give FILE or --output, not both.")
     target = Path(name) if (name := file or output) and name != "-" else None
     format = format or _FORMATS_BY_SUFFIX.get(target.suffix.lower() if target else "", "jsonl")
-    text = open_memory(context).export(format)
+    text = open_memory(context).export(format, private=private)
     if target:
         # Without the mark, Excel reads Chinese in the system's code page.
         target.write_bytes(text.encode("utf-8-sig" if format.lower() == "csv" else "utf-8"))

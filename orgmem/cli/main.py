@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, NoReturn
@@ -17,7 +17,8 @@ from orgmem.cli.free_text import FreeTextCommand
 from orgmem.cli.helptext import Command, Group
 from orgmem.cli.options import Root
 
-# Help panel, then each command with its module and function.
+# Help panel, then each command with its module and function. A module alone is a group: it has `SUBCOMMANDS`, and its
+# docstring is the help. An argument named `words` is free text, which may start with a dash.
 COMMANDS = {
     "Find": {
         "query": "finding.query",
@@ -44,7 +45,12 @@ COMMANDS = {
         "watch": "watching.watch",
     },
     "Agents": {"hook": "hooking.hook", "mcp": "serving.mcp"},
-    "Share": {"push": "sharing.push", "pull": "sharing.pull", "install": "installing.install"},
+    "Share": {
+        "share": "sharing.share",
+        "push": "sharing.push",
+        "pull": "sharing.pull",
+        "install": "installing.install",
+    },
     "Store": {
         "init": "upkeep.init",
         "import": "exchanging.import_files",
@@ -58,7 +64,6 @@ COMMANDS = {
     },
     "": {"merge-driver": "versions.merge_driver"},  # run by other programs, and not listed
 }
-_TAKES_FREE_TEXT = ("query", "add", "advise")
 
 
 def _print_version(wanted: bool) -> None:
@@ -94,15 +99,27 @@ def build_app(only: str | None = None) -> typer.Typer:
     for panel, commands in COMMANDS.items():
         for name, target in commands.items():
             if only in (None, name):
-                module, function = target.split(".")
-                register = app.command(
-                    name,
-                    cls=FreeTextCommand if name in _TAKES_FREE_TEXT else Command,
-                    rich_help_panel=panel,
-                    hidden=not panel,
-                )
-                register(getattr(import_module(f"orgmem.cli.{module}"), function))
+                _register(app, name, target, panel)
     return app
+
+
+def _register(app: typer.Typer, name: str, target: str, panel: str) -> None:
+    module_name, _, function = target.partition(".")
+    module = import_module(f"orgmem.cli.{module_name}")
+    if function:
+        _add_command(app, name, getattr(module, function), panel)
+        return
+    group = typer.Typer(cls=Group, rich_markup_mode=None, no_args_is_help=True, help=module.__doc__)
+    for subcommand, callback in module.SUBCOMMANDS.items():
+        _add_command(group, subcommand, callback, "Commands")
+    app.add_typer(group, name=name, rich_help_panel=panel)
+
+
+def _add_command(app: typer.Typer, name: str, callback: Callable[..., None], panel: str) -> None:
+    takes_free_text = "words" in callback.__annotations__
+    app.command(name, cls=FreeTextCommand if takes_free_text else Command, rich_help_panel=panel, hidden=not panel)(
+        callback
+    )
 
 
 def main(arguments: Sequence[str]) -> int:

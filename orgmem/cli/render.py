@@ -11,7 +11,7 @@ from orgmem.cli.styled import Text
 
 _KIND_STYLES = {"episode": "magenta", "knowledge": "green", "procedure": "blue"}
 _UNITS = ((365 * 2, 365, "y"), (60, 30, "mo"), (1, 1, "d"))
-_FLAG_STYLES = {"disputed": "bold red", "stale": "yellow", "flaky": "yellow", "pinned": "green"}
+_FLAG_STYLES = {"disputed": "bold red", "stale": "yellow", "flaky": "yellow", "pinned": "green", "private": "cyan"}
 _IN_HEADING = ("id", "type", "episodeType", "category", "confidence", "status", "seen", *_FLAG_STYLES)
 _NEEDS_NO_LABEL = ("body", "definition", "event.description", "concept")
 _LABELS = {

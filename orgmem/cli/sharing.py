@@ -1,11 +1,11 @@
-"""Commands about the review branch: push and pull."""
+"""Commands that pass records on: share, and push and pull for the review branch."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orgmem.cli import terminal
-from orgmem.cli.options import Json, Root, open_memory, option
+from orgmem.cli.options import Id, Json, Root, open_memory, option
 
 if TYPE_CHECKING:
     from orgmem.instinct.transfer import Transfer
@@ -15,6 +15,17 @@ Branch = Annotated[
     str | None, option("--branch", metavar="NAME", help="The review branch, if not the `reviewBranch` setting.")
 ]
 DryRun = Annotated[bool, option("--dry-run", help="Only list the files.")]
+
+
+def share(context: typer.Context, id: Id, as_json: Json = False, root: Root = None) -> None:
+    """Move a private record into the team's store.
+
+    Example: orgmem share kn-20260218-001
+    """
+    memory = open_memory(context)
+    id = memory.resolve(id)
+    path = memory.share(id)
+    terminal.report({"id": id, "path": path}, f"Shared {id}\n  {path}", as_json)
 
 
 def push(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -24,7 +25,7 @@ from orgmem.search.cache import Cache
 from orgmem.search.catalog import Catalog
 from orgmem.store.decoding import decode
 from orgmem.store.files import version_of
-from orgmem.store.layout import home_of, signal_path
+from orgmem.store.layout import home_of, is_private, signal_path
 from orgmem.store.loading import parse_file
 from orgmem.store.scrubbing import scrub_file, scrub_record
 from orgmem.store.secrets import Redactor
@@ -44,7 +45,8 @@ class Opened(NamedTuple):
 
 
 class Editor:
-    def __init__(self, cache: Cache, config: Callable[[], Config]) -> None:
+    def __init__(self, cache: Cache, config: Callable[[], Config], *, allow_private: bool) -> None:
+        self._allow_private = allow_private
         self._cache, self.store, self._config = cache, cache.store, config
         self._forget_session()
 
@@ -117,6 +119,8 @@ class Editor:
         `like` is the text it came from, whose comments and layout are kept.
         """
         with self.session():
+            if record.get("private") and not self._allow_private:
+                raise InvalidRecordError([Problem("records cannot be added here", field="private")])
             record = scrub_record(self._redactor, record)
             if dated and not date_of(record):
                 record = parse_record(Document(record | {DATE_FIELDS[record["type"]][0]: format_time(self.now)})).record
@@ -127,7 +131,7 @@ class Editor:
                 )
             if broken := self._broken.get(record["id"]):
                 raise ConflictError(f"The id {record['id']} is taken, by the broken file {broken}. Use `orgmem edit`.")
-            path = home_of(record, area and self._redactor.text(area))
+            path = self.home_of(record, area and self._redactor.text(area))
             if like:
                 text = rewrite_record(like.text, like.record, record, like.path)
                 self.store.create(path, scrub_file(self._redactor, path, text, record))
@@ -142,6 +146,10 @@ class Editor:
             if (clean := self.scrubbed(fields)) != fields:
                 fields = parse_signal(Document(clean))
             path = signal_path(fields)
+            if self.is_private(fields["record"]):
+                path = self.store.private_path(path)
+            elif fields.get("episode"):
+                self._refuse_private(fields["episode"])
             self.store.create(path, render({"signal": without_blanks(fields)}))
             self._written = True
             return path
@@ -169,6 +177,9 @@ class Editor:
         """Write the fields that differ from the file's. Returns whether any did."""
         record = scrub_record(self._redactor, record)
         record = self._with_full_links(record, {id for id, _ in links_of(opened.record)})
+        if bool(record.get("private")) != is_private(opened.path):
+            message = "is chosen by `orgmem add --private`, and ends with `orgmem share`"
+            raise InvalidRecordError([Problem(message, field="private")])
         if record == opened.record:
             return False
         self._put(opened, rewrite_record(opened.text, opened.record, record, self.store.shown(opened.path)), record)
@@ -186,6 +197,8 @@ class Editor:
         """Write text that is known to be a valid record over a file."""
         with self.session():
             typed = parse_file(path, text).record
+            for id, _ in () if is_private(path) else links_of(typed):
+                self._refuse_private(id)
             if (record := scrub_record(self._redactor, typed)) != typed:
                 text = rewrite_record(text, typed, record, self.store.shown(path))
             text = scrub_file(self._redactor, path, text, record)
@@ -193,6 +206,13 @@ class Editor:
                 self._keep_copy(record["id"], path)
             self.store.replace(path, text)
             self._written = True
+
+    def create_text(self, path: str, text: str) -> None:
+        """As `replace_text`, where there must be no file yet."""
+        with self.session():
+            if os.path.lexists(self.store.folder / path):
+                raise ConflictError(f"{self.store.shown(path)} already exists.")
+            self.replace_text(path, text)
 
     def delete(self, name: str, version: str | None = None) -> None:
         with self.session():
@@ -207,6 +227,8 @@ class Editor:
             opened, target = self._pair(first, second)
             if target["id"] in opened.record["related"] or opened.record["id"] in target["related"]:
                 return False
+            if target.get("private") and not opened.record.get("private"):
+                opened, target = self._pair(second, first)
             return self.save(opened, opened.record | {"related": [*opened.record["related"], target["id"]]})
 
     def supersede(self, old: str, new: str) -> None:
@@ -223,6 +245,19 @@ class Editor:
 
     def paths_of(self, id: str) -> list[str]:
         return [self._created[id]] if id in self._created else self.catalog.paths_of(id)
+
+    def is_private(self, id: str) -> bool:
+        return bool(paths := self.paths_of(id)) and all(map(is_private, paths))
+
+    def home_of(self, record: Flat, area: str | None = None) -> str:
+        path = home_of(record, area)
+        return self.store.private_path(path) if record.get("private") else path
+
+    def _refuse_private(self, id: str) -> None:
+        if self.is_private(id):
+            raise InvalidRecordError(
+                [Problem(f"{id} is private, so no team record may name it. Run `orgmem share {id}`.")]
+            )
 
     def _keep_copy(self, id: str, path: str) -> None:
         """So that `restore` can bring back a version that was never committed."""
@@ -250,8 +285,12 @@ class Editor:
 
     def _put(self, opened: Opened, text: str, record: Flat) -> None:
         self.replace_text(opened.path, text)
-        home = home_of(record)
-        if kind_of(record) is not PROCEDURE and home != home_of(opened.record) and self.store.move(opened.path, home):
+        home = self.home_of(record)
+        if (
+            kind_of(record) is not PROCEDURE
+            and home != self.home_of(opened.record)
+            and self.store.move(opened.path, home)
+        ):
             self._created[record["id"]] = home
 
     def _new_id(self, record: Flat) -> str:
@@ -263,7 +302,9 @@ class Editor:
             self._counters[prefix] = highest_counter(prefix, used)
         while True:
             self._counters[prefix] += 1
-            id = make_id(prefix, self._counters[prefix], sequential=self._config().ids == "sequential")
+            # Teammates cannot see a private record, and would choose its number again.
+            sequential = self._config().ids == "sequential" and not record.get("private")
+            id = make_id(prefix, self._counters[prefix], sequential=sequential)
             if id not in self._created:
                 return id
 
@@ -288,6 +329,8 @@ class Editor:
                 entry | {"episode": full(entry["episode"])} if entry.get("episode") else entry
                 for entry in record["evidence"]
             ]
+        for id, _ in () if record.get("private") else links_of(record):
+            self._refuse_private(id)
         return record
 
 

@@ -15,7 +15,7 @@ from orgmem.records.kinds import KINDS, PROCEDURE, Flat, choose, kind_of, subtyp
 from orgmem.records.text import title_of
 from orgmem.records.view import DERIVED
 from orgmem.search.catalog import Catalog, decode_path
-from orgmem.store.layout import home_of
+from orgmem.store.layout import home_of, inner_path
 
 AREA_KEY = "$area"
 """A procedure's folder, which nothing in the record itself states."""
@@ -41,7 +41,7 @@ def _json_lines(catalog: Catalog) -> str:
     lines = []
     sql = "SELECT path, data, signal_for FROM files JOIN contents USING (path) WHERE coalesce(id, signal_for) NOT NULL"
     for path, data, signal_for in catalog.rows(f"{sql} ORDER BY id IS NULL, id, path"):
-        item, folders = json.loads(data), decode_path(path).split("/")[:-1]
+        item, folders = json.loads(data), inner_path(decode_path(path)).split("/")[:-1]
         if signal_for:
             item = {"signal": item}
         elif (

@@ -22,6 +22,7 @@ class Source(Model):
     by: Text | None = None
     url: Text | None = None
     path: Text | None = None
+    updated_by: Text | None = None
 
 
 class Guard(Model):
@@ -131,6 +132,7 @@ class BaseRecord(Model):
     status: Annotated[Status, one_of(Status)] = "active"
     superseded_by: Word | None = None
     pinned: Flag = False
+    private: Flag | None = None
     paths: Texts = Field(default_factory=list)
     source: Annotated[Source | Text | None, Field(union_mode="left_to_right")] = None
     fingerprint: Word | None = None

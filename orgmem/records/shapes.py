@@ -157,7 +157,7 @@ def without_blanks(record: Flat) -> Flat:
         return [prune(item) for item in value] if isinstance(value, list) else value
 
     pruned = {key: prune(value) if key in known else value for key, value in record.items()}
-    defaults = [("status", "active"), ("pinned", False)]
+    defaults = [("status", "active"), ("pinned", False), ("private", False)]
     return {
         key: value
         for key, value in pruned.items()

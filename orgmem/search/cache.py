@@ -21,11 +21,13 @@ from orgmem.search.sync import synchronise
 from orgmem.store import json_indexes
 from orgmem.store.files import Store
 from orgmem.store.layout import path_key, user_folder
+from orgmem.store.scanning import Stamp
 
 _T = TypeVar("_T")
 _DAMAGE = (sqlite3.DatabaseError, database.CacheDamagedError, json.JSONDecodeError)
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 _FILES_NAMED = 5
+_TEAM = "id NOT IN (SELECT id FROM labels WHERE field = 'flag' AND value = 'private')"
 
 
 class Cache:
@@ -52,7 +54,7 @@ class Cache:
             for remedy in (self.reset, self._move_to_temporary_folder, None):
                 try:
                     catalog = self._open()
-                    synchronise(catalog, self.store, self.reporter)
+                    synchronise(catalog, self.store, self._scan, self.reporter)
                     self._refresh_json_indexes(catalog, everywhere=every_index)
                     if not quiet:
                         self._name_broken_files(catalog)
@@ -84,6 +86,9 @@ class Cache:
             if self._catalog:
                 self._catalog.db.close()
             self._catalog = None
+
+    def _scan(self) -> dict[str, Stamp]:
+        return self.store.scan()
 
     def _open(self) -> Catalog:
         file = Catalog.file_in(self.folder)
@@ -121,10 +126,12 @@ class Cache:
         with database.writing(catalog.db):
             if paths:
                 entries = {
-                    kind.type: catalog.column("SELECT entry FROM records WHERE type = ? ORDER BY id", kind.type)
+                    kind.type: catalog.column(
+                        f"SELECT entry FROM records WHERE type = ? AND {_TEAM} ORDER BY id", kind.type
+                    )
                     for kind in KINDS
                 }
-                sql = "SELECT type, count(*) FROM records WHERE date >= ? GROUP BY type"
+                sql = f"SELECT type, count(*) FROM records WHERE date >= ? AND {_TEAM} GROUP BY type"
                 recent = dict.fromkeys(entries, 0) | dict(catalog.rows(sql, (now - timedelta(days=7)).timestamp()))
                 try:
                     json_indexes.write(self.store, paths, entries, recent, now)

@@ -16,7 +16,7 @@ from orgmem.records.kinds import Flat
 from orgmem.search import database
 
 # Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
-_VERSION = 7
+_VERSION = 8
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
 CREATE TABLE files (path BLOB PRIMARY KEY, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, problems TEXT) WITHOUT ROWID;

@@ -13,7 +13,7 @@ import marshal
 import math
 import time
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from orgmem.errors import InvalidRecordError, Problem
@@ -26,12 +26,13 @@ from orgmem.search.catalog import Catalog, encode_path
 from orgmem.search.database import CacheDamagedError, writing
 from orgmem.store.files import OWN_FOLDERS, Store
 from orgmem.store.json_indexes import entry_of
+from orgmem.store.layout import is_private
 from orgmem.store.scanning import Stamp
 
 
-def synchronise(catalog: Catalog, store: Store, reporter: Reporter) -> None:
+def synchronise(catalog: Catalog, store: Store, scan: Callable[[], dict[str, Stamp]], reporter: Reporter) -> None:
     seen = catalog.meta("listing")
-    started, stamps = time.time_ns(), store.scan()
+    started, stamps = time.time_ns(), scan()
     if catalog.last_scan[0] is not stamps:
         catalog.last_scan = stamps, _digest(marshal.dumps(stamps, 2))
     if seen == catalog.last_scan[1]:
@@ -39,7 +40,7 @@ def synchronise(catalog: Catalog, store: Store, reporter: Reporter) -> None:
     with writing(catalog.db):
         if catalog.meta("listing") != seen or time.time_ns() - started > 1e9:
             # Another process got in first, perhaps with a newer view than ours.
-            started, stamps = time.time_ns(), store.scan()
+            started, stamps = time.time_ns(), scan()
         _Update(catalog, store, reporter).apply(stamps, started)
 
 
@@ -134,6 +135,8 @@ class _Update:
         self._forget(path)
         id, signal_for = record["id"] if record else None, signal["record"] if signal else None
         fingerprint = record.get("fingerprint") if record and record["type"] == "episode" else None
+        if is_private(path):
+            fingerprint = None  # or a team episode could read as a private one
         row = (
             encode_path(path),
             digest,
@@ -192,7 +195,7 @@ class _Update:
         self._db.execute("INSERT INTO views VALUES (?, ?, ?, ?)", (key, id, encode_path(path), content))
         self._db.execute("INSERT INTO openings (rowid, title, rest) VALUES (?, ?, ?)", (key, *opening_of(view)))
         labels = [("tags", tag.casefold()) for tag in view["tags"]] + [("paths", glob) for glob in view["paths"]]
-        labels += [("flag", flag) for flag in ("pinned", "guard") if view.get(flag)]
+        labels += [("flag", flag) for flag in ("pinned", "guard", "private") if view.get(flag)]
         labels += [("fingerprint", view["fingerprint"])] if view.get("fingerprint") else []
         labels += [(field, target) for target, field in links_of(view)]
         self._db.executemany(

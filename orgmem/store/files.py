@@ -8,14 +8,14 @@ import stat
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from orgmem.errors import ConflictError, InvalidRecordError, Problem, StoreError
 from orgmem.records.document import TOO_BIG
 from orgmem.records.ids import random_suffix
 from orgmem.records.kinds import KINDS, MAX_RECORD_BYTES
-from orgmem.store.layout import SIGNALS, STORE
+from orgmem.store.layout import PRIVATE, SIGNALS, STORE, data_folder, inner_path, is_private
 from orgmem.store.lock import exclusive
 from orgmem.store.scanning import Scanner, Stamp
 
@@ -26,7 +26,10 @@ _LOCK_SECONDS = 300
 
 
 class Store:
-    """`.claude/memory` of one project. Paths are relative to it, with forward slashes."""
+    """`.claude/memory` of one project. Paths are relative to it, with forward slashes.
+
+    An absolute path names one of the user's private files, which lie in the data folder in the same layout.
+    """
 
     def __init__(self, project: Path) -> None:
         self.project = project
@@ -42,7 +45,13 @@ class Store:
     @staticmethod
     def shown(path: str) -> str:
         """A store path as users see it: relative to the project."""
-        return f"{STORE}/{path}"
+        return path if is_private(path) else f"{STORE}/{path}"
+
+    def private_folder(self, *, create: bool = False) -> Path:
+        return data_folder(self.project, create=create) / PRIVATE
+
+    def private_path(self, path: str) -> str:
+        return f"{self.private_folder(create=True).as_posix()}/{path}"
 
     @property
     def writable(self) -> bool:
@@ -58,6 +67,10 @@ class Store:
         self._listing, self._touched = found if self._locked else None, set()
         return found
 
+    def scan_private(self) -> dict[str, Stamp]:
+        folder = self.private_folder()
+        return {f"{folder.as_posix()}/{path}": stamp for path, stamp in Scanner(folder).scan().items()}
+
     def read(self, path: str, limit: int = MAX_RECORD_BYTES) -> bytes:
         """A file's bytes. Raises FileNotFoundError, or InvalidRecordError if it may not or cannot be read."""
         return read_bounded(self.folder / path, self.shown(path), limit)
@@ -71,7 +84,9 @@ class Store:
                 return
             with self._writing(_SCRATCH):
                 scratch = self._scratch()
-            with exclusive(scratch / "lock", _LOCK_SECONDS):
+            with exclusive(scratch / "lock", _LOCK_SECONDS), ExitStack() as stack:
+                if os.path.isdir(private := self.private_folder()):  # every worktree of a clone writes to it
+                    stack.enter_context(exclusive(private / ".lock", _LOCK_SECONDS))
                 self._locked = True
                 try:
                     _sweep(scratch)
@@ -81,7 +96,7 @@ class Store:
 
     def create(self, path: str, text: str) -> None:
         """Write a new file. Raises ConflictError if the name is taken."""
-        with self._writing(path), self._draft(text.encode()) as draft:
+        with self._writing(path), self._draft(path, text.encode()) as draft:
             target = self._target(path)
             try:
                 os.link(draft, target)
@@ -94,7 +109,7 @@ class Store:
 
     def replace(self, path: str, text: str, *, durable: bool = True) -> None:
         """Write a file whole or not at all. Derived files need not be `durable`."""
-        with self._writing(path), self._draft(text.encode(), durable=durable) as draft:
+        with self._writing(path), self._draft(path, text.encode(), durable=durable) as draft:
             target = self._target(path)
             with suppress(FileNotFoundError):
                 os.chmod(draft, stat.S_IMODE(target.stat().st_mode))
@@ -121,6 +136,8 @@ class Store:
 
     def _target(self, path: str) -> Path:
         """Where to write `path`, its folders made. No link may lead the write out of the store."""
+        if is_private(path):
+            return self._private_target(path)
         target = self.folder / path
         if os.path.realpath(target) != str(target) or not target.is_relative_to(self.folder):
             raise StoreError(f"{self.shown(path)} is, or is behind, a symbolic link. orgmem does not follow links.")
@@ -129,6 +146,12 @@ class Store:
             self._touched.add(path)
         return target
 
+    def _private_target(self, path: str) -> Path:
+        if path != self.private_path(inner_path(path)) or ".." in inner_path(path).split("/"):
+            raise StoreError(f"{path} is outside the store and the folder of private records.")
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        return Path(path)
+
     def _scratch(self) -> Path:
         ignore = self._target(f"{_SCRATCH}/.gitignore")
         if not ignore.exists() or not ignore.stat().st_size:
@@ -136,8 +159,12 @@ class Store:
         return ignore.parent
 
     @contextmanager
-    def _draft(self, data: bytes, *, durable: bool = True) -> Iterator[Path]:
-        draft = (self.folder / _SCRATCH if self._locked else self._scratch()) / f"{random_suffix(12)}.draft"
+    def _draft(self, path: str, data: bytes, *, durable: bool = True) -> Iterator[Path]:
+        if is_private(path):  # never in the checkout, and on the same disk as its target
+            folder = self._private_target(self.private_path(f"{_SCRATCH}/draft")).parent
+        else:
+            folder = self.folder / _SCRATCH if self._locked else self._scratch()
+        draft = folder / f"{random_suffix(12)}.draft"
         try:
             with open(draft, "xb") as file:
                 file.write(data)

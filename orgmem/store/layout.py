@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from orgmem.errors import StoreError, StoreNotFoundError
@@ -16,6 +17,10 @@ from orgmem.store.git import git, work_tree_of
 STORE = ".claude/memory"
 SIGNALS = "signals"
 CONFIG = "config.yaml"
+PRIVATE = "private"
+
+_IN_PRIVATE_FOLDER = re.compile(rf".*/stores/[\w-]+/{PRIVATE}/(.*)", re.DOTALL)
+_CLONE_ID = re.compile(rb"^\[orgmem\]\r?\n\tid = (\w+)\r?$", re.MULTILINE)
 
 
 def find_project(start: Path) -> Path | None:
@@ -45,6 +50,17 @@ def locate_project(path: str | os.PathLike[str] | None, *, create: bool, search:
         return (work_tree_of(start) if search else None) or start
     where = f"{start} or above it" if search else start
     raise StoreNotFoundError(f"No {STORE} in {where}. Run `orgmem init` to start one.")
+
+
+def is_private(path: str) -> bool:
+    """The team's files go by their path inside the store, and a user's private ones by their absolute path."""
+    return path.startswith("/") or path[1:3] == ":/"
+
+
+def inner_path(path: str) -> str:
+    """A private file's path as it would be in the team's store."""
+    found = _IN_PRIVATE_FOLDER.fullmatch(path) if is_private(path) else None
+    return found[1] if found else path
 
 
 def home_of(record: Flat, area: str | None = None) -> str:
@@ -93,12 +109,12 @@ def data_folder(project: Path, *, create: bool = False) -> Path:
     """
     key, top = path_key(project), work_tree_of(project)
     if top:
-        clone = git(top, "config", "--local", "--get-all", "orgmem.id").text
+        clone = _clone_id(top)
         if not clone and create:
             # Two processes may get here at once; both then read whichever id was added first.
             git(top, "config", "--local", "--add", "orgmem.id", random_suffix(16))
-            clone = git(top, "config", "--local", "--get-all", "orgmem.id").text
-        if clone.isascii() and (clone := clone.partition("\n")[0]).isalnum():
+            clone = _clone_id(top)
+        if clone.isascii() and clone.isalnum():
             key = clone if project == top else f"{clone}-{path_key(project.relative_to(top))}"
     folder = user_folder("data") / "stores" / key
     if create:
@@ -107,3 +123,19 @@ def data_folder(project: Path, *, create: bool = False) -> Path:
         except OSError as error:
             raise StoreError(f"Cannot create {folder}: {error.strerror}. Set ORGMEM_DATA_DIR.") from error
     return folder
+
+
+def _clone_id(top: Path) -> str:
+    """Every query needs this, so git is started only if its file is not in the form that git writes."""
+    with suppress(OSError):
+        common = top / ".git"
+        if common.is_file():  # a linked worktree or a submodule
+            common = top / os.fsdecode(common.read_bytes().strip()).removeprefix("gitdir: ")
+            if (common / "commondir").exists():
+                common /= os.fsdecode((common / "commondir").read_bytes().strip())
+        config = (common / "config").read_bytes()
+        if found := _CLONE_ID.search(config):
+            return found[1].decode()
+        if b"[orgmem" not in config.lower():
+            return ""
+    return git(top, "config", "--local", "--get-all", "orgmem.id").text.partition("\n")[0]

@@ -11,7 +11,7 @@ from orgmem.records.kinds import KINDS, Flat
 from orgmem.records.shapes import Parsed, kind_in, parse_record, parse_signal
 from orgmem.store.decoding import decode
 from orgmem.store.files import OWN_FOLDERS, Store
-from orgmem.store.layout import SIGNALS
+from orgmem.store.layout import SIGNALS, inner_path, is_private
 from orgmem.store.yaml_reader import read_document
 
 
@@ -23,7 +23,7 @@ class Loaded(NamedTuple):
 
 def load(path: str, data: bytes) -> Loaded:
     """What the file at a store path holds. Outside orgmem's folders, what is not a record is another tool's."""
-    shown, folder = Store.shown(path), path.partition("/")[0]
+    shown, folder = Store.shown(path), inner_path(path).partition("/")[0]
     ours = folder in OWN_FOLDERS
     try:
         text = decode(data, shown)
@@ -41,8 +41,15 @@ def load(path: str, data: bytes) -> Loaded:
 
 def parse_file(path: str, text: str) -> Parsed:
     """The record in a file's text. Its folder and name stand in for a missing kind and id."""
-    kind = next((kind for kind in KINDS if path.startswith(kind.folder + "/")), None)
-    return parse_record(read_document(text, Store.shown(path)), kind=kind, id=PurePosixPath(path).stem)
+    kind = next((kind for kind in KINDS if inner_path(path).startswith(kind.folder + "/")), None)
+    parsed = parse_record(read_document(text, Store.shown(path)), kind=kind, id=PurePosixPath(path).stem)
+    # Where a file lies makes it private, not what it says.
+    if is_private(path):
+        parsed.record["private"] = True
+    elif parsed.record.pop("private", False):
+        message = "has no effect in the team's store, which everyone reads; use `orgmem add --private`"
+        parsed.warnings.append(parsed.fields.problem(message, ("private",), "warning"))
+    return parsed
 
 
 def locate(store: Store, path: str) -> Document:

@@ -97,7 +97,7 @@ def _write(editor: Editor, timeline: Timeline, version: Version) -> str:
         return home if belongs_elsewhere and store.move(timeline.path, home) else timeline.path
     if taken := editor.paths_of(record["id"]):
         raise ConflictError(f"That file held {record['id']}, which is now in {store.shown(taken[0])}. Use that id.")
-    for path in (home, home_of(record)):
+    for path in (home, editor.home_of(record)):
         if not os.path.lexists(store.folder / path):
             editor.replace_text(path, text)
             return path

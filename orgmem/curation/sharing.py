@@ -1,0 +1,46 @@
+"""Moving a private record into the team's store."""
+
+from __future__ import annotations
+
+from orgmem.curation.copies import discard_copies
+from orgmem.curation.editor import Editor, Opened
+from orgmem.errors import OrgmemError
+from orgmem.records.view import links_of
+from orgmem.search.catalog import decode_path
+from orgmem.store.decoding import decode
+from orgmem.store.layout import inner_path, is_private
+from orgmem.store.yaml_writer import rewrite_record
+
+
+def share(editor: Editor, name: str) -> str:
+    """The team's files are written before the private ones go, so an interruption loses nothing."""
+    store = editor.store
+    with editor.session():
+        opened = editor.open(name, exact=True)
+        id = opened.record["id"]
+        if not is_private(opened.path):
+            raise OrgmemError(f"{id} is the team's already, in {store.shown(opened.path)}.")
+        _refuse_private_grounds(editor, opened)
+        kept_back = [other for other in opened.record["related"] if editor.is_private(other)]
+        for other in map(editor.open, kept_back):
+            if id not in other.record["related"]:  # the link lives on, in the record that stays private
+                editor.save(other, other.record | {"related": [*other.record["related"], id]})
+        record = {key: value for key, value in opened.record.items() if key != "private"}
+        record["related"] = [other for other in record["related"] if other not in kept_back]
+        path = inner_path(opened.path)
+        signals = list(map(decode_path, editor.catalog.column("SELECT path FROM files WHERE signal_for = ?", id)))
+        editor.create_text(path, rewrite_record(opened.text, opened.record, record, store.shown(path)))
+        store.remove(opened.path)
+        for signal in filter(is_private, signals):
+            store.replace(inner_path(signal), decode(store.read(signal), signal))
+            store.remove(signal)
+        discard_copies(store, id)
+        return path
+
+
+def _refuse_private_grounds(editor: Editor, opened: Opened) -> None:
+    id = opened.record["id"]
+    named = [other for other, field in links_of(opened.record) if field != "related"]
+    named += [signal["episode"] for signal in editor.catalog.signals([id]) if signal.get("episode")]
+    if private := sorted(set(filter(editor.is_private, named))):
+        raise OrgmemError(f"{id} rests on private records. Share them first: {', '.join(private)}.")
