@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -38,6 +39,11 @@ if TYPE_CHECKING:
     from orgmem.integrations.install import Installed
     from orgmem.records.models import Record
     from orgmem.search.query import MemoryQuery
+    from orgmem.tiers.context import ContextBlock
+    from orgmem.tiers.inbox import Inbox
+    from orgmem.tiers.key_values import KeyValues
+    from orgmem.tiers.sessions import Sessions
+    from orgmem.tiers.working import WorkingMemory
     from orgmem.versions.history import Revision
     from orgmem.versions.restoring import Restored
 
@@ -469,6 +475,61 @@ class Memory:
         from orgmem.integrations.install import install
 
         return install(self._team, target, remove=remove, **options)
+
+    # The tiers around the store
+
+    @cached_property
+    def inbox(self) -> Inbox:
+        """Raw text that waits, outside git and every search, until someone decides."""
+        from orgmem.tiers.inbox import Inbox
+
+        return Inbox(self._team)
+
+    @cached_property
+    def working(self) -> WorkingMemory:
+        """What a group has found out in the last hours."""
+        from orgmem.tiers.working import WorkingMemory
+
+        return WorkingMemory(self._team)
+
+    @cached_property
+    def sessions(self) -> Sessions:
+        """Conversations, with summaries and checkpoints."""
+        from orgmem.tiers.sessions import Sessions
+
+        return Sessions(self._team)
+
+    @cached_property
+    def kv(self) -> KeyValues:
+        """JSON values by namespace and key, preferences among them."""
+        from orgmem.tiers.key_values import KeyValues
+
+        return KeyValues(self._team)
+
+    def context(
+        self,
+        topic: str,
+        *,
+        session: str | None = None,
+        group: str | None = None,
+        budget: int = 2_000,
+        max_results: int = 5,
+        days: int | None = None,
+        threshold: float = 0.0,
+    ) -> ContextBlock:
+        """One Markdown block of at most `budget` tokens, from preferences, working memory, a session and records."""
+        from orgmem.tiers.context import context
+
+        return context(
+            self._parts,
+            topic,
+            session=session,
+            group=group,
+            budget=budget,
+            max_results=max_results,
+            days=days,
+            threshold=threshold,
+        )
 
     def _timed(self, answer: Callable[[Catalog], MemoryResult]) -> MemoryResult:
         started = time.perf_counter()

@@ -45,6 +45,14 @@ COMMANDS = {
         "watch": "watching.watch",
     },
     "Agents": {"hook": "hooking.hook", "mcp": "serving.mcp"},
+    "Tiers": {
+        "inbox": "inbox",
+        "working": "working",
+        "session": "sessions",
+        "kv": "key_values",
+        "context": "context.context",
+        "forget": "forgetting.forget",
+    },
     "Share": {
         "share": "sharing.share",
         "push": "sharing.push",
