@@ -1,0 +1,66 @@
+"""The only fields that a proposal may have. None of them runs, blocks or pins anything."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from orgmem.errors import InvalidQueryError
+from orgmem.exchange.documents.page import clipped
+from orgmem.records.document import Document
+from orgmem.records.kinds import Flat
+from orgmem.records.shapes import parse_record
+
+MAX_TEXT = 200_000
+MAX_PROPOSALS = 50
+_TITLE_LENGTH = 200
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def readable(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise InvalidQueryError(f"The text is over {MAX_TEXT:,} characters. Split it, or use `orgmem import`.")
+    return printable(text)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", text)).strip()
+
+
+def episode(kind: str, text: str, *, cause: str = "", outcome: str = "", prevention: str = "") -> Flat:
+    return {
+        "type": "episode",
+        "episodeType": kind,
+        "event": {"description": text if _title(text) in text else f"{_title(text)}\n{text}", "outcome": outcome},
+        "learning": {"rootCause": cause or None, "prevention": prevention or None},
+    }
+
+
+def knowledge(category: str, concept: str, definition: str = "") -> Flat:
+    if _title(concept) != concept:
+        definition = f"{concept}\n{definition}".strip()
+    return {"type": "semantic", "category": category, "concept": _title(concept), "definition": definition}
+
+
+def procedure(name: str, steps: Sequence[str]) -> Flat:
+    return {"type": "procedural", "name": _title(name or steps[0]), "steps": [{"action": step} for step in steps]}
+
+
+def finished(proposals: Sequence[Flat]) -> list[Flat]:
+    """Validated, without repeats."""
+    distinct = {repr(proposal).casefold(): proposal for proposal in proposals}.values()
+    records = (parse_record(Document(_printable_throughout(proposal))).record for proposal in distinct)
+    return [{key: value for key, value in record.items() if key != "id"} for record in records]
+
+
+def _printable_throughout(value: object) -> object:
+    """JSON escapes and Markdown entities can spell characters that the raw text did not hold."""
+    if isinstance(value, dict):
+        return {key: _printable_throughout(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_printable_throughout, value))
+    return printable(value) or "\ufffd" if isinstance(value, str) and value else value
+
+
+def _title(text: str) -> str:
+    return clipped(text.strip().partition("\n")[0], _TITLE_LENGTH)

@@ -1,0 +1,93 @@
+"""Proposals without a model."""
+
+from __future__ import annotations
+
+import re
+
+from orgmem.exchange.documents.decisions import decision_fields
+from orgmem.exchange.documents.page import Page, sentences
+from orgmem.exchange.documents.postmortems import postmortem_fields
+from orgmem.exchange.documents.recognition import kind_of_page
+from orgmem.exchange.documents.runbooks import runbook_fields
+from orgmem.records.kinds import Flat
+from orgmem.records.text import text_fields
+from orgmem.tiers.extraction.conversation import Turn, transcript, turns_in
+from orgmem.tiers.extraction.cues import category_of
+from orgmem.tiers.extraction.proposals import MAX_PROPOSALS, episode, finished, knowledge, printable, readable
+from orgmem.tiers.extraction.prose import Reader
+
+_CANDIDATE = re.compile(
+    r"(?P<headline>.+)\n\nThis command failed and later passed: (?P<command>(?s:.+?))"
+    r"(?:\nEdited in between: (?P<edited>.+))?(?:\n\n(?P<excerpt>(?s:.*)))?"
+)
+_WORD = re.compile(r"[^\W\u3400-\u9fff]+|[\u3400-\u9fff]")
+
+
+def by_rules(text: str) -> list[Flat]:
+    """Valid records without ids: at least one unless the text is blank, and exactly one for a line.
+
+    What the fields leave out of a note is kept as the first record's body. Raises InvalidQueryError past `MAX_TEXT`.
+    """
+    if not text.strip():
+        return []
+    text = readable(text) or ascii(text.strip()[:1000])
+    if candidate := _CANDIDATE.fullmatch(text):
+        return finished([_from_candidate(candidate)])
+    if turns := turns_in(text):
+        return finished(_from_conversation(turns))
+    first, *others = _from_document(text) or _from_note(text)
+    return finished([first if _hold([first, *others], text) else first | {"body": text}, *others])
+
+
+def _from_candidate(found: re.Match[str]) -> Flat:
+    """The hook knows that an edit came between the two runs, not that it was the cure."""
+    edited = f" after edits to {found['edited']}" if found["edited"] else ", with no edit seen in between"
+    record = episode("failure", found["headline"], outcome=f"The command later passed{edited}.")
+    record["event"]["trigger"] = found["command"]
+    paths = found["edited"].split(", ") if found["edited"] else []
+    return record | {"paths": paths, "body": found["excerpt"]}
+
+
+def _from_conversation(turns: list[Turn]) -> list[Flat]:
+    reader = Reader(conversation=True)
+    for turn in turns:
+        reader.read(turn.text)
+    records = list({repr(record): record for record in reader.records()}.values())
+    if 0 < len(records) <= MAX_PROPOSALS:
+        return records
+    whole = episode("learning", _opening(printable(turns[0].text) or "Conversation")) | {"body": transcript(turns)}
+    return [*records[: MAX_PROPOSALS - 1], whole]
+
+
+def _from_document(text: str) -> list[Flat]:
+    """A postmortem, decision record or runbook is read as `import` reads it."""
+    page = Page(text, "note")
+    if not page.title_block or not page.sections:
+        return []
+    kind = kind_of_page(page)
+    if kind == "failure":
+        return [postmortem_fields(page, kind)]
+    return [reader(page)] if (reader := {"decision": decision_fields, "procedure": runbook_fields}.get(kind)) else []
+
+
+def _from_note(text: str) -> list[Flat]:
+    reader = Reader(conversation=False)
+    reader.read(text)
+    records = reader.records()[:MAX_PROPOSALS]
+    if "\n" not in text and (told := [record for record in records if record["type"] != "semantic"]):
+        return told[:1]
+    if "\n" in text and records:
+        return records
+    opening = _opening(text)
+    return [knowledge(category_of(text[:1000]), opening, text.removeprefix(opening).strip())]
+
+
+def _opening(text: str) -> str:
+    return next(sentences(text))
+
+
+def _hold(records: list[Flat], text: str) -> bool:
+    """Whether every word of the text is in some field. The numbers of a list are no words."""
+    kept = " ".join(words for record in records for _, words in text_fields(record))
+    said = re.sub(r"(?m)^ {0,3}\d{1,2}[.)] ", "", text)
+    return set(_WORD.findall(said.casefold())) <= set(_WORD.findall(kept.casefold()))
