@@ -38,11 +38,14 @@ if TYPE_CHECKING:
     from orgmem.instinct.transfer import Transfer
     from orgmem.integrations.install import Installed
     from orgmem.records.models import Record
-    from orgmem.search.query import MemoryQuery
+    from orgmem.search.query import MemoryQuery, Search
     from orgmem.tiers.context import ContextBlock
+    from orgmem.tiers.forgetting import Forgetting
     from orgmem.tiers.inbox import Inbox
     from orgmem.tiers.key_values import KeyValues
+    from orgmem.tiers.query_history import QueryHistory
     from orgmem.tiers.sessions import Sessions
+    from orgmem.tiers.usage import Usage
     from orgmem.tiers.working import WorkingMemory
     from orgmem.versions.history import Revision
     from orgmem.versions.restoring import Restored
@@ -72,6 +75,12 @@ class Memory:
     @property
     def _cache(self) -> Cache:
         return self._parts.cache
+
+    @cached_property
+    def _usage(self) -> Usage:
+        from orgmem.tiers.usage import Usage
+
+        return Usage(self._team)
 
     @classmethod
     def open(
@@ -122,9 +131,14 @@ class Memory:
     def query(self, query: str | MemoryQuery | Mapping[str, Any] | None = None, /, **fields: Any) -> MemoryResult:
         """Search by keywords and meaning. `fields` are those of `MemoryQuery`, and override the query's own.
 
-        Up to five seconds go into embedding records that have no vectors yet.
+        Up to five seconds go into embedding records that have no vectors yet. The user's preferences stand in for a
+        `limit`, `sort_by` or `type` that is not given, and the question is counted in `queries`.
         """
-        return self._timed(lambda catalog: self._parts.search(catalog, query, **fields))
+
+        def answer(search: Search) -> MemoryResult:
+            return self._timed(lambda catalog: self._parts.engine.search(catalog, search, self._team.clock()))
+
+        return self._usage.query(answer, query, fields)
 
     def get(self, id: str) -> Record:
         """The record with its signals applied. Raises RecordNotFoundError or AmbiguousIdError."""
@@ -132,7 +146,9 @@ class Memory:
 
     def find(self, id: str) -> Hit:
         """As `get`, with the record as plain data and the path of its file."""
-        return self._parts.hit(self._cache.read(lambda catalog: entry_named(catalog, id)))
+        hit = self._parts.hit(self._cache.read(lambda catalog: entry_named(catalog, id)))
+        self._usage.count_shown(hit.id)
+        return hit
 
     def get_related(self, id: str, limit: int | None = 10, *, depth: int = 1) -> list[Record]:
         """The records of `related`."""
@@ -206,7 +222,7 @@ class Memory:
 
         return self._cache.read(
             lambda catalog: statistics(catalog, self._parts.clock(), self._parts.config.read().stale_after_days)
-        )
+        ) | self._usage.statistics()
 
     # Writing
 
@@ -505,6 +521,23 @@ class Memory:
         from orgmem.tiers.key_values import KeyValues
 
         return KeyValues(self._team)
+
+    @cached_property
+    def queries(self) -> QueryHistory:
+        """The questions that this user has asked, with how often."""
+        from orgmem.tiers.query_history import QueryHistory
+
+        return QueryHistory(self._team)
+
+    def forget(self, *, max_records: int | None = None, policy: str | None = None, apply: bool = False) -> Forgetting:
+        """Which of the team's records to archive so that `max_records` stay active. `apply` archives them.
+
+        `policy` is `oldest`, `least-used` or `lowest-confidence`. Both default to the team's settings, and a limit of
+        0 is none. Pinned records, and those that others cite as evidence, are spared.
+        """
+        from orgmem.tiers.forgetting import forget
+
+        return forget(self._team, self._usage.record_uses(), max_records, policy, apply=apply)
 
     def context(
         self,

@@ -106,6 +106,38 @@ def _folders(parts: Parts) -> Iterator[Finding]:
             yield Finding(purpose, "ok", f"{folder} ({_megabytes(folder):,.0f} MB)")
 
 
+def _database(parts: Parts) -> Iterator[Finding]:
+    if not parts.allows_private:
+        return
+    file = parts.state.path()
+    if not parts.state.exists:
+        nearest = next(parent for parent in file.parents if os.path.exists(parent))
+        if nearest.is_dir() and os.access(nearest, os.W_OK):
+            yield Finding("database", "ok", "None yet; it is made on first use.")
+        else:
+            yield Finding("database", "error", f"Cannot create {file}.", "Set ORGMEM_STATE_FILE to use another file.")
+        return
+    with parts.state.reading(wait=1) as db:
+        verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+    if verdict != "ok":
+        remedy = "Restore a backup, try `.recover` in sqlite3, or move it away to start an empty one."
+        yield Finding("database", "error", f"{file} is damaged: {verdict.splitlines()[-1]}", remedy)
+        return
+    with parts.state.writing(wait=1):  # a reader does not notice a lock
+        pass
+    yield Finding("database", "ok", f"{file} ({file.stat().st_size / 1e6:,.1f} MB)")
+
+
+def _user_settings(parts: Parts) -> Iterator[Finding]:
+    if not parts.allows_private:
+        return
+    problems, file = parts.user_config.read().problems, parts.user_config.path
+    for problem in problems:
+        yield Finding("settings", "warning", str(problem), "It is ignored until you mend or remove it.")
+    if not problems:
+        yield Finding("settings", "ok", str(file) if file.exists() else f"Your own would go in {file}")
+
+
 def _megabytes(folder: Path) -> float:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
@@ -148,6 +180,8 @@ _SUBJECTS = {
     "git hooks": _git_helpers,
     "claude": _claude,
     "cache": _folders,
+    "settings": _user_settings,
+    "database": _database,
     "model": _model,
     "hook log": _hook_errors,
 }

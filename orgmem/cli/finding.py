@@ -1,11 +1,13 @@
 """Commands that read: query, list, show and related."""
 
+import re
 import sys
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
 
-from orgmem import MemoryResult
+from orgmem import InvalidQueryError, Memory, MemoryResult, OrgmemError
 from orgmem.cli import terminal
 from orgmem.cli.options import Id, Json, Root, open_memory, option, project_paths
 
@@ -14,7 +16,7 @@ def _filter(*names: str, help: str, metavar: str | None = None) -> Any:
     return option(*names, help=help, metavar=metavar, panel="Filters")
 
 
-Type = Annotated[str | None, _filter("--type", metavar="KIND", help="episode, knowledge or procedure.")]
+Type = Annotated[str | None, _filter("--type", metavar="KIND", help="episode, knowledge, procedure or all.")]
 Tags = Annotated[
     list[str] | None, _filter("--tag", "-t", metavar="TAG", help="Has any of these tags; more come first.")
 ]
@@ -35,14 +37,29 @@ Status = Annotated[
 Sort = Annotated[str | None, option("--sort", metavar="BY", help="relevance, recency or confidence.")]
 Limit = Annotated[int, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many; 0 for all.")]
 
-_NOT_QUERY_FIELDS = ("words", "situation", "explain", "as_json", "root")
+_NOT_QUERY_FIELDS = ("words", "situation", "explain", "history", "clear_history", "as_json", "root")
+# A shell pastes a completion unquoted, so only words that mean nothing to it are offered.
+_PLAIN_WORDS = r"\w[\w./:+-]*( \w[\w./:+-]*)*"
+
+
+def _complete_question(ctx: typer.Context, incomplete: str) -> list[str]:
+    """The rest of each past question that starts with the words typed so far."""
+    before = "".join(f"{word} " for word in ctx.params.get("words") or ())
+    try:
+        past = open_memory(ctx).queries.list()
+    except (OrgmemError, OSError):
+        return []
+    typed = before + incomplete
+    texts = (one.text.rstrip("?？") for one in past if one.total_found != 0)
+    fitting = (text for text in texts if text[: len(typed)].lower() == typed.lower())
+    return [incomplete + text[len(typed) :] for text in fitting if re.fullmatch(_PLAIN_WORDS, text)][:20]
 
 
 def query(
     context: typer.Context,
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]", help="Plain text in any language, or - for stdin.", show_default=False),
+        typer.Argument(metavar="[TEXT]", help="Plain text in any language, or - for stdin.", show_default=False, autocompletion=_complete_question),
     ] = None,
     type: Type = None,
     tags: Tags = None,
@@ -61,12 +78,16 @@ def query(
         str | None, option("--context", metavar="TEXT", help="What you are doing. Ranks, never filters.")
     ] = None,
     sort: Sort = None,
-    limit: Limit = 10,
+    limit: Annotated[
+        int | None, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many (default 10); 0 for all.", show_default=False)
+    ] = None,
     mode: Annotated[str | None, option("--mode", metavar="MODE", help="hybrid (default), keyword or vector.")] = None,
     rank: Annotated[
         str | None, option("--rank", metavar="RANK", help="hybrid (default), or spec: by tags and confidence.")
     ] = None,
     explain: Annotated[bool, option("--explain", help="Show each part of a score.")] = False,
+    history: Annotated[bool, option("--history", help="List your past questions, or those that start with TEXT.")] = False,
+    clear_history: Annotated[bool, option("--clear-history", help="Forget your past questions and what they found.")] = False,
     as_json: Json = False,
     root: Root = None,
 ) -> None:
@@ -75,7 +96,17 @@ def query(
     Example: orgmem query "token rejected after deploy" --tag jwt
     """
     text = sys.stdin.buffer.read(1_000_000).decode("utf-8-sig", "replace") if words == ["-"] else " ".join(words or ())
-    result = _search(context, text=text, context=situation)
+    memory = open_memory(context)
+    if clear_history:
+        if text:
+            raise InvalidQueryError("--clear-history forgets every question, so it takes no text.")
+        cleared = memory.queries.clear()
+        terminal.report({"cleared": cleared}, f"Forgot {terminal.count(cleared, 'question')}.", as_json)
+        return
+    if history:
+        _print_history(memory, text, 20 if limit is None else limit or None, as_json)
+        return
+    result = _search(memory, context, text=text, context=situation)
     if as_json:
         terminal.print_json(result.to_dict(explain=explain))
     elif _has_hits(result):
@@ -83,6 +114,8 @@ def query(
 
         print_results(result, explain=explain)
         _note_the_rest(result)
+    else:
+        _suggest(memory, text)
 
 
 def list_records(
@@ -106,7 +139,7 @@ def list_records(
 
     Example: orgmem list --episode-type failure --since 30d
     """
-    result = _search(context)
+    result = _search(open_memory(context), context, type=type or "all")  # preferences are for `query` alone
     if as_json:
         terminal.print_json(result.to_dict())
     elif _has_hits(result):
@@ -153,12 +186,39 @@ def related(
         _note_the_rest(result)
 
 
-def _search(command: typer.Context, /, **more: Any) -> MemoryResult:
+def _search(memory: Memory, command: typer.Context, /, **more: Any) -> MemoryResult:
     """Run the query that the command's options spell; they are named after its fields."""
-    memory = open_memory(command)
     fields = {name: value for name, value in command.params.items() if name not in _NOT_QUERY_FIELDS}
-    fields |= {"paths": project_paths(memory, fields["paths"]), "limit": fields["limit"] or None}
-    return memory.query(fields | more)
+    if (limit := fields.pop("limit")) is not None:
+        fields["limit"] = limit or None
+    return memory.query(fields | {"paths": project_paths(memory, fields["paths"])} | more)
+
+
+def _suggest(memory: Memory, text: str) -> None:
+    with suppress(OrgmemError):  # the query has named the database's fault already
+        if similar := memory.queries.suggest(text):
+            terminal.note("\n  ".join(["Earlier questions that found something:", *(one.text for one in similar)]))
+
+
+def _print_history(memory: Memory, prefix: str, limit: int | None, as_json: bool) -> None:
+    past = memory.queries.list(prefix, limit=limit)
+    if as_json or not past:
+        terminal.report({"queries": [one.to_dict() for one in past]}, "No past questions.", as_json)
+        return
+    from orgmem.cli.canvas import Canvas, text
+
+    canvas = Canvas()
+    rows = [
+        [
+            text(f"{one.times:,}"),
+            text("" if one.total_found is None else f"{one.total_found:,}"),
+            text(f"{one.asked_at:%Y-%m-%d}", "dim"),
+            text(one.text),
+        ]
+        for one in past
+    ]
+    canvas.table(("TIMES", "FOUND", "LAST", "QUESTION"), rows, right=(0, 1))
+    canvas.print()
 
 
 def _has_hits(result: MemoryResult) -> bool:

@@ -44,6 +44,7 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
         "stale": _some(numbers["stale"]),
         "disputed": _some(numbers["disputed"]),
         "signals": f"{numbers['signals']:,}" if numbers["signals"] else "",
+        "inbox": f"{numbers['inbox']:,} waiting  (see `orgmem inbox review`)" if numbers["inbox"] else "",
         "broken files": f"{numbers['brokenFiles']:,}  (see `orgmem check`)" if numbers["brokenFiles"] else "",
     }
     canvas = Canvas()
@@ -59,6 +60,11 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
             canvas.line(text(heading, "bold"))
             cells = [[text(one["id"], "cyan"), text(str(one[times])), text(one["title"])] for one in numbers[key][:10]]
             canvas.table(("ID", "TIMES", "TITLE"), cells, right=(1,))
+    if numbers["unanswered"]:
+        canvas.line()
+        canvas.line(text("Your frequent questions that found nothing", "bold"))
+        cells = [[text(f"{one['times']:,}"), text(one["text"])] for one in numbers["unanswered"]]
+        canvas.table(("TIMES", "QUESTION"), cells, right=(0,))
     canvas.print()
 
 
@@ -88,7 +94,7 @@ def _some(ids: list[str]) -> str:
 
 
 def doctor(context: typer.Context, as_json: Json = False, root: Root = None) -> None:
-    """Check the store, caches, model and hooks, and say how to mend each fault.
+    """Check the store, caches, database, model and hooks, and say how to mend each fault.
 
     Example: orgmem doctor
     """

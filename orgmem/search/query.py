@@ -17,13 +17,27 @@ Moment = datetime | date | str
 Words = str | Iterable[str]
 
 
+class _UnsaidText(str):
+    """A default, which a preference may replace. The same value, once given, is a plain `str` and stands."""
+
+
+class _UnsaidNumber(int):
+    """As `_UnsaidText`."""
+
+
+_ANY_TYPE, _BY_RELEVANCE, _TEN = _UnsaidText("all"), _UnsaidText("relevance"), _UnsaidNumber(10)
+
+
 @dataclass(frozen=True)
 class MemoryQuery:
-    """A search. Every field is optional; with no text or keywords it lists what the filters let through."""
+    """A search. Every field is optional; with no text or keywords it lists what the filters let through.
+
+    The user's preferences stand in for a `type`, `limit` or `sort_by` that is not given.
+    """
 
     text: str = ""
     """Plain words in any language, never a query syntax."""
-    type: str = "all"
+    type: str = _ANY_TYPE
     """`episode`, `knowledge` (or `semantic`), `procedure` (or `procedural`), or `all`."""
     keywords: Words = ()
     """A record must hold at least one."""
@@ -43,9 +57,9 @@ class MemoryQuery:
     """Files or folders, relative to the project; a record's `paths` must match one."""
     status: str = "active"
     """`active`, `superseded`, `archived` or `all`."""
-    limit: int | None = 10
+    limit: int | None = _TEN
     """None means every match."""
-    sort_by: str = "relevance"
+    sort_by: str = _BY_RELEVANCE
     """`relevance`, `recency` or `confidence`."""
     mode: str = "hybrid"
     """`hybrid`, `keyword` or `vector`."""
@@ -80,14 +94,22 @@ class Search(NamedTuple):
         return self.text or " ".join(self.keywords)
 
     @property
+    def is_filtered(self) -> bool:
+        """Whether a record could answer the question and still be left out."""
+        narrowing = (self.type, self.tags, self.since, self.until, self.category, self.episode_type, self.paths)
+        needs_keywords = bool(self.text and self.keywords)
+        return any(narrowing) or needs_keywords or self.min_confidence > 0 or self.status not in ("active", "all")
+
+    @property
     def background(self) -> str:
         """What ranks second, and never filters by score."""
         return " ".join([self.context, *(self.keywords if self.text else ())]).strip()
 
 
-def make_search(query: str | MemoryQuery | Mapping[str, Any] | None, given: Mapping[str, Any], now: datetime) -> Search:
-    """Merge a query and keyword arguments, whose names may be camelCase. Raises InvalidQueryError."""
-    values = dict(vars(query if isinstance(query, MemoryQuery) else MemoryQuery()))
+def given_fields(query: str | MemoryQuery | Mapping[str, Any] | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What a query and keyword arguments say, whose names may be camelCase. Raises InvalidQueryError."""
+    own = vars(query) if isinstance(query, MemoryQuery) else {}
+    values = {name: value for name, value in own.items() if not isinstance(value, _UnsaidText | _UnsaidNumber)}
     names = {fold(field.name): field.name for field in fields(MemoryQuery)}
     names |= {"sort": "sort_by", "path": "paths", "tag": "tags", "keyword": "keywords"}
     first = {"text": query} if isinstance(query, str) else query if isinstance(query, Mapping) else {}
@@ -96,6 +118,12 @@ def make_search(query: str | MemoryQuery | Mapping[str, Any] | None, given: Mapp
             raise InvalidQueryError(f"{name!r} is not a field of a query{did_you_mean(name, names.values())}.")
         if value is not None or name == "limit":
             values[names[fold(name)]] = value
+    return values
+
+
+def make_search(query: str | MemoryQuery | Mapping[str, Any] | None, given: Mapping[str, Any], now: datetime) -> Search:
+    """Merge a query and keyword arguments over the defaults. Raises InvalidQueryError."""
+    values = vars(MemoryQuery()) | given_fields(query, given)
     start, end = _read("time_range", _ends, values.pop("time_range") or (None, None))
     values |= {"since": values["since"] or start, "until": values["until"] or end}
     readers: dict[str, Callable[[Any], Any]] = _READERS | {
