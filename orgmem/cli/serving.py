@@ -1,14 +1,19 @@
 """Commands that serve the memory to other programs."""
 
 import gc
+from typing import Annotated
 
 import typer
 
 from orgmem.cli.extras import require_extra
-from orgmem.cli.options import Root
+from orgmem.cli.options import Root, option
 
 
-def mcp(context: typer.Context, root: Root = None) -> None:
+def mcp(
+    context: typer.Context,
+    private: Annotated[bool, option("--private", help="Also serve your private records and preferences.")] = False,
+    root: Root = None,
+) -> None:
     """Serve the memory to a coding agent over MCP, until stdin closes.
 
     Example: claude mcp add orgmem -- orgmem mcp
@@ -17,4 +22,4 @@ def mcp(context: typer.Context, root: Root = None) -> None:
     from orgmem.mcp_server.server import serve
 
     gc.set_threshold(2_000, 10, 10)  # short commands hardly collect; this one may run for days
-    serve(root or context.find_root().params.get("root"))
+    serve(root or context.find_root().params.get("root"), private=private)

@@ -14,7 +14,7 @@ from orgmem.search.results import Hit
 
 # Claude Code refuses a result of 25,000 tokens, and a Chinese character can take more than one.
 PAGE_CHARACTERS = 12_000
-_FLAGS = ("disputed", "stale", "pinned", "flaky")
+_FLAGS = ("disputed", "stale", "pinned", "flaky", "private")
 
 
 class Shape(BaseModel):
@@ -36,7 +36,7 @@ class Summary(Shape):
     confidence: float
     date: str = ""
     source: str = ""
-    flags: list[str] = Field([], description="disputed, stale, pinned, flaky, superseded or archived.")
+    flags: list[str] = Field([], description="disputed, stale, pinned, flaky, private, superseded or archived.")
     superseded_by: str = ""
 
     @classmethod
@@ -97,14 +97,18 @@ class Whole(Result):
         return cls(id=hit.id, path=hit.path, part=text[offset:end], next_offset=end if end < len(text) else None)
 
 
-class Written(Result):
-    id: str
-    path: str
+class Write(Result):
+    inbox: str = Field("", description="The inbox item that holds this write until a person promotes it.")
+
+
+class Written(Write):
+    id: str = Field("", description="Absent while a new record waits in the inbox.")
+    path: str = ""
     changed: bool
     duplicates: list[Summary] = Field([], description="Active records that say nearly the same.")
 
 
-class Weighed(Result):
+class Weighed(Write):
     id: str
     confidence: float
     disputed: bool

@@ -33,9 +33,9 @@ _MOST_LINES = 12
 _LONGEST_LINE = 600
 
 
-def serve(root: str | None) -> None:
+def serve(root: str | None, *, private: bool = False) -> None:
     """Answer on stdio until stdin closes. Meanwhile the SDK points descriptor 1 at stderr, for stray output."""
-    session = Session(root)
+    session = Session(root, private=private)
     tools = Tools(session)
     server = _Server("orgmem", version=__version__, instructions=INSTRUCTIONS, log_level="WARNING")
     offered: list[tuple[Callable[..., Result], str, ToolAnnotations]] = [

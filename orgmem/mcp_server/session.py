@@ -25,7 +25,8 @@ class Notices(Reporter):
 
 
 class Session:
-    def __init__(self, root: str | None) -> None:
+    def __init__(self, root: str | None, *, private: bool = False) -> None:
+        self._private = private
         self.id = f"agent-{random_suffix(10)}"
         self.notices = Notices()
         self._root = root or os.environ.get("ORGMEM_ROOT")
@@ -55,7 +56,7 @@ class Session:
     def _open(self) -> Memory:
         start = self._root or os.environ.get("CLAUDE_PROJECT_DIR") or None
         try:
-            return Memory.open(start, search_parents=not self._root, reporter=self.notices)
+            return Memory.open(start, search_parents=not self._root, private=self._private, reporter=self.notices)
         except StoreNotFoundError as error:
             raise StoreNotFoundError(
                 f"{error} This server need not be restarted for that. If the folder is wrong, the user can add "

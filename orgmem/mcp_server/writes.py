@@ -1,18 +1,21 @@
 """Everything that an agent may write. No other module of the server changes the store.
 
 An agent names fields from the table below and never by their path, so it cannot reach a step's `run` or `check`, an
-automatic trigger, `pinned`, `confidence` or `source`.
+automatic trigger, `pinned`, `confidence` or `source`. With `agentWrites: inbox`, a write passes the same checks and then
+waits in the inbox.
 """
 
 from collections.abc import Mapping
 from typing import Any
 
 from orgmem.errors import InvalidQueryError
+from orgmem.exchange.single import record_from_words
 from orgmem.instinct.gist import one_line
 from orgmem.instinct.guide import Plan
 from orgmem.mcp_server.results import Summary, Weighed, Written
 from orgmem.memory import Memory
 from orgmem.records.models import Source
+from orgmem.records.text import title_of
 from orgmem.search.results import Hit
 
 AGENT = "agent"
@@ -43,8 +46,12 @@ def remember(memory: Memory, kind: str, text: str, details: str | None, given: M
     if not text.strip():
         raise InvalidQueryError("text: is empty. Give the lesson, or what happened, in one line.")
     fields = _fields(kind, {name: value for name, value in given.items() if value})
+    words = f"{text.strip()}\n{details or ''}"
+    if memory.inbox.takes_agent_writes:
+        held = _held(memory, words, action="add", record=record_from_words(kind, words, fields))
+        return Written(changed=False, **held)
     with memory.batch():
-        id = memory.add_words(kind, f"{text.strip()}\n{details or ''}", fields | {"source": {"by": AGENT}})
+        id = memory.add_words(kind, words, fields | {"source": {"by": AGENT}})
         return _written(memory, id, changed=True)
 
 
@@ -66,6 +73,8 @@ def update(memory: Memory, id: str, given: Mapping[str, Any], superseded_by: str
         changes = {field: value for field, value in changes.items() if value != (_value_at(hit.data, field) or None)}
         if changes.get("status") == "active":
             changes["supersededBy"] = None
+        if memory.inbox.takes_agent_writes and (changes or superseded_by):
+            return _hold_update(memory, hit, changes, superseded_by)
         if superseded_by:
             memory.supersede(hit.id, superseded_by)
         if changed := bool(changes or superseded_by):
@@ -81,27 +90,57 @@ def feedback(memory: Memory, id: str, *, helped: bool, reason: str, session: str
             raise InvalidQueryError(
                 f"{hit.id} is an episode. Episodes are facts and take no verdict; correct a wrong one with `update`."
             )
-        if helped:
+        _check_verdict(hit, reason, helped=helped)
+        held = {}
+        if memory.inbox.takes_agent_writes:
+            verdict = "helped" if helped else "wrong"
+            text = f"{hit.id} {'helped' if helped else 'proved wrong'}: {one_line(title_of(hit.data))}"
+            held = _held(memory, text, action="feedback", id=hit.id, verdict=verdict, reason=reason, run=session)
+        elif helped:
             _support(memory, hit, reason, session)
         else:
             episode = _contradict(memory, hit, reason)
         record = memory.find(hit.id).data
-        return Weighed(id=hit.id, confidence=record["confidence"], disputed=record["disputed"], episode=episode)
+        return Weighed(id=hit.id, confidence=record["confidence"], disputed=record["disputed"], episode=episode, **held)
+
+
+def _hold_update(memory: Memory, hit: Hit, changes: Mapping[str, Any], superseded_by: str | None) -> Written:
+    if superseded_by:
+        if memory.find(superseded_by).id == hit.id:
+            raise InvalidQueryError(f"Both ids name {hit.id}; give two different records.")
+        changes = {"status": "superseded", "supersededBy": superseded_by}
+    text = f"Change {hit.id}: {one_line(title_of(hit.data))}"
+    held = _held(memory, text, action="update", id=hit.id, changes=changes)
+    return Written(id=hit.id, path=hit.path, changed=False, **held)
+
+
+def _held(memory: Memory, text: str, **proposal: Any) -> dict[str, Any]:
+    """Put a write into the inbox, and return the fields of a result that say so."""
+    id = memory.inbox.propose(text, proposal).id
+    notice = (
+        f"This team reviews agents' writes, so this one waits in the inbox as {id} and the memory is unchanged. "
+        "Do not repeat it; tell the user, who decides with `orgmem inbox review`."
+    )
+    return {"inbox": id, "notices": [notice]}
+
+
+def _check_verdict(hit: Hit, reason: str, *, helped: bool) -> None:
+    if not helped and not reason.strip():
+        raise InvalidQueryError("reason: is required. Say what you saw that shows the record to be wrong.")
+    # Support lifts a dispute and raises confidence, and those are what hold an automatic procedure back.
+    if helped and _has_commands(hit) and hit.data["trigger"]["type"] == "automatic":
+        raise InvalidQueryError(f"{hit.id} runs commands by itself, so only its runs or a person can vouch for it.")
 
 
 def _support(memory: Memory, hit: Hit, reason: str, session: str) -> None:
-    # Support lifts a dispute and raises confidence, and those are what hold an automatic procedure back.
-    if _has_commands(hit) and hit.data["trigger"]["type"] == "automatic":
-        raise InvalidQueryError(f"{hit.id} runs commands by itself, so only its runs or a person can vouch for it.")
     if all(entry.get("run") != session for entry in [*hit.data["evidence"], *hit.data["pendingEvidence"]]):
         note = {"note": one_line(reason, 1000)} if reason.strip() else {}
         memory.add_signal(hit.id, "supported", run=session, source={"by": AGENT}, **note)
 
 
 def _contradict(memory: Memory, hit: Hit, reason: str) -> str:
-    if not reason.strip():
-        raise InvalidQueryError("reason: is required. Say what you saw that shows the record to be wrong.")
-    episode = memory.add_words("episode", reason, {"related": [hit.id], "source": {"by": AGENT}})
+    fields = {"related": [hit.id], "private": hit.data.get("private"), "source": {"by": AGENT}}
+    episode = memory.add_words("episode", reason, fields)
     memory.add_signal(hit.id, "contradicted", episode=episode, source={"by": AGENT})
     return episode
 
