@@ -220,9 +220,12 @@ class Memory:
         """Counts of the store, as `orgmem stats --json` prints them."""
         from orgmem.curation.stats import statistics
 
-        return self._cache.read(
-            lambda catalog: statistics(catalog, self._parts.clock(), self._parts.config.read().stale_after_days)
-        ) | self._usage.statistics()
+        return (
+            self._cache.read(
+                lambda catalog: statistics(catalog, self._parts.clock(), self._parts.config.read().stale_after_days)
+            )
+            | self._usage.statistics()
+        )
 
     # Writing
 

@@ -27,3 +27,16 @@ def test_add_loads_nothing_for_searching(model, project):
 
 def test_version_loads_almost_nothing(folder):
     assert not imported(folder, "--version") & (NEVER | {"numpy", "pydantic", "ruamel", "whoosh"})
+
+
+def test_counting_a_query_starts_no_program_after_the_first_time(project, tmp_path):
+    project.run("add", "episode", "The certificate expired")
+    project.run("kv", "set", "limit", "3", "--namespace", "preferences")
+    project.commit()
+    project.run("query", "certificate")
+    trace = tmp_path / "git-trace"
+    report = project.run("query", "certificate", env={"GIT_TRACE": str(trace), "PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert not trace.exists()
+    assert not re.findall(r"orgmem\.tiers\.(?:inbox|sessions|working|context|forgetting)|pydantic|ruamel", report)
+    assert project.json("query", "--history")["queries"][0]["times"] == 2
+    assert project.git("status", "--porcelain") == ""

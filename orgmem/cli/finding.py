@@ -59,7 +59,12 @@ def query(
     context: typer.Context,
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]", help="Plain text in any language, or - for stdin.", show_default=False, autocompletion=_complete_question),
+        typer.Argument(
+            metavar="[TEXT]",
+            help="Plain text in any language, or - for stdin.",
+            show_default=False,
+            autocompletion=_complete_question,
+        ),
     ] = None,
     type: Type = None,
     tags: Tags = None,
@@ -79,15 +84,22 @@ def query(
     ] = None,
     sort: Sort = None,
     limit: Annotated[
-        int | None, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many (default 10); 0 for all.", show_default=False)
+        int | None,
+        typer.Option(
+            "--limit", "-n", metavar="N", min=0, help="At most this many (default 10); 0 for all.", show_default=False
+        ),
     ] = None,
     mode: Annotated[str | None, option("--mode", metavar="MODE", help="hybrid (default), keyword or vector.")] = None,
     rank: Annotated[
         str | None, option("--rank", metavar="RANK", help="hybrid (default), or spec: by tags and confidence.")
     ] = None,
     explain: Annotated[bool, option("--explain", help="Show each part of a score.")] = False,
-    history: Annotated[bool, option("--history", help="List your past questions, or those that start with TEXT.")] = False,
-    clear_history: Annotated[bool, option("--clear-history", help="Forget your past questions and what they found.")] = False,
+    history: Annotated[
+        bool, option("--history", help="List your past questions, or those that start with TEXT.")
+    ] = False,
+    clear_history: Annotated[
+        bool, option("--clear-history", help="Forget your past questions and what they found.")
+    ] = False,
     as_json: Json = False,
     root: Root = None,
 ) -> None:
