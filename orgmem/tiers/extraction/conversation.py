@@ -55,11 +55,11 @@ def _turn(item: object) -> Turn | None:
     if not isinstance(item, dict) or item.get("isMeta"):
         return None
     message = item["message"] if isinstance(item.get("message"), dict) else item
-    role, content = message.get("role") or message.get("type"), message.get("content", message.get("text"))
+    role, content = str(message.get("role") or message.get("type")), message.get("content", message.get("text"))
     if isinstance(content, list):
         pieces = (piece.get("text") if isinstance(piece, dict) else piece for piece in content)
         content = "\n".join(piece for piece in pieces if isinstance(piece, str))
-    is_message = isinstance(role, str) and ("role" in message or _ROLE.fullmatch(role))
+    is_message = "role" in message or _ROLE.fullmatch(role)
     return Turn(role, content.strip()) if is_message and isinstance(content, str) else None
 
 

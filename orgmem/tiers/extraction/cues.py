@@ -25,13 +25,14 @@ CAUSE_LABEL = _cue(
 PREVENTION_LABEL = _cue(r"^(?:prevention|lesson|takeaway|action item)s?: ", r"^(?:预防|改进|教训)(?:措施)?[:：] ?")
 _CAUSE = _cue(
     CAUSE_LABEL.pattern,
-    r"\b(?:root cause|caused by|turn(?:s|ed) out|the (?:cause|culprit|reason|problem|issue|bug) (?:was|is)|traced it)\b",
+    r"\b(?:root cause|caused|turn(?:s|ed) out|the (?:cause|culprit|reason|problem|issue|bug) (?:was|is)|traced it)\b",
     r"^(?:(?:it|that|this)(?:['’]s| is| was| happen\w+| fail\w+)? )?(?:because|due to)\b",
     r"根因|根本原因|原因(?:是|在于)|原来是|发现是|问题(?:出在|在于)|^(?:这?是)?(?:因为|由于)|是.{2,40}(?:导致|引起|造成)的",
 )
 _PREVENTION = _cue(
     PREVENTION_LABEL.pattern,
-    r"\b(?:to (?:prevent|avoid) (?:this|that|it|a repeat)|from now on|next time|going forward|in (?:the )?future|we now)\b",
+    r"\b(?:to (?:prevent|avoid) (?:this|that|it|a repeat)|from now on|next time|going forward"
+    r"|in (?:the )?future|we now)\b",
     r"以后|今后|下次|为了?(?:避免|防止)|后续[要需应]",
 )
 _FIX = _cue(
@@ -40,7 +41,8 @@ _FIX = _cue(
     r"^(?:解决|修复)(?:办法|方法|方案)?[是:：]",
 )
 _DECISION = _cue(
-    r"\b(?:decided|agreed (?:to|on|that)|we chose|settled on|(?:let['’]s|we['’]ll|we will) (?:go with|use|switch to))\b",
+    r"\b(?:decided|agreed (?:to|on|that)|we chose|settled on|(?:let['’]s|we['’]ll"
+    r"|we will) (?:go with|use|switch to))\b",
     r"^decision:|\bwe(?:['’]re| are) going with\b|决定|选定|最终(?:选|采用)|敲定|决策[:：]",
 )
 _ORDER = _cue(
@@ -50,36 +52,46 @@ _ORDER = _cue(
     r"禁止|严禁|必须|务必|(?<!要)不要|不得(?!不)|不允许|不准|千万|一定要|切勿|一律|避免|尽量|优先|记得|记住|建议|应该(?!是)|应当|只能|不能超过",
 )
 _FAILURE = _cue(
-    r"\b(?:failed|failing|broke|crash(?:ed|ing)|hung|timed out|timing out|(?:went|was|were|is) down|outage|incident)\b",
-    r"\b(?:(?:is|was|were|are|got) (?:broken|stuck|rejected|killed|corrupted|lost)|ran out of|stopped working|leaked)\b",
-    r"\b(?:threw|throwing|returned|returning|got|getting|saw|seeing) (?:an? |the |HTTP )?(?:[45]\d\ds?|\w*(?:error|exception)s?)\b",
-    r"\b(?:oom.?killed|deadlocked|panicked|segfaulted)\b|^(?:problem|\w*error|\w*exception|fatal):",
+    r"\b(?:failed|failing|died|broke|crash(?:ed|ing)|hung|timed out|timing out|(?:went|was|were"
+    r"|is) down|outage|incident)\b",
+    r"\b(?:(?:is|was|were|are|got) (?:broken|stuck|rejected|killed|corrupted|dropped|lost)"
+    r"|ran out of|stopped working|leaked)\b",
+    r"\b(?:threw|throwing|returned|returning|got|getting|saw|seeing) (?:an? |the "
+    r"|HTTP )?(?:[45]\d\ds?|\w*(?:error|exception)s?)\b",
+    r"\b(?:oom.?killed|deadlocked|panicked|segfaulted)\b|^(?:problem|\w*error|\w*exception|fatal):|\bERR!",
     r"失败|报错|崩溃|挂了|宕机|故障|事故|超时了|卡死|不可用|丢失|打满|耗尽|出错|泄漏|^(?:问题|现象)[:：]",
 )
-_PRESENT_FAILURE = _cue(r"\b(?:fails|crashes|hangs|times out|breaks|throws)\b", r"超时(?!时间)|异常")
+_PRESENT_FAILURE = _cue(r"\b(?:fails|crashes|hangs|times out|breaks|throws|errors out)\b", r"超时(?!时间)|异常")
 _GENERAL = _cue(r"^(?:if|when|whenever)\b", r"如果|否则|^若|[就则]?会(?:导致|失败|报错|崩溃)")
 _SUCCESS = _cue(
     r"\b(?:succeeded|shipped|went (?:well|smoothly)|sped up|halved|(?:cut|reduced|improved) .{1,60}\b(?:from|by) \d)",
     r"成功|顺利|提升了|降低了|缩短[了到]|降到了?",
 )
 _FACT = _cue(
-    r"\b(?:at most|at least|limited to|limit is|defaults? (?:to|is)|expires? (?:after|in|every)|requires|depends on)\b",
-    r"\b(?:only (?:supports|accepts|works|allows)|(?:does not|doesn['’]t) support|lives? in|is stored in|note that|fyi)\b",
+    r"\b(?:at most|at least|(?:supports|accepts|allows) only|limited to|limit is|defaults? (?:to"
+    r"|is)|expires? (?:after|in|every)|requires|depends on)\b",
+    r"\b(?:only (?:supports|accepts|works|allows)|(?:does not|doesn['’]t) support|lives? in"
+    r"|is stored in|note that|fyi)\b",
     r"上限|最多|默认|只支持|不支持|依赖|有效期|存放在|注意",
 )
 _ASIDE = _cue(
     r"[?？]\W*$|[吗呢][。！]?$",
     r"\b(?:let me|i['’]ll|i will|i should|no worries|(?:don['’]t|do not) (?:worry|know|think)|never ?mind|happy to)\b",
-    r"\b(?:should (?:be (?:fine|ok|good|done|back|ready)|work|do it)|must (?:be (?:nice|tired)|have)|see you|you['’]re welcome)\b",
+    r"\b(?:should (?:be (?:fine|ok|good|done|back|ready)|work|do it)|must (?:be (?:nice|tired)"
+    r"|have)|see you|you['’]re welcome)\b",
     r"我来|我看看|我查一下|稍等|不要紧|不客气|不要担心|下次(?:见|再聊)|应该(?:没问题|可以|好了)",
 )
 _OPENING = _cue(
-    r"^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|right|great|thanks|hi|hey|hello|also|and|so|oh|ah|btw|by the way|got it|found it"
+    r"^(?:(?:btw|and|also|so) |(?:ok(?:ay)?|yes|yeah|yep|sure|right|great|thanks|hi|hey|hello|also"
+    r"|and|so|oh|ah|btw|by the way|got it|found it"
     r"|好的?|嗯|对了?|是的|另外|还有|谢谢|你好|找到了|查到了)[,，:：!！] ?)+"
 )
+_FORBIDS = _cue(r"\b(?:never|do not|don['’]ts?|not to|avoid|forbidden|pitfalls|anti-?patterns)\b|禁止|严禁|不要|避免")
+_GOVERNS = _cue(r"^(?:when|if|for|in|before|after) |[时前后][:：]")
 _AVOID = _cue(r"^(?:avoid|避免)|\banti-?pattern|\bpitfall|\bbad idea\b|反模式|陷阱")
 _BINDING = _cue(
-    r"\b(?:never|must|always|do not|don['’]t|forbidden|required?|requires|not allowed|only|at most|limit(?:ed)?)\b",
+    r"\b(?:never|must|always|do not|don['’]ts?|not to|forbidden|required?|requires|not allowed|only"
+    r"|at most|limit(?:ed)?)\b",
     r"禁止|严禁|必须|务必|不要|不得|不能|不允许|不准|千万|一定要|切勿|一律|只能|只支持|上限|最多",
 )
 
@@ -89,8 +101,8 @@ def role_of(sentence: str) -> Role:
     general = _GENERAL.search(bare)
     if _ASIDE.search(bare):
         return "aside"
-    if _PREVENTION.search(bare):
-        return "prevention"
+    if prevention := _PREVENTION.search(bare):
+        return "failure" if not general and _FAILURE.search(bare[: prevention.start()]) else "prevention"
     if _DECISION.search(bare):
         return "decision"
     if _CAUSE.search(bare):
@@ -118,6 +130,15 @@ def is_complaint(sentence: str) -> bool:
 
 def advises(sentence: str) -> bool:
     return bool(_ORDER.search(sentence) or _PREVENTION.search(sentence))
+
+
+def forbids(lead: str) -> bool:
+    return bool(_FORBIDS.search(lead))
+
+
+def governs(lead: str) -> bool:
+    """Under "Never:" or "When refunding:", an item alone would mean something else."""
+    return bool(advises(lead) or forbids(lead) or _GOVERNS.search(lead))
 
 
 def without_opening(sentence: str) -> str:

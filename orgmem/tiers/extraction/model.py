@@ -12,8 +12,8 @@ from orgmem.records.kinds import Flat
 from orgmem.store.secrets import redact
 from orgmem.tiers.extraction.conversation import transcript, turns_in
 from orgmem.tiers.extraction.endpoint import Endpoint, ExtractionError
-from orgmem.tiers.extraction.proposals import printable, readable
-from orgmem.tiers.extraction.replies import FORMAT, SCHEMA, SYSTEM_PROMPT, records_in
+from orgmem.tiers.extraction.proposals import keeping, printable, readable
+from orgmem.tiers.extraction.replies import EXAMPLES, FORMAT, SCHEMA, SYSTEM_PROMPT, records_in
 from orgmem.user_config import UserConfig
 
 MAX_SENT = 50_000
@@ -28,8 +28,15 @@ class _Reply(NamedTuple):
 
 def by_model(parts: Parts, config: UserConfig, text: str) -> tuple[list[Flat], str]:
     """The proposals, and the model's name."""
-    endpoint, text = Endpoint(config), readable(text)
-    text = printable(transcript(turns_in(text))) or text
+    text = readable(text)
+    if turns := turns_in(text):
+        return _ask(parts, config, printable(transcript(turns)))
+    records, name = _ask(parts, config, text)
+    return keeping(text, records), name
+
+
+def _ask(parts: Parts, config: UserConfig, text: str) -> tuple[list[Flat], str]:
+    endpoint = Endpoint(config)
     if len(text) > MAX_SENT:
         raise ExtractionError(f"The text is over the {MAX_SENT:,} characters that are sent to a model. Split it.")
     request = _request(config, endpoint, text)
@@ -52,6 +59,7 @@ def _request(config: UserConfig, endpoint: Endpoint, text: str) -> dict[str, Any
     return ({"model": config.llm_model} if config.llm_model else {}) | {
         "messages": [
             {"role": "system", "content": f"{config.llm_system_prompt or SYSTEM_PROMPT}\n\n{FORMAT}"},
+            *([] if config.llm_system_prompt else EXAMPLES),
             {"role": "user", "content": asked},
         ],
         "temperature": config.llm_temperature,

@@ -10,10 +10,12 @@ from orgmem.exchange.documents.page import clipped
 from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
 from orgmem.records.shapes import parse_record
+from orgmem.records.text import text_fields
 
 MAX_TEXT = 200_000
 MAX_PROPOSALS = 50
 _TITLE_LENGTH = 200
+_WORD = re.compile(r"[^\W\u3400-\u9fff]+|[\u3400-\u9fff]")
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -47,10 +49,21 @@ def procedure(name: str, steps: Sequence[str]) -> Flat:
 
 
 def finished(proposals: Sequence[Flat]) -> list[Flat]:
-    """Validated, without repeats."""
-    distinct = {repr(proposal).casefold(): proposal for proposal in proposals}.values()
-    records = (parse_record(Document(_printable_throughout(proposal))).record for proposal in distinct)
+    """Validated, without repeats. A small model gives the same words once for each category."""
+    distinct: dict[str, Flat] = {}
+    for proposal in proposals:
+        distinct.setdefault(repr(proposal | {"category": "", "episodeType": ""}).casefold(), proposal)
+    records = (parse_record(Document(_printable_throughout(proposal))).record for proposal in distinct.values())
     return [{key: value for key, value in record.items() if key != "id"} for record in records]
+
+
+def keeping(note: str, records: list[Flat]) -> list[Flat]:
+    """The note becomes the first record's body unless each of its words is in some field. List numbers are no words."""
+    kept = " ".join(words for record in records for _, words in text_fields(record))
+    said = re.sub(r"(?m)^ {0,3}\d{1,2}[.)] ", "", note)
+    if not records or set(_WORD.findall(said.casefold())) <= set(_WORD.findall(kept.casefold())):
+        return records
+    return [records[0] | {"body": note}, *records[1:]]
 
 
 def _printable_throughout(value: object) -> object:

@@ -13,13 +13,19 @@ from orgmem.tiers.extraction import cues
 from orgmem.tiers.extraction.proposals import episode, knowledge, procedure
 from orgmem.tiers.extraction.steps import are_instructions, name_from, steps_in
 
-_HOW_TO = re.compile(r"\b(?:steps|how to|checklist|procedure|in order)\b|^to |步骤|流程", re.IGNORECASE)
+_HOW_TO = re.compile(
+    r"\b(?:steps|how to|checklist|procedure|in order)\b|^to |^[a-z]{3,}ing (?:up|an?|the) |步骤|流程", re.IGNORECASE
+)
 _SO = re.compile(r"[,;] (?:so |and )?|[，；](?:所以|因此)?")
 _LABELLED = re.compile(r"[^:：]{1,20}(?:: |：)")
+_ASKS_HOW = re.compile(r"\bhow (?:do|can|should|to)\b|\bsteps\b|怎么(?!回事|办)|如何|步骤", re.IGNORECASE)
+# Markdown would join a closing remark to the last item.
+_AFTER_LIST = re.compile(r"^((?:\d{1,2}[.)]|[-*]) .*\n)(?=[A-Z\u3400-\u9fff])", re.MULTILINE)
 _STOP = re.compile(r"(?<=\d\.) (?=[A-Z])")
 _CHINESE_GAP = re.compile(r"(?<=[。！？]) ")
 # An explanation that comes this many turns after the last word on an episode is about something else.
 _REACH = 6
+_SHORT = 25  # bytes; a shorter remark without a cue is chatter
 
 
 @dataclass
@@ -29,6 +35,10 @@ class _Story:
     cause: list[str] = field(default_factory=list)
     fix: list[str] = field(default_factory=list)
     prevention: list[str] = field(default_factory=list)
+
+    def is_over(self, *, new_paragraph: bool) -> bool:
+        """Whether more trouble would be another episode."""
+        return bool(self.kind != "failure" or self.fix or self.prevention or (self.cause and new_paragraph))
 
     def record(self) -> Flat:
         cause, fix, prevention = map(_joined, (self.cause, self.fix, self.prevention))
@@ -52,7 +62,9 @@ class Reader:
         self._found: list[_Story | _Lesson | Flat] = []
         self._story: _Story | None = None
         self._open: list[str] | None = None  # where a sentence without a cue goes on
-        self._question, self._idle = "", 0
+        self._question = ""  # the last "How do I…?", which names the steps that answer it
+        self._unexplained = ""  # the last long remark without a cue, which a cause may turn out to explain
+        self._idle, self._new_paragraph = 0, True
 
     def records(self) -> list[Flat]:
         return [found if isinstance(found, dict) else found.record() for found in self._found]
@@ -61,18 +73,18 @@ class Reader:
         self._idle += 1
         if self._idle > _REACH:
             self._story = None
-        lead = ""
-        for kind, group in groupby(read_blocks(text), key=lambda block: block.kind):
-            blocks = list(group)
-            if kind in ("numbered", "bullet"):
-                self._list(lead, [block.text for block in blocks], numbered=kind == "numbered")
+        blocks, lead = read_blocks(_AFTER_LIST.sub(r"\1\n", text)), ""
+        groups = [list(group) for _, group in groupby(blocks, key=lambda block: block.is_item and block.kind)]
+        for group in groups:
+            if group[0].is_item:
+                self._list(lead, [block.text for block in group if block.text], numbered=group[0].kind == "numbered")
                 lead = ""
-            else:
-                for block in blocks:
-                    lead = self._block(block, lead)
+                continue
+            for block in group:
+                lead = self._block(block, lead, above_list=block is group[-1] and group is not groups[-1])
         self._open = None
 
-    def _block(self, block: Block, lead: str) -> str:
+    def _block(self, block: Block, lead: str, *, above_list: bool) -> str:
         """Returns the words that would name a list below."""
         if block.level:
             self._open = None
@@ -82,11 +94,13 @@ class Reader:
                 self._open.append(block.text)
             return lead
         said = _sentences_of(block)
-        lead = said.pop() if said and introduces(said[-1]) else ""
+        is_title = len(said) == 1 and said[0][-1].isalnum() and len(said[0]) < 100
+        lead = said.pop() if above_list and said and (is_title or introduces(said[-1])) else ""
+        self._new_paragraph = True
         if not self._story:
             self._open = None
         self._paragraph(said)
-        if lead and cues.role_of(lead) in ("failure", "cause", "decision"):
+        if cues.role_of(lead) in ("failure", "cause", "decision"):
             self._sentence(lead)
         return lead
 
@@ -95,27 +109,31 @@ class Reader:
             *before, lead = [*sentences(steps.lead)] or [""]
             if cues.role_of(lead) in ("failure", "cause"):
                 before, lead = [*before, lead], ""
-            last, *after = sentences(steps.actions[-1])
+            last, *said = sentences(steps.actions[-1])
             for sentence in before:
                 self._sentence(sentence)
-            self._procedure(lead, [*steps.actions[:-1], last.rstrip(".。")])
-            said = after
+            self._procedure(lead, [*steps.actions[:-1], last.rstrip(".。") or last])
         for sentence in said:
             self._sentence(sentence)
 
     def _list(self, lead: str, items: list[str], *, numbered: bool) -> None:
-        items = list(filter(None, items))
-        are_rules = all(cues.role_of(item) == "rule" for item in items) and not _HOW_TO.search(lead)
-        if (numbered or _HOW_TO.search(lead)) and not are_rules and are_instructions(items):
+        roles, is_how_to, topic = set(map(cues.role_of, items)), _HOW_TO.search(lead), lead.rstrip(":：")
+        governed = cues.governs(lead)
+        is_sequence = is_how_to or (numbered and roles != {"rule"} and not cues.forbids(lead))
+        if is_sequence and are_instructions(items):
             self._procedure(lead, items)
-            return
-        # Under "Never:", an item means the opposite of what it says alone.
-        prefix = f"{lead.rstrip(':：')}: " if cues.advises(lead) else ""
-        for item in items:
-            if not self._story:
-                self._open = None
-            for sentence in sentences(prefix + item):
-                self._sentence(sentence)
+        elif roles == {"other"} and not governed and not self._story:
+            if not self._conversation:
+                self._found.append(knowledge("pattern", topic or items[0], "\n".join(f"- {item}" for item in items)))
+        else:
+            for item in items:
+                self._item(f"{topic}: {item}" if governed else item, is_rule=governed)
+
+    def _item(self, item: str, *, is_rule: bool) -> None:
+        if not self._story and cues.role_of(item) != "failure":
+            self._open = None
+        for at, sentence in enumerate(sentences(item)):
+            (self._rule if is_rule and not at else self._sentence)(sentence)
 
     def _procedure(self, lead: str, actions: list[str]) -> None:
         self._found.append(procedure(name_from(self._question) or name_from(lead), actions))
@@ -124,45 +142,71 @@ class Reader:
     def _sentence(self, sentence: str) -> None:
         if self._conversation:
             sentence = cues.without_opening(sentence)
-        role, story = cues.role_of(sentence), self._story
-        if role == "aside" and re.search(r"\bhow\b|\bsteps\b|怎么(?!回事|办)|如何|步骤", sentence, re.IGNORECASE):
+        role = cues.role_of(sentence)
+        if role == "aside" and _ASKS_HOW.search(sentence):
             self._question = sentence
-        elif self._conversation and role in ("aside", "other") and not story and cues.is_complaint(sentence):
+        elif self._conversation and role in ("aside", "other") and not self._story and cues.is_complaint(sentence):
             role = "failure"
-        if (story and role in ("cause", "fix", "prevention")) or (
-            story
-            and role == "failure"
-            and story.kind == "failure"
-            and not (story.fix or story.prevention)
-            and not (story.cause and self._open is None)
-        ):
+        if role in ("cause", "fix", "failure") and not self._story:
+            self._story = self._story_so_far(role)
+        story = self._story
+        goes_on = story and role == "failure" and not story.is_over(new_paragraph=self._new_paragraph)
+        if story and (goes_on or role in ("cause", "fix", "prevention")):
             self._continue(story, role, sentence)
         elif role in ("failure", "cause", "fix", "decision", "success"):
             self._begin(role, sentence)
         elif role in ("rule", "prevention"):
-            if story and story.kind == "failure" and self._open is not None and not story.prevention:
-                story.prevention.append(sentence)
-            self._lesson(sentence)
-        elif self._open is not None and role != "aside" and not (self._conversation and len(sentence.encode()) < 25):
+            self._rule(sentence)
+        else:
+            self._remark(role, sentence)
+        self._new_paragraph = False
+
+    def _remark(self, role: str, sentence: str) -> None:
+        story, is_long = self._story, role != "aside" and len(sentence.encode()) >= _SHORT
+        if self._open is not None and (is_long or not self._conversation):
             self._open.append(sentence)
         elif role == "fact" or not self._conversation:
             self._lesson(sentence)
+        elif is_long and story and story.kind == "failure" and not (story.cause or story.fix or story.prevention):
+            story.told.append(sentence)  # it may well be the cause, in words that have no cue
+        elif is_long:
+            self._unexplained = sentence
+
+    def _rule(self, sentence: str) -> None:
+        story = self._story
+        if story and story.kind == "failure" and self._open is not None and not story.prevention:
+            story.prevention.append(sentence)
+        self._lesson(sentence)
 
     def _lesson(self, sentence: str) -> None:
         self._open = [sentence]
         self._found.append(_Lesson(self._open))
 
+    def _story_so_far(self, role: str) -> _Story | None:
+        """Plain sentences that lead up to a cause, a fix or a failure were the event."""
+        last = self._found[-1] if self._found else None
+        if isinstance(last, _Lesson) and last.told is self._open and cues.role_of(last.told[0]) == "other":
+            story = self._found[-1] = _Story("failure", last.told)
+        elif self._unexplained and role == "cause":
+            self._found.append(story := _Story("learning", [self._unexplained]))
+        else:
+            return None
+        self._unexplained = ""
+        return story
+
     def _begin(self, role: str, sentence: str) -> None:
         self._story = story = _story_of(role, sentence)
         self._found.append(story)
-        self._open, self._idle = story.told, 0
+        self._open, self._idle, self._unexplained = story.told, 0, ""
 
     def _continue(self, story: _Story, role: str, sentence: str) -> None:
         self._open = {"cause": story.cause, "fix": story.fix, "prevention": story.prevention}.get(role, story.told)
-        self._open.append(cues.PREVENTION_LABEL.sub("", cues.CAUSE_LABEL.sub("", sentence)))
+        self._open.append(cues.PREVENTION_LABEL.sub("", cues.CAUSE_LABEL.sub("", sentence)) or sentence)
         self._idle = 0
-        if role == "failure" and not story.cause:
-            story.cause += _story_of(role, sentence).cause
+        if role == "failure":
+            more = _story_of(role, sentence)
+            story.cause += more.cause
+            story.prevention += more.prevention
 
 
 def _story_of(role: str, sentence: str) -> _Story:

@@ -10,17 +10,15 @@ from orgmem.exchange.documents.postmortems import postmortem_fields
 from orgmem.exchange.documents.recognition import kind_of_page
 from orgmem.exchange.documents.runbooks import runbook_fields
 from orgmem.records.kinds import Flat
-from orgmem.records.text import text_fields
 from orgmem.tiers.extraction.conversation import Turn, transcript, turns_in
 from orgmem.tiers.extraction.cues import category_of
-from orgmem.tiers.extraction.proposals import MAX_PROPOSALS, episode, finished, knowledge, printable, readable
+from orgmem.tiers.extraction.proposals import MAX_PROPOSALS, episode, finished, keeping, knowledge, printable, readable
 from orgmem.tiers.extraction.prose import Reader
 
 _CANDIDATE = re.compile(
     r"(?P<headline>.+)\n\nThis command failed and later passed: (?P<command>(?s:.+?))"
     r"(?:\nEdited in between: (?P<edited>.+))?(?:\n\n(?P<excerpt>(?s:.*)))?"
 )
-_WORD = re.compile(r"[^\W\u3400-\u9fff]+|[\u3400-\u9fff]")
 
 
 def by_rules(text: str) -> list[Flat]:
@@ -35,8 +33,7 @@ def by_rules(text: str) -> list[Flat]:
         return finished([_from_candidate(candidate)])
     if turns := turns_in(text):
         return finished(_from_conversation(turns))
-    first, *others = _from_document(text) or _from_note(text)
-    return finished([first if _hold([first, *others], text) else first | {"body": text}, *others])
+    return keeping(text, finished(_from_document(text) or _from_traceback(text) or _from_note(text)))
 
 
 def _from_candidate(found: re.Match[str]) -> Flat:
@@ -70,6 +67,12 @@ def _from_document(text: str) -> list[Flat]:
     return [reader(page)] if (reader := {"decision": decision_fields, "procedure": runbook_fields}.get(kind)) else []
 
 
+def _from_traceback(text: str) -> list[Flat]:
+    """A pasted traceback names its error last."""
+    errors = re.findall(r"(?m)^[\w.]+(?::.*)?$", text) if text.startswith("Traceback (most recent call last)") else []
+    return [episode("failure", errors[-1])] if errors else []
+
+
 def _from_note(text: str) -> list[Flat]:
     reader = Reader(conversation=False)
     reader.read(text)
@@ -84,10 +87,3 @@ def _from_note(text: str) -> list[Flat]:
 
 def _opening(text: str) -> str:
     return next(sentences(text))
-
-
-def _hold(records: list[Flat], text: str) -> bool:
-    """Whether every word of the text is in some field. The numbers of a list are no words."""
-    kept = " ".join(words for record in records for _, words in text_fields(record))
-    said = re.sub(r"(?m)^ {0,3}\d{1,2}[.)] ", "", text)
-    return set(_WORD.findall(said.casefold())) <= set(_WORD.findall(kept.casefold()))

@@ -21,12 +21,14 @@ _NARRATED = re.compile(
     r"^(?:(?:i|we|it|they) )?(?:\w{2,}[^e\W]ed|ran|went|saw|got|took)\b|^i\b|^我[^们]|了$|^\d\d?:\d\d", re.I
 )
 _ASKING = re.compile(
-    r"^(?:how (?:do|can|should) (?:i|we|you)|how to|to|(?:here(?: is|['’]s) )?how(?: you| we| to)|(?:what are )?the steps to"
+    r"^(?:how (?:do|can|should) (?:i|we|you)|how to|to|(?:here(?: is|['’]s) )?how(?: you| we| to)"
+    r"|(?:what are )?the steps to"
     r"|请问|怎么|如何)\s*|(?:的?(?:步骤|流程)(?:如下|是什么|是))?[\s?？:：,，.。]*$",
     re.IGNORECASE,
 )
 _NO_NAME = re.compile(
-    r"(?:(?:do|follow|try|here are|sure|like|as)\b.{0,12}(?:this|these|steps|following|follows)|steps|sure|步骤|.{0,4}如下)?",
+    r"(?:(?:do|follow|try|here are|sure|like|as)\b.{0,12}(?:this|these|steps|following|follows)"
+    r"|steps|sure|步骤|.{0,4}如下)?",
     re.I,
 )
 
