@@ -16,6 +16,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from orgmem import Memory
 from orgmem.integrations.hooks import process
 from orgmem.integrations.hooks.event import HookEvent
 from orgmem.integrations.hooks.message import Reminder, compose
@@ -63,8 +64,8 @@ class Agent:
         return self.send("PostToolUse", tool_name="Bash", tool_input={"command": command} | given, tool_response={})
 
     def candidates(self):
-        file = data_folder(self.project.root) / "candidates.jsonl"
-        return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
+        with Memory.open(self.project.root) as memory:
+            return [item.to_dict() for item in memory.inbox.list()]
 
 
 @pytest.fixture
@@ -209,6 +210,28 @@ def test_a_command_that_fails_and_then_passes_is_offered_outside_git(agent, proj
     assert project.git("status", "--porcelain") == ""
     kept = [file for name in ("CACHE", "DATA") for file in Path(os.environ[f"ORGMEM_{name}_DIR"]).rglob("*")]
     assert not any(TOKEN.encode() in file.read_bytes() for file in kept if file.is_file())
+
+
+def test_a_failure_is_one_candidate_across_sessions_and_is_known_once_promoted(agent, memory):
+    for session in ("one", "two"):
+        agent.fail("./deploy", "error: region is not set", session_id=session)
+        agent.send("PostToolUse", tool_name="Bash", tool_input={"command": "./deploy"}, session_id=session)
+    [candidate] = agent.candidates()
+    assert (candidate["seen"], candidate["origin"]["session"]) == (2, "one")
+    [promoted] = memory.inbox.promote(candidate["id"])
+    episode = memory.get(promoted.id)
+    assert (episode.episode_type, episode.fingerprint) == ("failure", candidate["origin"]["fingerprint"])
+    assert ids(agent.fail("./deploy", "error: region is not set", session_id="three")) == [promoted.id]
+
+
+def test_a_locked_inbox_does_not_hold_the_agent_up(agent, memory, project):
+    memory.inbox.add("Something else")
+    agent.fail("./deploy", "error: region is not set")
+    with closing(sqlite3.connect(data_folder(project.root) / "state.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        passed = agent.event("PostToolUse", tool_name="Bash", tool_input={"command": "./deploy"})
+        assert project.run("hook", input=passed, env={"ORGMEM_HOOK_SECONDS": "15"}).stdout == ""
+    assert "is locked" in last_error().message
 
 
 def test_stored_text_stays_inside_its_quotes(agent, know):

@@ -262,6 +262,57 @@ def test_stdout_holds_only_the_protocol_and_closing_stdin_ends_it(project):
             server.kill()
 
 
+async def test_writes_wait_in_the_inbox_and_apply_as_proposed(project, memory):
+    project.write("config.yaml", "agentWrites: inbox")
+    project.write("semantic/constraints/kn-pool.yaml", RULE)
+    project.write("procedural/ops/pr-deploy.yaml", DEPLOY)
+    old = memory.add_words("knowledge", "Open one connection for each request")
+    project.commit()
+    async with connect(project.root) as agent:
+        results = [
+            await agent("remember", kind="procedure", text="Rotate keys", steps=["Make one", f"Drop {TOKEN}"]),
+            await agent("update", id="kn-pool", details="The pool holds six.", paths=[]),
+            await agent("update", id="kn-pool", tags=["db"]),
+            await agent("update", id=old, superseded_by="kn-po"),
+            await agent("feedback", id="kn-pool", verdict="helped"),
+            await agent("feedback", id="pr-deploy", verdict="wrong", reason="It shipped the wrong branch"),
+            await agent("update", id="kn-pool", details="The pool holds seven."),
+        ]
+        assert all(f"waits in the inbox as {result['inbox']}" in result["notices"][-1] for result in results)
+        assert "id" not in results[0]
+        assert not results[1]["changed"]
+        assert not results[5]["disputed"]
+        assert (await agent("feedback", id="kn-pool", verdict="helped"))["inbox"] == results[4]["inbox"]
+        assert "only a person" in await agent.refused("update", id="pr-deploy", text="Other")
+        assert "vouch" in await agent.refused("feedback", id="pr-deploy", verdict="helped")
+        assert "required" in await agent.refused("update", id=old, text="")
+        assert "search" in await agent.refused("update", id=old, superseded_by="kn-none")
+        assert await agent.ids("search", query="rotate keys") == []
+    assert project.git("status", "--porcelain") == ""
+    assert "- The pool holds only ten." in project.run("inbox", "show", results[1]["inbox"]).stdout
+
+    done = [memory.inbox.promote(result["inbox"])[0] for result in results[:-1]]
+    added, pool = memory.get(done[0].id), memory.get("kn-pool")
+    assert ([step.action for step in added.steps], added.source.by) == (["Make one", "Drop [REDACTED]"], "agent")
+    assert (pool.definition, pool.paths, pool.tags) == ("The pool holds six.", [], ["db"])
+    assert (pool.source.by, pool.source.updated_by, len(pool.pending_evidence)) == ("the platform team", "agent", 1)
+    assert (memory.get(old).superseded_by, memory.get("pr-deploy").disputed) == ("kn-pool", True)
+    with pytest.raises(OrgmemError, match="definition of kn-pool has changed"):
+        memory.inbox.promote(results[-1]["inbox"])
+    assert [item.id for item in memory.inbox.list()] == [results[-1]["inbox"]]
+
+
+async def test_private_records_are_served_only_when_asked(project, memory):
+    id = memory.add_words("knowledge", "My laptop needs the proxy", {"private": True})
+    async with connect(project.root) as agent:
+        assert await agent.ids("search", query="laptop proxy") == []
+        assert "No record" in await agent.refused("get", id=id)
+    async with connect(project.root, "--private") as agent:
+        assert "private" in (await agent("search", query="laptop proxy"))["records"][0]["flags"]
+        assert (await agent("feedback", id=id, verdict="wrong", reason="It works without"))["disputed"]
+    assert project.git("status", "--porcelain") == ""
+
+
 def test_a_missing_extra_names_the_line_that_installs_it():
     require_extra("mcp")
     with pytest.raises(OrgmemError, match=r'(?s)needs not_installed\..*pip install "\.\[web\]"'):

@@ -1,8 +1,8 @@
 """Everything that an agent may write. No other module of the server changes the store.
 
 An agent names fields from the table below and never by their path, so it cannot reach a step's `run` or `check`, an
-automatic trigger, `pinned`, `confidence` or `source`. With `agentWrites: inbox`, a write passes the same checks and then
-waits in the inbox.
+automatic trigger, `pinned`, `confidence` or `source`. With `agentWrites: inbox`, a write passes the same checks and
+then waits in the inbox.
 """
 
 from collections.abc import Mapping

@@ -88,6 +88,7 @@ class Inbox:
     def extract(self, id: str) -> InboxItem:
         """Store the records that the user's endpoint, else the rules, propose. A failure is noted, and raised."""
         from orgmem.tiers.extraction import extract
+        from orgmem.tiers.promotion import additions
 
         item = self.get(id)
         if item.proposed_by in (_AGENT, _PERSON):
@@ -104,7 +105,7 @@ class Inbox:
             raise
         with self._parts.state.writing():
             if self.get(item.id).proposed_by != _PERSON:  # an edit made in the meantime wins
-                self._keep(item.id, [{"action": "add", "record": record} for record in found.records], found.by)
+                self._keep(item.id, additions(found.records), found.by)
             return self.get(item.id)
 
     def draft(self, id: str) -> str:

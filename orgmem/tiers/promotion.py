@@ -46,7 +46,11 @@ def proposed_by_rules(text: str, *, is_failure: bool = False) -> list[Proposal]:
     from orgmem.tiers.extraction import by_rules
 
     records = [record_from_words("episode", text, {"episodeType": "failure"})] if is_failure else by_rules(text)
-    return [{"action": "add", "record": record} for record in records]
+    return additions(records)
+
+
+def additions(records: Iterable[Flat]) -> list[Proposal]:
+    return [{"action": "add", "record": parse_record(Document(record)).record} for record in records]
 
 
 def proposed_in(parts: Parts, text: str | bytes, name: str) -> list[Proposal]:
@@ -80,11 +84,11 @@ def validated(parts: Parts, proposal: Proposal) -> Proposal:
 
 
 class Promotion:
-    """Of one item or entry. All it writes names that id as `source.run`, so a second try repeats nothing."""
+    """Of one item or entry. All it writes names that id as `source.from`, so a second try repeats nothing."""
 
     def __init__(self, parts: Parts, id: str, text: str, origin: Mapping[str, str], time: datetime) -> None:
         self._parts, self._id, self._text, self._origin, self._time = parts, id, text, origin, time
-        self._source = {"by": "inbox", "run": id} | {key: origin[key] for key in ("by", "url") if key in origin}
+        self._source = {"by": "inbox", "from": id} | {key: origin[key] for key in ("by", "url") if key in origin}
 
     def apply(
         self, proposals: list[Proposal], kind: str | None, tags: Iterable[str], private: bool, **fields: Any
@@ -179,7 +183,7 @@ class Promotion:
                 parts.editor.add_signal({"record": id, "kind": kind, "source": self._source, **fields})
 
     def _wrote(self, data: Flat) -> bool:
-        return isinstance(source := data.get("source"), Mapping) and source.get("run") == self._id
+        return isinstance(source := data.get("source"), Mapping) and source.get("from") == self._id
 
 
 def _news(record: Flat, twin: Flat) -> dict[str, Any]:
