@@ -153,13 +153,18 @@ def _session(sessions: Sessions, name: str, topic: str, threshold: float) -> lis
     recalled = [_spoken(turn.role, _from_match(turn.text, terms)) for turn in older[:_MOST_RECALLED]]
     whole = [*(line.text for line in recalled), *(turn.text for turn in conversation.turns)]
     shown = "\n".join(one_line(text, 240) for text in whole)
-    sentences = [line.partition(": ") for line in conversation.summary.splitlines()]
-    summary = [Item([_spoken(role, text)]) for role, _, text in reversed(sentences) if text not in shown]
     return [
         Section(_RECENT, 0.2, _exchanges(conversation.turns), unbroken=True),
         Section(_RECALLED, 0.08, [Item([line]) for line in recalled]),
-        Section(_SUMMARY, 0.12, summary, unbroken=True),
+        Section(_SUMMARY, 0.12, _summary(conversation.summary, terms, shown)),
     ]
+
+
+def _summary(summary: str, terms: Mapping[str, float], shown: str) -> list[Item]:
+    """The sentence that set the task, then those on the topic, then the newest; less those `shown` elsewhere."""
+    sentences = enumerate(line.partition(": ") for line in summary.splitlines())
+    items = [Item([_spoken(role, text)], order=place) for place, (role, _, text) in sentences if text not in shown]
+    return sorted(items, key=lambda item: (item.order > 0, -_share(item.lines[0].text, terms), -item.order))
 
 
 def _from_match(text: str, terms: Mapping[str, float]) -> str:
@@ -175,7 +180,7 @@ def _exchanges(turns: Sequence[Turn]) -> list[Item]:
             exchanges.append([])
         exchanges[-1].append(turn)
     return [
-        Item([_spoken(turn.role, turn.text) for turn in (first, *rest[1 - _LONGEST_EXCHANGE :])])
+        Item([_spoken(turn.role, turn.text) for turn in (first, *rest[1 - _LONGEST_EXCHANGE :])], order=first.number)
         for first, *rest in reversed(exchanges)
     ]
 

@@ -30,18 +30,22 @@ class Line(NamedTuple):
 
 
 class Item(NamedTuple):
-    """Lines that go in together or not at all. A record has an `id`, and `says` more than its lines show."""
+    """Lines that go in together or not at all, printed by `order` and otherwise as chosen.
+
+    A record has an `id`, and `says` more than its lines show.
+    """
 
     lines: Sequence[Line]
     id: str = ""
     says: Sequence[str] = ()
+    order: int = 0
 
 
 class Section(NamedTuple):
     """Items, most wanted first. Earlier sections leave this one its `share` of the budget, if it needs that much.
 
-    An `unbroken` section ends at the first item that does not fit, and is printed last item first. In a `distinct`
-    one, no item is checked for repeating another.
+    An `unbroken` section ends at the first item that does not fit. In a `distinct` one, no item is checked for
+    repeating another.
     """
 
     title: str
@@ -73,7 +77,7 @@ class Packer:
     def _fill(self, section: Section, room: int, most: int) -> str:
         overhead = estimate_tokens(section.heading + "\n")
         room -= overhead
-        chosen: list[str] = []
+        chosen: list[tuple[int, int, str]] = []
         for place, item in enumerate(section.items):
             if room <= 0 and chosen:
                 self.left_out += len(section.items) - place
@@ -83,7 +87,7 @@ class Packer:
             # Rather than stay empty, a section shortens its best item, and then takes from later sections.
             text = _fitted(lines, room, _LENGTHS[:4]) if chosen else _fitted(lines, room, _LENGTHS)
             if text := text or ("" if chosen else _fitted(lines, most - overhead, _LENGTHS[-2:])):
-                chosen.append(text)
+                chosen.append((item.order, place, text))
                 room -= estimate_tokens(text)
                 self._note(item)
             elif section.unbroken:
@@ -91,7 +95,7 @@ class Packer:
                 break
             else:
                 self.left_out += 1
-        return section.heading + "".join(chosen[::-1] if section.unbroken else chosen) + "\n" if chosen else ""
+        return section.heading + "".join(text for _, _, text in sorted(chosen)) + "\n" if chosen else ""
 
     def _news_in(self, item: Item) -> Sequence[Line]:
         if _texts(item) in self._shown:

@@ -152,7 +152,8 @@ class Sessions:
         with self._state.writing() as db:
             if not self._mark_used(db, stored) and create:
                 db.execute(
-                    f"INSERT INTO sessions (name, created_at, used_at, use_order) VALUES (:name, :now, :now, {_NEXT_USE})",
+                    "INSERT INTO sessions (name, created_at, used_at, use_order) "
+                    f"VALUES (:name, :now, :now, {_NEXT_USE})",
                     {"name": stored, "now": self._parts.clock().timestamp()},
                 )
                 gone = self.clean_up()

@@ -21,6 +21,7 @@ _CONCLUSION = re.compile(
 )
 _LONGEST_SENTENCE = 240
 _SENTENCES_PER_END = 20
+_GREETING_WORDS = 2
 _NAME_WEIGHT, _CONCLUSION_WEIGHT, _SAID_ALREADY = 2.0, 2.5, 0.2
 
 
@@ -45,12 +46,13 @@ def summary_text(sentences: Iterable[Sentence]) -> str:
 
 
 def summarise(sentences: Sequence[Sentence], budget: int) -> list[Sentence]:
-    """The best that fit `budget` tokens, in their order. The first usually sets the task, so it is tried first."""
+    """The best that fit `budget` tokens, in their order. The first that is no greeting usually sets the task."""
     wordings = [Wording(sentence.text) for sentence in sentences]
     costs = [estimate_tokens(f"{sentence}\n") for sentence in sentences]
     latest = {tuple(wording.stems): place for place, wording in enumerate(wordings)}
-    if wordings:
-        latest[tuple(wordings[0].stems)] = 0
+    task = next((place for place, wording in enumerate(wordings) if len(wording.stems) > _GREETING_WORDS), None)
+    if task is not None:
+        latest[tuple(wordings[task].stems)] = task
     weights = _weights([wordings[place] for place in latest.values()])
 
     def worth(place: int) -> float:
@@ -58,7 +60,7 @@ def summarise(sentences: Sequence[Sentence], budget: int) -> list[Sentence]:
         emphasis = _CONCLUSION_WEIGHT if _CONCLUSION.search(sentences[place].text) else 1.0
         # Without a lean towards the new, a full summary would never change again.
         recency = 1 + 0.5 * sentences[place].turn / sentences[-1].turn
-        return said * emphasis * recency / math.sqrt(costs[place]) if place else math.inf
+        return math.inf if place == task else said * emphasis * recency / math.sqrt(costs[place])
 
     waiting = sorted((-worth(place), place) for place in latest.values())
     chosen = []
