@@ -182,6 +182,7 @@ def test_a_note_loses_no_word(pieces):
 def test_limits_of_the_rules():
     records = by_rules(text := "\n".join(f"Never use port {port}." for port in range(80)))
     assert (len(records), records[0]["body"]) == (50, text)
+    assert by_rules(text := "Some words.\n" * 2_000 + "Never do it.")[0]["body"] == text
     with pytest.raises(InvalidQueryError, match="200,000"):
         by_rules("x" * 200_001)
 

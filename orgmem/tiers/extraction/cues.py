@@ -27,7 +27,7 @@ _CAUSE = _cue(
     CAUSE_LABEL.pattern,
     r"\b(?:root cause|caused|turn(?:s|ed) out|the (?:cause|culprit|reason|problem|issue|bug) (?:was|is)|traced it)\b",
     r"^(?:(?:it|that|this)(?:['’]s| is| was| happen\w+| fail\w+)? )?(?:because|due to)\b",
-    r"根因|根本原因|原因(?:是|在于)|原来是|发现是|问题(?:出在|在于)|^(?:这?是)?(?:因为|由于)|是.{2,40}(?:导致|引起|造成)的",
+    r"根因|根本原因|原因(?:是|在于)|原来是|发现是|定位到|问题(?:出在|在于)|^(?:这?是)?(?:因为|由于)|是.{2,40}(?:导致|引起|造成)的",
 )
 _PREVENTION = _cue(
     PREVENTION_LABEL.pattern,
@@ -52,13 +52,13 @@ _ORDER = _cue(
     r"禁止|严禁|必须|务必|(?<!要)不要|不得(?!不)|不允许|不准|千万|一定要|切勿|一律|避免|尽量|优先|记得|记住|建议|应该(?!是)|应当|只能|不能超过",
 )
 _FAILURE = _cue(
-    r"\b(?:failed|failing|died|broke|crash(?:ed|ing)|hung|timed out|timing out|(?:went|was|were"
+    r"\b(?:(?<!that )failed|failing|died|broke|crash(?:ed|ing)|hung|timed out|timing out|(?:went|was|were"
     r"|is) down|outage|incident)\b",
     r"\b(?:(?:is|was|were|are|got) (?:broken|stuck|rejected|killed|corrupted|dropped|lost)"
     r"|ran out of|stopped working|leaked)\b",
     r"\b(?:threw|throwing|returned|returning|got|getting|saw|seeing) (?:an? |the "
     r"|HTTP )?(?:[45]\d\ds?|\w*(?:error|exception)s?)\b",
-    r"\b(?:oom.?killed|deadlocked|panicked|segfaulted)\b|^(?:problem|\w*error|\w*exception|fatal):|\bERR!",
+    r"\b(?:oom.?killed|deadlocked|panicked|segfaulted)\b|^(?:problem|\w*error|\w*exception|fatal):|\bERR!|^error\[",
     r"失败|报错|崩溃|挂了|宕机|故障|事故|超时了|卡死|不可用|丢失|打满|耗尽|出错|泄漏|^(?:问题|现象)[:：]",
 )
 _PRESENT_FAILURE = _cue(r"\b(?:fails|crashes|hangs|times out|breaks|throws|errors out)\b", r"超时(?!时间)|异常")

@@ -188,7 +188,7 @@ class Reader:
         if isinstance(last, _Lesson) and last.told is self._open and cues.role_of(last.told[0]) == "other":
             story = self._found[-1] = _Story("failure", last.told)
         elif self._unexplained and role == "cause":
-            self._found.append(story := _Story("learning", [self._unexplained]))
+            self._found.append(story := _Story("failure", [self._unexplained]))
         else:
             return None
         self._unexplained = ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from orgmem.exchange.documents.decisions import decision_fields
-from orgmem.exchange.documents.page import Page, sentences
+from orgmem.exchange.documents.page import Page, clipped, sentences
 from orgmem.exchange.documents.postmortems import postmortem_fields
 from orgmem.exchange.documents.recognition import kind_of_page
 from orgmem.exchange.documents.runbooks import runbook_fields
@@ -15,6 +15,8 @@ from orgmem.tiers.extraction.cues import category_of
 from orgmem.tiers.extraction.proposals import MAX_PROPOSALS, episode, finished, keeping, knowledge, printable, readable
 from orgmem.tiers.extraction.prose import Reader
 
+# Markdown is slow to read, so the rest of a longer note or turn is only kept.
+_MAX_READ = 20_000
 _CANDIDATE = re.compile(
     r"(?P<headline>.+)\n\nThis command failed and later passed: (?P<command>(?s:.+?))"
     r"(?:\nEdited in between: (?P<edited>.+))?(?:\n\n(?P<excerpt>(?s:.*)))?"
@@ -48,9 +50,9 @@ def _from_candidate(found: re.Match[str]) -> Flat:
 def _from_conversation(turns: list[Turn]) -> list[Flat]:
     reader = Reader(conversation=True)
     for turn in turns:
-        reader.read(turn.text)
+        reader.read(_head(turn.text))
     records = list({repr(record): record for record in reader.records()}.values())
-    if 0 < len(records) <= MAX_PROPOSALS:
+    if 0 < len(records) <= MAX_PROPOSALS and all(len(turn.text) <= _MAX_READ for turn in turns):
         return records
     whole = episode("learning", _opening(printable(turns[0].text) or "Conversation")) | {"body": transcript(turns)}
     return [*records[: MAX_PROPOSALS - 1], whole]
@@ -58,7 +60,9 @@ def _from_conversation(turns: list[Turn]) -> list[Flat]:
 
 def _from_document(text: str) -> list[Flat]:
     """A postmortem, decision record or runbook is read as `import` reads it."""
-    page = Page(text, "note")
+    if not text.startswith(("#", "---")):
+        return []
+    page = Page(_head(text), "note")
     if not page.title_block or not page.sections:
         return []
     kind = kind_of_page(page)
@@ -75,7 +79,7 @@ def _from_traceback(text: str) -> list[Flat]:
 
 def _from_note(text: str) -> list[Flat]:
     reader = Reader(conversation=False)
-    reader.read(text)
+    reader.read(_head(text))
     records = reader.records()[:MAX_PROPOSALS]
     if "\n" not in text and (told := [record for record in records if record["type"] != "semantic"]):
         return told[:1]
@@ -83,6 +87,10 @@ def _from_note(text: str) -> list[Flat]:
         return records
     opening = _opening(text)
     return [knowledge(category_of(text[:1000]), opening, text.removeprefix(opening).strip())]
+
+
+def _head(text: str) -> str:
+    return clipped(text, _MAX_READ)
 
 
 def _opening(text: str) -> str:
