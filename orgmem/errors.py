@@ -57,6 +57,10 @@ class ModelUnavailableError(OrgmemError):
     """The embedding model is missing, unapproved or unusable."""
 
 
+class ExtractionError(OrgmemError):
+    """The language model's endpoint cannot be used, or its reply is malformed. Nothing was changed."""
+
+
 class ConflictError(OrgmemError):
     """The id is taken, or the record changed since it was read."""
 

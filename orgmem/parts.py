@@ -40,7 +40,7 @@ class Parts:
         private: bool = False,
         state_file: str | os.PathLike[str] | None = None,
     ) -> None:
-        self.store, self.reporter, self.clock, self._download = store, reporter, clock, download
+        self.store, self.reporter, self.clock, self.download = store, reporter, clock, download
         self.allows_private = private
         self.config = ConfigFile(store, reporter)
         self.user_config = UserConfigFile(reporter)
@@ -70,7 +70,7 @@ class Parts:
         from orgmem.search.engine import Engine
         from orgmem.search.indexes import Indexes
 
-        return Engine(Indexes(self.cache, self.model, download=self._download), self.present)
+        return Engine(Indexes(self.cache, self.model, download=self.download), self.present)
 
     @cached_property
     def editor(self) -> Editor:

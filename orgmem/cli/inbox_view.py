@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from orgmem.cli.canvas import Canvas, text
-from orgmem.cli.render import _fields, short_age
+from orgmem.cli.render import labelled_fields, short_age
 from orgmem.instinct.gist import one_line
 from orgmem.records.kinds import kind_of, subtype_of
 from orgmem.records.text import title_of
@@ -66,7 +66,9 @@ def _described(proposal: Mapping[str, Any]) -> tuple[str, list[tuple[str, str]]]
     kind, title = "/".join(filter(None, (kind_of(record).name, subtype_of(record)))), title_of(record)
     data = {key: value for key, value in record.items() if key not in _IN_HEADING and value != _USUAL.get(key)}
     usual = (("trigger type", "manual"), ("trigger priority", "medium"))
-    fields = [field for field in _fields(data, "") if field[1].strip() not in ("", title) and field not in usual]
+    fields = [
+        field for field in labelled_fields(data, "") if field[1].strip() not in ("", title) and field not in usual
+    ]
     return f"{kind}: {title}", fields
 
 

@@ -72,7 +72,7 @@ def print_record(hit: Hit, backlinks: list[str]) -> None:
     canvas.line()
     data = {key: value for key, value in hit.data.items() if key not in _IN_HEADING}
     body = data.pop("body", "")
-    fields = list(_fields(dict(sorted(data.items(), key=lambda item: item[0] in _LAST)), ""))
+    fields = list(labelled_fields(dict(sorted(data.items(), key=lambda item: item[0] in _LAST)), ""))
     for label, value in [*fields, ("linked from", ", ".join(backlinks)), ("file", hit.path)]:
         if value.split() not in ([], hit.title.text.split()):
             canvas.field(label, value.strip("\n"), _LABEL_WIDTH)
@@ -128,7 +128,7 @@ def _label(field: str) -> str:
     return re.sub(r"(?<=[a-z])([A-Z])", lambda match: f" {match[1].lower()}", name)
 
 
-def _fields(data: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+def labelled_fields(data: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
     for key, value in data.items():
         field = prefix + key
         if field == "steps":
@@ -136,7 +136,7 @@ def _fields(data: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
         elif field in ("evidence", "pendingEvidence") and isinstance(value, list):
             yield _label(field), "\n".join(map(_verdict, value))
         elif isinstance(value, Mapping):
-            yield from _fields(value, f"{field}.")
+            yield from labelled_fields(value, f"{field}.")
         elif isinstance(value, list):
             is_prose = key in ("applications", "prerequisites") and len(value) > 1
             yield (_label(field), "\n".join(f"- {item}" for item in value) if is_prose else ", ".join(map(str, value)))

@@ -65,7 +65,7 @@ class StateDatabase:
 
     @contextmanager
     def _transaction(self, begin: str, wait: float) -> Iterator[sqlite3.Connection]:
-        with self._turn:
+        with self._taking_turn(wait):
             if self._connection and self._connection.in_transaction:
                 yield self._connection
                 return
@@ -79,6 +79,16 @@ class StateDatabase:
             except sqlite3.DatabaseError as error:
                 self.close()
                 raise StateError(_explain(self.path(), error)) from error
+
+    @contextmanager
+    def _taking_turn(self, wait: float) -> Iterator[None]:
+        """A thread that waits for a locked file must not hold up one that would rather go without."""
+        if not self._turn.acquire(timeout=max(wait, 0.25)):
+            raise StateError(f"{self.path()} is locked by another thread. Try again later.")
+        try:
+            yield
+        finally:
+            self._turn.release()
 
     def _is_open(self) -> bool:
         """A deleted file would swallow writes, and a connection must not cross a fork."""

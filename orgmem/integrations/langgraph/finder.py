@@ -80,7 +80,7 @@ class Finder:
         if not model.enabled or time.monotonic() < self._retry_model_at:
             return cosines
         try:
-            encoder = self._encoder or model.open(parts.cache.root, parts.reporter, download=parts._download)
+            encoder = self._encoder or model.open(parts.cache.root, parts.reporter, download=parts.download)
             self._encoder, vector = encoder, encoder.encode_query(query)
             self._embed(encoder, [documents[at] for at in likeliest if encoder.key not in documents[at].vectors])
         except (ModelUnavailableError, OSError, sqlite3.Error) as error:

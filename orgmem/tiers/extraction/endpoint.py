@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import AbstractHTTPHandler, OpenerDirector, ProxyHandler, Request
 
-from orgmem.errors import OrgmemError
+from orgmem.errors import ExtractionError
 from orgmem.store.secrets import REDACTED, redact
 from orgmem.tiers.extraction.proposals import printable
 from orgmem.user_config import UserConfig
@@ -24,10 +24,6 @@ MAX_REPLY_BYTES = 1_000_000
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
 _PASSING = (408, 429, 500, 502, 503, 504)
 _HINTS = {401: "Check llmKey.", 403: "Check llmKey.", 404: "Check llmUrl and llmModel."}
-
-
-class ExtractionError(OrgmemError):
-    """The language model's endpoint cannot be used, or its reply is malformed. Nothing was changed."""
 
 
 class _Response(NamedTuple):

@@ -7,11 +7,12 @@ import json
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from orgmem.errors import ExtractionError
 from orgmem.parts import Parts
 from orgmem.records.kinds import Flat
 from orgmem.store.secrets import redact
 from orgmem.tiers.extraction.conversation import transcript, turns_in
-from orgmem.tiers.extraction.endpoint import Endpoint, ExtractionError
+from orgmem.tiers.extraction.endpoint import Endpoint
 from orgmem.tiers.extraction.proposals import keeping, printable, readable
 from orgmem.tiers.extraction.replies import EXAMPLES, FORMAT, SCHEMA, SYSTEM_PROMPT, records_in
 from orgmem.user_config import UserConfig
