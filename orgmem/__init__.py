@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from orgmem.errors import (
     AmbiguousIdError,
     ConflictError,
+    ExtractionError,
     InvalidQueryError,
     InvalidRecordError,
     ModelUnavailableError,
@@ -60,74 +61,30 @@ if TYPE_CHECKING:
     )
     from orgmem.search.query import MemoryQuery
     from orgmem.search.results import Hit, MemoryResult, Passage
+    from orgmem.tiers.context import ContextBlock
+    from orgmem.tiers.forgetting import Forgetting, Forgotten
+    from orgmem.tiers.inbox import Inbox, InboxItem
+    from orgmem.tiers.key_values import KeyValue, KeyValues
+    from orgmem.tiers.promotion import Promoted
+    from orgmem.tiers.query_history import PastQuery, QueryHistory
+    from orgmem.tiers.sessions import Checkpoint, Conversation, RolledBack, Session, Sessions, Turn
+    from orgmem.tiers.working import WorkingEntry, WorkingMemory
     from orgmem.versions.history import Change, Revision
     from orgmem.versions.restoring import Restored
 
 __version__ = "0.1.0"
 
 __all__ = [
-    "Advice",
-    "AmbiguousIdError",
-    "Change",
-    "ConflictError",
-    "Consolidation",
-    "Context",
-    "Decay",
-    "Duplicate",
-    "Episode",
-    "Event",
-    "EventReport",
-    "Evidence",
-    "Finding",
-    "Guard",
-    "Guide",
-    "Hit",
-    "ImportReport",
-    "Installed",
-    "InvalidQueryError",
-    "InvalidRecordError",
-    "Knowledge",
-    "Learning",
-    "Lesson",
-    "Memory",
-    "MemoryQuery",
-    "MemoryResult",
-    "Merge",
-    "ModelUnavailableError",
-    "NotFoundError",
-    "OrgmemError",
-    "Passage",
-    "Plan",
-    "Pointer",
-    "Problem",
-    "Procedure",
-    "ProjectEvent",
-    "Record",
-    "RecordFile",
-    "RecordNotFoundError",
-    "Reindexed",
-    "RemoteError",
-    "Repair",
-    "Reporter",
-    "Resolved",
-    "Restored",
-    "Revision",
-    "Rollback",
-    "RunReport",
-    "Skipped",
-    "Source",
-    "StateError",
-    "Step",
-    "StoreError",
-    "StoreNotFoundError",
-    "Task",
-    "Tip",
-    "Transfer",
-    "Transferred",
-    "Trigger",
-    "Violation",
-    "Weighed",
-    "capture",
+    "Advice", "AmbiguousIdError", "Change", "Checkpoint", "ConflictError", "Consolidation", "Context", "ContextBlock",
+    "Conversation", "Decay", "Duplicate", "Episode", "Event", "EventReport", "Evidence", "ExtractionError", "Finding",
+    "Forgetting", "Forgotten", "Guard", "Guide", "Hit", "ImportReport", "Inbox", "InboxItem", "Installed",
+    "InvalidQueryError", "InvalidRecordError", "KeyValue", "KeyValues", "Knowledge", "Learning", "Lesson", "Memory",
+    "MemoryQuery", "MemoryResult", "Merge", "ModelUnavailableError", "NotFoundError", "OrgmemError", "Passage",
+    "PastQuery", "Plan", "Pointer", "Problem", "Procedure", "ProjectEvent", "Promoted", "QueryHistory", "Record",
+    "RecordFile", "RecordNotFoundError", "Reindexed", "RemoteError", "Repair", "Reporter", "Resolved", "Restored",
+    "Revision", "Rollback", "RolledBack", "RunReport", "Session", "Sessions", "Skipped", "Source", "StateError",
+    "Step", "StoreError", "StoreNotFoundError", "Task", "Tip", "Transfer", "Transferred", "Trigger", "Turn",
+    "Violation", "Weighed", "WorkingEntry", "WorkingMemory", "capture",
 ]  # fmt: skip
 
 # Each is imported on first use, so that `Memory` does not load pydantic or numpy.
@@ -152,6 +109,14 @@ _NAMES_BY_MODULE = {
     ),
     "search.query": "MemoryQuery",
     "search.results": "Hit MemoryResult Passage",
+    "tiers.context": "ContextBlock",
+    "tiers.forgetting": "Forgetting Forgotten",
+    "tiers.inbox": "Inbox InboxItem",
+    "tiers.key_values": "KeyValue KeyValues",
+    "tiers.promotion": "Promoted",
+    "tiers.query_history": "PastQuery QueryHistory",
+    "tiers.sessions": "Checkpoint Conversation RolledBack Session Sessions Turn",
+    "tiers.working": "WorkingEntry WorkingMemory",
     "versions.history": "Change Revision",
     "versions.restoring": "Restored",
 }

@@ -16,7 +16,7 @@ def mcp(
 ) -> None:
     """Serve the memory to a coding agent over MCP, until stdin closes.
 
-    Example: claude mcp add orgmem -- orgmem mcp
+    Example: orgmem mcp --root path/to/project
     """
     require_extra("mcp")
     from orgmem.mcp_server.server import serve

@@ -37,6 +37,7 @@ class Tools:
             self._session.memory.query(
                 query,
                 type=kind or "all",
+                sort_by="relevance",
                 tags=tags or (),
                 paths=self._session.project_paths(paths or []),
                 since=since or None,

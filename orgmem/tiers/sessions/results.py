@@ -50,7 +50,7 @@ class Checkpoint(NamedTuple):
         }
 
 
-class Rollback(NamedTuple):
+class RolledBack(NamedTuple):
     """The session is now as at `restored`. Rolling back to `undo` returns it to how it was."""
 
     restored: Checkpoint

@@ -15,7 +15,7 @@ from orgmem.search.analysis import terms_of
 from orgmem.search.query import MAX_QUERY_CHARACTERS
 from orgmem.tiers.sessions import arguments, checkpoints, turns
 from orgmem.tiers.sessions.compression import compress, read_summary
-from orgmem.tiers.sessions.results import Checkpoint, Conversation, Rollback, Session, Turn
+from orgmem.tiers.sessions.results import Checkpoint, Conversation, RolledBack, Session, Turn
 from orgmem.tiers.sessions.summary import summary_text
 from orgmem.tiers.tokens import estimate_tokens
 
@@ -103,7 +103,7 @@ class Sessions:
             db.execute("UPDATE sessions SET state = ifnull(?, state) WHERE key = ?", (stored, key))
             return checkpoints.save(db, key, label, self._parts.clock(), automatic=False)
 
-    def rollback(self, name: str, checkpoint: int | str | None = None) -> Rollback:
+    def rollback(self, name: str, checkpoint: int | str | None = None) -> RolledBack:
         """Restore the turns, summary and state of a checkpoint, named by id or label; by default the newest made.
 
         Nothing is deleted: the present is first saved as an automatic checkpoint.
@@ -114,7 +114,7 @@ class Sessions:
             target = checkpoints.find(db, key, name, checkpoint)
             undo = checkpoints.save(db, key, None, self._parts.clock(), automatic=True)
             checkpoints.restore(db, key, target.id)
-        return Rollback(target, undo)
+        return RolledBack(target, undo)
 
     def clear(self, name: str) -> None:
         """Delete a session with its turns and checkpoints."""
