@@ -32,7 +32,10 @@ if TYPE_CHECKING:
     from orgmem.audit.doctor import Finding
     from orgmem.audit.repairs import Repair
     from orgmem.curation.confidence import Decay
+    from orgmem.curation.curve import CurvePoint
     from orgmem.curation.drafts import RecordFile
+    from orgmem.curation.team_settings import Settings
+    from orgmem.exchange.diagrams import Edge, Graph, Node
     from orgmem.exchange.report import ImportReport, Skipped
     from orgmem.instinct.advice import Advice, Tip
     from orgmem.instinct.capturing import capture
@@ -76,15 +79,15 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Advice", "AmbiguousIdError", "Change", "Checkpoint", "ConflictError", "Consolidation", "Context", "ContextBlock",
-    "Conversation", "Decay", "Duplicate", "Episode", "Event", "EventReport", "Evidence", "ExtractionError", "Finding",
-    "Forgetting", "Forgotten", "Guard", "Guide", "Hit", "ImportReport", "Inbox", "InboxItem", "Installed",
-    "InvalidQueryError", "InvalidRecordError", "KeyValue", "KeyValues", "Knowledge", "Learning", "Lesson", "Memory",
-    "MemoryQuery", "MemoryResult", "Merge", "ModelUnavailableError", "NotFoundError", "OrgmemError", "Passage",
-    "PastQuery", "Plan", "Pointer", "Problem", "Procedure", "ProjectEvent", "Promoted", "QueryHistory", "Record",
-    "RecordFile", "RecordNotFoundError", "Reindexed", "RemoteError", "Repair", "Reporter", "Resolved", "Restored",
-    "Revision", "Rollback", "RolledBack", "RunReport", "Session", "Sessions", "Skipped", "Source", "StateError",
-    "Step", "StoreError", "StoreNotFoundError", "Task", "Tip", "Transfer", "Transferred", "Trigger", "Turn",
-    "Violation", "Weighed", "WorkingEntry", "WorkingMemory", "capture",
+    "Conversation", "CurvePoint", "Decay", "Duplicate", "Edge", "Episode", "Event", "EventReport", "Evidence",
+    "ExtractionError", "Finding", "Forgetting", "Forgotten", "Graph", "Guard", "Guide", "Hit", "ImportReport", "Inbox",
+    "InboxItem", "Installed", "InvalidQueryError", "InvalidRecordError", "KeyValue", "KeyValues", "Knowledge",
+    "Learning", "Lesson", "Memory", "MemoryQuery", "MemoryResult", "Merge", "ModelUnavailableError", "Node",
+    "NotFoundError", "OrgmemError", "Passage", "PastQuery", "Plan", "Pointer", "Problem", "Procedure", "ProjectEvent",
+    "Promoted", "QueryHistory", "Record", "RecordFile", "RecordNotFoundError", "Reindexed", "RemoteError", "Repair",
+    "Reporter", "Resolved", "Restored", "Revision", "Rollback", "RolledBack", "RunReport", "Session", "Sessions",
+    "Settings", "Skipped", "Source", "StateError", "Step", "StoreError", "StoreNotFoundError", "Task", "Tip",
+    "Transfer", "Transferred", "Trigger", "Turn", "Violation", "Weighed", "WorkingEntry", "WorkingMemory", "capture",
 ]  # fmt: skip
 
 # Each is imported on first use, so that `Memory` does not load pydantic or numpy.
@@ -92,7 +95,10 @@ _NAMES_BY_MODULE = {
     "audit.doctor": "Finding",
     "audit.repairs": "Repair",
     "curation.confidence": "Decay",
+    "curation.curve": "CurvePoint",
     "curation.drafts": "RecordFile",
+    "curation.team_settings": "Settings",
+    "exchange.diagrams": "Edge Graph Node",
     "exchange.report": "ImportReport Skipped",
     "instinct.advice": "Advice Tip",
     "instinct.capturing": "capture",

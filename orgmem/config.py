@@ -15,7 +15,7 @@ from orgmem.store.layout import CONFIG
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FORGET_POLICIES = ("oldest", "least-used", "lowest-confidence")
 
-_NAMES = (CONFIG, CONFIG.replace(".yaml", ".yml"))
+CONFIG_NAMES = (CONFIG, CONFIG.replace(".yaml", ".yml"))
 
 
 class Config(NamedTuple):
@@ -65,7 +65,7 @@ class ConfigFile:
         self._config = Config()
 
     def read(self, *, quiet: bool = False) -> Config:
-        stamp = [settings.stamp_of(f"{self._store.folder}/{name}") for name in _NAMES]
+        stamp = [settings.stamp_of(f"{self._store.folder}/{name}") for name in CONFIG_NAMES]
         if stamp != self._stamp:
             self._config, self._stamp = _load_either(self._store), stamp
             for problem in () if quiet else self._config.problems:
@@ -76,10 +76,12 @@ class ConfigFile:
 
 def _load_either(store: Store) -> Config:
     """`init` writes a `config.yaml` that sets nothing, which must not hide a `config.yml`."""
-    first, second = (_load(store, name) for name in _NAMES)
+    first, second = (_load(store, name) for name in CONFIG_NAMES)
     if Config() in (first, second):
         return second if first == Config() else first
-    unread = Problem(f"is not read; move its settings into {CONFIG}", store.shown(_NAMES[1]), 1, severity="warning")
+    unread = Problem(
+        f"is not read; move its settings into {CONFIG}", store.shown(CONFIG_NAMES[1]), 1, severity="warning"
+    )
     return first._replace(problems=(*first.problems, unread))
 
 

@@ -29,7 +29,10 @@ if TYPE_CHECKING:
     from orgmem.audit.doctor import Finding
     from orgmem.audit.repairs import Repair
     from orgmem.curation.confidence import Decay
+    from orgmem.curation.curve import CurvePoint
     from orgmem.curation.drafts import RecordFile
+    from orgmem.curation.team_settings import Settings
+    from orgmem.exchange.diagrams import Graph
     from orgmem.exchange.report import ImportReport
     from orgmem.instinct.advice import Advice
     from orgmem.instinct.consolidation import Consolidation
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
     from orgmem.instinct.project_event import EventReport, ProjectEvent
     from orgmem.instinct.transfer import Transfer
     from orgmem.integrations.install import Installed
+    from orgmem.integrations.org import Organisation
     from orgmem.records.models import Record
     from orgmem.search.query import MemoryQuery, Search
     from orgmem.tiers.context import ContextBlock
@@ -166,6 +170,33 @@ class Memory:
             )
         )
 
+    def graph(
+        self,
+        id: str | None = None,
+        *,
+        depth: int = 2,
+        tags: Iterable[str] = (),
+        limit: int | None = 200,
+        private: bool = False,
+    ) -> Graph:
+        """The links up to `depth` steps from one record, or all links. Like an export, it is `private` only if asked."""
+        from orgmem.exchange.diagrams import link_graph
+
+        cache = (self._parts if private else self._team).cache
+        return cache.read(lambda catalog: link_graph(catalog, id, depth, tags, limit))
+
+    def confidence_curve(self, id: str) -> list[CurvePoint]:
+        """How verdicts moved a record's confidence, and what the next year will leave of it. An episode has none."""
+        from orgmem.curation.curve import confidence_curve
+
+        return confidence_curve(self._cache.read(lambda catalog: entry_named(catalog, id)).record, self._team.clock())
+
+    def settings(self) -> Settings:
+        """The team's settings, with their defaults."""
+        from orgmem.curation.team_settings import read_settings
+
+        return read_settings(self._store, self._team.config)
+
     def backlinks(self, id: str) -> list[str]:
         """The ids of the records that name this one."""
         return self._cache.read(lambda catalog: sorted(dict(catalog.backlinks([catalog.resolve(id)]))))
@@ -289,6 +320,12 @@ class Memory:
         from orgmem.versions.restoring import restore
 
         return restore(self._parts, id, revision)
+
+    def update_settings(self, changes: Mapping[str, Any], *, version: str | None = None) -> Settings:
+        """Change the team's settings, keeping the file's comments. None resets one. `version` is as for `update`."""
+        from orgmem.curation.team_settings import update_settings
+
+        return update_settings(self._store, self._team.config, changes, version)
 
     def read_file(self, id: str) -> RecordFile:
         """A record's file as text, even a broken one, with a version for `write_file`, `update` and `delete`."""
@@ -566,6 +603,13 @@ class Memory:
             days=days,
             threshold=threshold,
         )
+
+    @cached_property
+    def org(self) -> Organisation:
+        """Every repository's records, in the PostgreSQL database that `ORGMEM_DATABASE_URL` names."""
+        from orgmem.integrations.org import Organisation
+
+        return Organisation(self._team)
 
     def _timed(self, answer: Callable[[Catalog], MemoryResult]) -> MemoryResult:
         started = time.perf_counter()

@@ -18,6 +18,7 @@ from orgmem.store.layout import user_folder
 class UserConfig(NamedTuple):
     state_file: str = ""
     query_history: bool = True
+    database_url: str = ""
     working_min_confidence: float = 0.8
     working_min_length: int = 50
     working_max_entries: int = 50
@@ -39,6 +40,7 @@ class UserConfig(NamedTuple):
 
 _SETTINGS: dict[str, settings.Reader] = {
     "stateFile": settings.text,
+    "databaseUrl": settings.text,
     "queryHistory": settings.switch,
     "workingMinConfidence": settings.number(0, 1),
     "workingMinLength": settings.whole(0, 10_000, "characters"),

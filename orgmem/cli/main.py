@@ -25,6 +25,7 @@ COMMANDS = {
         "show": "finding.show",
         "list": "finding.list_records",
         "related": "finding.related",
+        "graph": "graphing.graph",
     },
     "Write": {
         "add": "adding.add",
@@ -58,6 +59,8 @@ COMMANDS = {
         "push": "sharing.push",
         "pull": "sharing.pull",
         "install": "installing.install",
+        "serve": "web.serve",
+        "org": "org",
     },
     "Store": {
         "init": "upkeep.init",

@@ -1,0 +1,144 @@
+"""The links between records, as data, Mermaid or DOT."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from orgmem.errors import InvalidQueryError
+from orgmem.records.kinds import Flat, kind_of, split_words, subtype_of
+from orgmem.records.text import title_of
+from orgmem.search.catalog import LINK_FIELDS, Catalog
+
+_COLOURS = {"episode": "#f3e3f5", "knowledge": "#e1f3e4", "procedure": "#e0ebfa"}
+_LABELS = {"related": "", "supersededBy": "superseded by", "supports": "supports", "contradicts": "contradicts"}
+_TITLE_LENGTH, _LINE_LENGTH = 90, 32
+
+
+class Node(NamedTuple):
+    id: str
+    kind: str
+    subtype: str
+    title: str
+    status: str
+
+
+class Edge(NamedTuple):
+    """`kind` is `related`, `supersededBy`, `supports` or `contradicts`; the last two start at the episode."""
+
+    source: str
+    target: str
+    kind: str
+
+
+class Graph(NamedTuple):
+    """`left_out` more records were past the limit."""
+
+    nodes: list[Node]
+    edges: list[Edge]
+    left_out: int = 0
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "nodes": [node._asdict() for node in self.nodes],
+            "edges": [{"from": source, "to": target, "kind": kind} for source, target, kind in self.edges],
+            "leftOut": self.left_out,
+        }
+
+    def to_mermaid(self) -> str:
+        names = {node.id: f"n{number}" for number, node in enumerate(self.nodes, 1)}
+        lines = ["flowchart LR"]
+        for node in self.nodes:
+            # Mermaid reads HTML, Markdown and its own syntax inside a label, but none of them in an entity code.
+            label = "<br>".join(
+                re.sub(r"[^\w ,.?-]|_", lambda sign: f"#{ord(sign[0])};", line) for line in _label(node)
+            )
+            lines.append(f'  {names[node.id]}["{label}"]:::{node.kind}')
+        for source, target, kind in self.edges:
+            arrow = "---" if kind == "related" else f"{'-->' if kind == 'supports' else '-.->'}|{_LABELS[kind]}|"
+            lines.append(f"  {names[source]} {arrow} {names[target]}")
+        lines += [f"  classDef {kind} fill:{colour},stroke:#888,color:#111" for kind, colour in _COLOURS.items()]
+        return "\n".join(lines) + "\n"
+
+    def to_dot(self) -> str:
+        lines = ["digraph memory {", "  rankdir=LR;", '  node [shape=box, style="rounded,filled", fontname=Helvetica];']
+        for node in self.nodes:
+            label = "\\n".join(re.sub(r'["\\]', r"\\\g<0>", line).replace("&", "&amp;") for line in _label(node))
+            lines.append(f'  "{node.id}" [label="{label}", fillcolor="{_COLOURS[node.kind]}"];')
+        for source, target, kind in self.edges:
+            look = (
+                "dir=none"
+                if kind == "related"
+                else f'label="{_LABELS[kind]}"' + ", style=dashed" * (kind != "supports")
+            )
+            lines.append(f'  "{source}" -> "{target}" [{look}];')
+        return "\n".join([*lines, "}"]) + "\n"
+
+
+def link_graph(catalog: Catalog, id: str | None, depth: int, tags: Iterable[str], limit: int | None) -> Graph:
+    """Around one record, nearest first; else every linked record, the largest cluster first."""
+    if depth < 0 or (limit or 0) < 0:
+        raise InvalidQueryError("depth and limit must not be negative.")
+    neighbours = _neighbours(catalog)
+    wanted = [word.casefold() for tag in ([tags] if isinstance(tags, str) else tags) for word in split_words(tag)]
+    sql = "SELECT id FROM labels WHERE field = 'tags' AND value = ? ORDER BY id"
+    tagged = [found for tag in wanted for found in catalog.column(sql, tag)]
+    if id:
+        start = catalog.column("SELECT reads_as FROM names WHERE id = ?", catalog.resolve(id))
+        ids = [near for near in _around(start, neighbours, depth) if not wanted or near in start or near in tagged]
+    elif wanted:
+        ids = _around(tagged, neighbours, min(depth, 1))
+    else:
+        ids = _by_cluster(neighbours)
+    records = [entry.record for one in ids[:limit] if (entry := catalog.entry(one))]
+    shown = {name: record["id"] for record in records for name in (record["id"], *record.get("duplicates", ()))}
+    nodes = [Node(r["id"], kind_of(r).name, subtype_of(r), title_of(r), r["status"]) for r in records]
+    edges = dict.fromkeys(edge for record in records for edge in _edges(record, shown) if edge.source != edge.target)
+    return Graph(nodes, list(edges), len(ids) - len(ids[:limit]))
+
+
+def _neighbours(catalog: Catalog) -> dict[str, list[str]]:
+    neighbours = defaultdict(list)
+    sql = "SELECT labels.id, reads_as FROM labels JOIN names ON value = names.id WHERE field IN (?, ?, ?) ORDER BY 1, 2"
+    for source, target in catalog.rows(sql, *LINK_FIELDS):
+        neighbours[source].append(target)
+        neighbours[target].append(source)
+    return dict(neighbours)
+
+
+def _around(start: list[str], neighbours: dict[str, list[str]], depth: int) -> list[str]:
+    found, frontier = dict.fromkeys(start), start
+    while frontier and (depth := depth - 1) >= 0:
+        frontier = list(dict.fromkeys(near for id in frontier for near in neighbours.get(id, ()) if near not in found))
+        found |= dict.fromkeys(frontier)
+    return list(found)
+
+
+def _by_cluster(neighbours: dict[str, list[str]]) -> list[str]:
+    clusters: list[list[str]] = []
+    seen: set[str] = set()
+    for id in sorted(neighbours, key=lambda id: -len(neighbours[id])):
+        if id not in seen:
+            clusters.append(_around([id], neighbours, len(neighbours)))
+            seen.update(clusters[-1])
+    return [id for cluster in sorted(clusters, key=len, reverse=True) for id in cluster]
+
+
+def _edges(record: Flat, shown: dict[str, str]) -> Iterator[Edge]:
+    id = record["id"]
+    for other in filter(None, map(shown.get, record["related"])):
+        yield Edge(min(id, other), max(id, other), "related")
+    if successor := shown.get(record.get("supersededBy") or ""):
+        yield Edge(id, successor, "supersededBy")
+    for entry in [*record["evidence"], *record["pendingEvidence"]] if record["type"] != "episode" else ():
+        if episode := shown.get(entry.get("episode")):
+            yield Edge(episode, id, "supports" if entry["support"] == "positive" else "contradicts")
+
+
+def _label(node: Node) -> list[str]:
+    title = "".join(sign if sign.isprintable() else " " for sign in node.title)
+    title = title if len(title) <= _TITLE_LENGTH else title[: _TITLE_LENGTH - 1] + "…"
+    return [*textwrap.wrap(title, _LINE_LENGTH), node.id + ("" if node.status == "active" else f" ({node.status})")]
