@@ -179,7 +179,7 @@ class Memory:
         limit: int | None = 200,
         private: bool = False,
     ) -> Graph:
-        """The links up to `depth` steps from one record, or all links. Like an export, it is `private` only if asked."""
+        """The links up to `depth` steps from one record, or all links. Private records only if asked."""
         from orgmem.exchange.diagrams import link_graph
 
         cache = (self._parts if private else self._team).cache
