@@ -1,0 +1,52 @@
+"""The command that serves the web page and the REST API."""
+
+import gc
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orgmem import Memory
+from orgmem.cli import terminal
+from orgmem.cli.extras import require_extra
+from orgmem.cli.options import Root, option
+
+if TYPE_CHECKING:
+    from orgmem.web.server import Listening
+
+
+def serve(
+    context: typer.Context,
+    port: Annotated[
+        int, typer.Option("--port", metavar="PORT", min=0, max=65_535, help="The port; 0 takes any free one.")
+    ] = 8765,
+    host: Annotated[str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    allowed_hosts: Annotated[
+        list[str] | None, option("--allow-host", metavar="NAME", help="Also answer to this name, such as a proxy's.")
+    ] = None,
+    private: Annotated[bool, option("--private", help="Show your private records, to the printed link only.")] = False,
+    root: Root = None,
+) -> None:
+    """Serve the web page and the REST API, until Ctrl-C.
+
+    Example: orgmem serve --port 8765
+    """
+    require_extra("web", "fastapi", "uvicorn")
+    from orgmem.web import server
+
+    gc.set_threshold(2_000, 10, 10)  # short commands hardly collect; this one may run for days
+    root, reporter = root or context.find_root().params.get("root"), terminal.TerminalReporter()
+    context.call_on_close(reporter.finish)
+    # Not closed here: that would wait for a download or an embedding under way, and the process ends anyway.
+    team = Memory.open(root, search_parents=not root, private=False, reporter=reporter)
+    own = Memory.open(team.root, search_parents=False, reporter=reporter) if private else None
+    server.serve(team, own, host=host, port=port, allowed_hosts=allowed_hosts or (), on_listening=_announce)
+
+
+def _announce(listening: "Listening") -> None:
+    for warning in listening.warnings:
+        terminal.warn(warning)
+    terminal.say(listening.link)
+    sys.stdout.flush()
+    how = "Open the link above" if "#" in listening.link else "Open the link above and give it ORGMEM_TOKEN"
+    terminal.note(f"{how}. The API is described at /openapi.json. Ctrl-C stops the server.")

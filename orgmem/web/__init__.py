@@ -1,0 +1,1 @@
+"""The REST API and the web page. It needs the extra `web`."""

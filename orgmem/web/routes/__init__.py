@@ -1,0 +1,1 @@
+"""The routes under /api, by subject. Each parses, calls `Memory` and renders."""

@@ -1,0 +1,87 @@
+"""Searching records, and following their links."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+
+from orgmem import Hit, MemoryResult
+from orgmem.records.kinds import Category, EpisodeType
+from orgmem.search.query import MAX_QUERY_CHARACTERS
+from orgmem.web import results
+from orgmem.web.bodies import MAX_RESULTS
+from orgmem.web.parameters import Id, Reader, failures
+from orgmem.web.replies import Reply
+
+router = APIRouter(tags=["Find"])
+
+Limit = Annotated[int, Query(ge=0, le=MAX_RESULTS)]
+Depth = Annotated[int, Query(ge=0, le=10, description="How many links to follow.")]
+Tags = Annotated[tuple[str, ...], Query(max_length=100, description="Repeatable; a record must have one of them.")]
+Moment = Annotated[str, Query(max_length=100, description="A date, a timestamp, or an age such as 30d.")]
+
+
+@router.get("/memories", response_model=results.MemoryResult)
+def search_memories(
+    memory: Reader,
+    q: Annotated[str, Query(max_length=MAX_QUERY_CHARACTERS, description="Plain words, in any language.")] = "",
+    type: Literal["all", "episode", "knowledge", "semantic", "procedure", "procedural", ""] = "all",
+    tag: Tags = (),
+    all_tags: Annotated[bool, Query(alias="allTags")] = False,
+    category: Category | Literal[""] = "",
+    episode_type: Annotated[EpisodeType | Literal[""], Query(alias="episodeType")] = "",
+    status: Literal["active", "superseded", "archived", "all", ""] = "active",
+    since: Moment = "",
+    until: Moment = "",
+    min_confidence: Annotated[float, Query(alias="minConfidence", ge=0, le=1)] = 0,
+    path: Annotated[tuple[str, ...], Query(max_length=100, description="Repeatable; code that it concerns.")] = (),
+    sort: Literal["relevance", "recency", "confidence", ""] = "relevance",
+    mode: Literal["hybrid", "keyword", "vector", ""] = "hybrid",
+    limit: Limit = 10,
+    offset: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
+) -> Reply:
+    """Search by keywords and meaning. Without `q`, list what the filters let through."""
+    found = memory.query(
+        q,
+        type=type or "all",
+        tags=tag,
+        all_tags=all_tags,
+        category=category,
+        episode_type=episode_type,
+        status=status or "active",
+        since=since,
+        until=until,
+        min_confidence=min_confidence,
+        paths=path,
+        sort_by=sort or "relevance",
+        mode=mode or "hybrid",
+        limit=offset + limit,
+    )
+    return Reply(_with_excerpts(MemoryResult(found.hits[offset:], found.total_found, found.query_time)))
+
+
+@router.get("/memories/{id}/related", response_model=results.Related, responses=failures(404, 409))
+def get_related(memory: Reader, id: Id, limit: Limit = 10, depth: Depth = 1) -> Reply:
+    """Links, backlinks and evidence, then similar records, each with its reason."""
+    found = memory.related(id, limit, depth=depth)
+    return Reply(_with_excerpts(found) | {"reasons": [hit.reason for hit in found.hits]})
+
+
+@router.get("/graph", response_model=results.Graph, responses=failures(404, 409))
+def get_graph(
+    memory: Reader,
+    id: Annotated[str, Query(max_length=300, description="The record in the middle.")] = "",
+    depth: Depth = 2,
+    tag: Tags = (),
+    limit: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = 200,
+) -> Reply:
+    """The links around one record, or those between all records that have any."""
+    return Reply(memory.graph(id or None, depth=depth, tags=tag, limit=limit).to_dict())
+
+
+def _with_excerpts(found: MemoryResult) -> dict[str, Any]:
+    return found.to_dict() | {"excerpts": [_excerpt(hit) for hit in found.hits]}
+
+
+def _excerpt(hit: Hit) -> dict[str, Any]:
+    title = {"text": hit.title.text, "highlights": hit.title.highlights}
+    return {"title": title, "passage": hit.passage._asdict() if hit.passage else None}

@@ -1,0 +1,65 @@
+"""The inbox. It is the host's own raw text, so even reading it takes a token that can write."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends
+
+from orgmem import NotFoundError
+from orgmem.tiers.inbox import InboxItem
+from orgmem.web import bodies, results
+from orgmem.web.access import Caller
+from orgmem.web.parameters import Id, Who, failures, writer
+from orgmem.web.replies import Reply
+
+router = APIRouter(prefix="/inbox", tags=["Inbox"], dependencies=[Depends(writer)])
+
+
+@router.get("", response_model=results.Inbox)
+def list_inbox(caller: Who) -> Reply:
+    """What waits, oldest first."""
+    return Reply({"items": [item.to_dict() for item in caller.memory.inbox.list() if _is_visible(caller, item)]})
+
+
+@router.post("", status_code=201, response_model=results.Offered)
+def add_to_inbox(caller: Who, note: bodies.Note) -> Reply:
+    """Keep text for review. Text offered twice is one item."""
+    item = caller.memory.inbox.add(note.text, origin={"by": note.by, "url": note.url})
+    return Reply({"id": item.id, "seen": item.seen}, 201)
+
+
+@router.get("/{id}", response_model=results.InboxItem, responses=failures(404, 409))
+def get_inbox_item(caller: Who, id: Id) -> Reply:
+    """An item, with what promoting it would write as its `proposals`."""
+    item = _item(caller, id)
+    proposals = tuple(caller.memory.inbox.preview(item.id))
+    return Reply(item._replace(proposals=proposals, proposed_by=item.proposed_by or "rules").to_dict())
+
+
+@router.delete("/{id}", response_model=results.Rejected, responses=failures(404, 409))
+def reject_inbox_item(caller: Who, id: Id) -> Reply:
+    """Drop an item for good."""
+    return Reply({"rejected": [caller.memory.inbox.reject(_item(caller, id).id).id]})
+
+
+@router.post("/{id}/promote", response_model=results.Promoted, responses=failures(404, 409))
+def promote_inbox_item(
+    caller: Who, id: Id, how: Annotated[bodies.Promotion, Body(default_factory=bodies.Promotion)]
+) -> Reply:
+    """Make records of an item, or add evidence to those that it repeats."""
+    done = caller.memory.inbox.promote(_item(caller, id).id, kind=how.type, tags=how.tags, private=how.private)
+    return Reply({"id": done[0].id, "records": [one.to_dict() for one in done]})
+
+
+def _item(caller: Caller, id: str) -> InboxItem:
+    if _is_visible(caller, item := caller.memory.inbox.get(id)):
+        return item
+    raise NotFoundError(f"The inbox has no item {id!r}.")
+
+
+def _is_visible(caller: Caller, item: InboxItem) -> bool:
+    """An agent's proposal can quote a private record, so a shared token sees only those about the team's."""
+    if caller.private:
+        return True
+    named = [proposal["id"] for proposal in item.proposals if proposal["action"] != "add"]
+    added = [proposal["record"] for proposal in item.proposals if proposal["action"] == "add"]
+    return all(id in caller.memory.ids(id) for id in named) and not any(record.get("private") for record in added)

@@ -1,0 +1,68 @@
+"""The store as a whole: who is asking, its figures, and the team's settings."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+
+from orgmem import Memory, __version__
+from orgmem.web import results
+from orgmem.web.parameters import WITH_ETAG, OptionalVersion, Reader, Who, Writer, failures, refusing_outdated
+from orgmem.web.replies import Reply, versioned
+
+router = APIRouter(tags=["Project"])
+
+_MOST_DOUBTFUL = 100
+
+Changes = Annotated[
+    dict[str, Any], Body(description="New values by name; null restores a default.", examples=[{"staleAfterDays": 90}])
+]
+
+
+@router.get("/me", response_model=results.Me)
+async def get_me(caller: Who) -> Reply:
+    """The project, orgmem's version, and what this token may do."""
+    grants = {"canWrite": caller.can_write, "private": caller.private}
+    return Reply({"project": caller.memory.root.name, "version": __version__, **grants})
+
+
+@router.get("/stats", response_model=results.Stats)
+def get_stats(memory: Reader) -> Reply:
+    """Counts, recurring failures, and the records that need attention: the disputed, then the most decayed."""
+    stats = memory.stats()
+    return Reply(stats | {"attention": _attention(memory, set(stats["stale"]), set(stats["disputed"]))})
+
+
+@router.get("/settings", response_model=results.Settings, responses=WITH_ETAG)
+def get_settings(memory: Reader) -> Reply:
+    """The team's settings, from `.claude/memory/config.yaml`."""
+    settings = memory.settings()
+    return versioned(settings.to_dict(), settings.version)
+
+
+@router.patch("/settings", response_model=results.Settings, responses=WITH_ETAG | failures(412))
+def update_settings(memory: Writer, changes: Changes, version: OptionalVersion) -> Reply:
+    """Change some of the team's settings. If-Match is optional."""
+    with refusing_outdated():
+        settings = memory.update_settings(changes, version=version)
+    return versioned(settings.to_dict(), settings.version)
+
+
+def _attention(memory: Memory, stale: set[str], disputed: set[str]) -> list[dict[str, Any]]:
+    if not (doubtful := stale | disputed):
+        return []
+    procedures = {hit.id for hit in memory.query(type="procedure", limit=None).hits}
+    rows = [row for row in memory.decay() if row.id in doubtful]
+    rows.sort(key=lambda row: (row.id not in disputed, row.decayed, row.id))
+    return [
+        {
+            "id": row.id,
+            "title": row.title,
+            "kind": "procedure" if row.id in procedures else "knowledge",
+            "confidence": row.confidence,
+            "decayed": row.decayed,
+            "ageDays": row.age_days,
+            "stale": row.id in stale,
+            "disputed": row.id in disputed,
+        }
+        for row in rows[:_MOST_DOUBTFUL]
+    ]
