@@ -3,7 +3,8 @@
 import re
 
 _ASCII_RUN = re.compile(r"[!-~]+")
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#!]")
+# An underscore inside a word, as in AWS_REGION, is no markup.
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#!]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub and GitLab make links of addresses, mentions and references even when they are escaped, but not in code.
 _SELF_LINKING = re.compile(r"@|://|www\.|mailto:|xmpp:|[#!]\d|GH-\d", re.IGNORECASE)
 

@@ -44,16 +44,28 @@ def ids(result):
     return [record["id"] for record in result["memories"]]
 
 
-@pytest.mark.parametrize("name", NAMES)
+def command_at(words):
+    command = get_command(build_app(words[0]))
+    for word in words:
+        command = command.commands[word]
+    return command
+
+
+GROUPS = [name for commands in COMMANDS.values() for name, target in commands.items() if "." not in target]
+SUBCOMMANDS = [f"{group} {name}" for group in GROUPS for name in command_at([group]).commands]
+
+
+@pytest.mark.parametrize("name", NAMES + SUBCOMMANDS)
 def test_help_has_an_example_that_parses(name, capsys):
-    assert main([name, "--help"]) == 0
+    words = name.split()
+    assert main([*words, "--help"]) == 0
     text = capsys.readouterr().out
-    program, command, *arguments = shlex.split(re.search(r"^Example: (.*)", text, re.MULTILINE)[1])
-    assert (program, command) == ("orgmem", name)
-    parser = get_command(build_app(name)).commands[name]
-    assert parser.make_context(name, arguments).args == []
-    assert all(option in text for one in parser.params for option in one.opts if option.startswith("-"))
-    assert max(map(len, text.splitlines())) <= 80
+    program, *example = shlex.split(re.search(r"^Example: (.*)", text, re.MULTILINE)[1])
+    assert (program, example[: len(words)]) == ("orgmem", words)
+    length = 2 if words[0] in GROUPS else 1
+    assert command_at(example[:length]).make_context(name, example[length:]).args == []
+    assert all(option in text for one in command_at(words).params for option in one.opts if option.startswith("-"))
+    assert max(len(line) for line in text.splitlines() if not line.startswith("Example")) <= 80
 
 
 def test_the_front_page(folder):

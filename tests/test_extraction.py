@@ -391,3 +391,11 @@ def test_bad_settings_and_long_texts_send_nothing(server, parts, monkeypatch):
     with pytest.raises(OrgmemError, match="llmKey holds"):
         extract(parts, NOTE)
     assert not server.requests
+
+
+def test_a_pasted_conversation_reads_as_a_typed_one():
+    said = "The deploy failed because the région was not set."
+    typed = by_rules(f"user: {said}\nassistant: Thanks.")
+    assert typed[0]["learning"]["rootCause"]
+    assert by_rules(f"user: {said}\nassistant: Thanks.".replace(" ", "\xa0").replace("é", "e\u0301")) == typed
+    assert by_rules(f'```json\n[{{"role": "user", "content": "{said}"}}]\n```') == typed

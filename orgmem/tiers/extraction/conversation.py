@@ -36,6 +36,7 @@ def transcript(turns: list[Turn]) -> str:
 
 
 def _from_json(text: str) -> list[Turn]:
+    text = re.sub(r"\A```\w*\n|\n```\Z", "", text)
     if not text.startswith(("[", "{")):
         return []
     data = _parsed(text) or [_parsed(line) for line in text.split("\n")]

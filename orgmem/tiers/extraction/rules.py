@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from orgmem.exchange.documents.decisions import decision_fields
 from orgmem.exchange.documents.page import Page, clipped, sentences
@@ -31,6 +32,7 @@ def by_rules(text: str) -> list[Flat]:
     if not text.strip():
         return []
     text = readable(text) or ascii(text.strip()[:1000])
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")  # as pasted from a chat or a web page
     if candidate := _CANDIDATE.fullmatch(text):
         return finished([_from_candidate(candidate)])
     if turns := turns_in(text):
