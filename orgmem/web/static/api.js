@@ -1,0 +1,41 @@
+// The only way to the server.
+
+import { askForToken, token } from "./token.js";
+
+/** What GET /me said: the project's name, and what this token may do. */
+export const me = {};
+
+export class ApiError extends Error {
+  constructor(message, status = 0, problems = []) {
+    super(message);
+    Object.assign(this, { status, problems });
+  }
+}
+
+/** Gives `{data, version}`. A refused token is asked for and the call repeated, so a restart costs no draft. */
+export async function request(method, path, { query = {}, body, version, signal } = {}) {
+  const search = new URLSearchParams(query).toString();
+  for (let refused = false; ; refused = true) {
+    if (refused || !token()) await askForToken(refused);
+    const headers = { Authorization: `Bearer ${token()}` };
+    if (body !== undefined) headers["Content-Type"] = "application/json";
+    if (version) headers["If-Match"] = version;
+    const options = { method, headers, body: JSON.stringify(body), signal, cache: "no-store" };
+    const response = await fetch(`api${path}${search && `?${search}`}`, options).catch((error) => {
+      throw signal?.aborted ? error : new ApiError("The server does not answer. Is orgmem serve still running?");
+    });
+    if (response.status !== 401) return answerOf(response);
+  }
+}
+
+export const get = async (path, query, signal) => (await request("GET", path, { query, signal })).data;
+export const post = async (path, body) => (await request("POST", path, { body })).data;
+export const recordPath = (id, part = "") => `/memories/${encodeURIComponent(id)}${part}`;
+
+async function answerOf(response) {
+  if (response.ok) {
+    return { data: response.status === 204 ? null : await response.json(), version: response.headers.get("ETag") };
+  }
+  const { error, problems } = await response.json().catch(() => ({}));
+  throw new ApiError(error ?? `The server answered ${response.status}.`, response.status, problems);
+}

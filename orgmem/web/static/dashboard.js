@@ -1,0 +1,83 @@
+// What needs someone's attention: failures that come back, and knowledge that nobody vouches for.
+
+import { get } from "./api.js";
+import { h, words } from "./dom.js";
+import { count, day, number, percent } from "./format.js";
+import { badge, recordLink } from "./kinds.js";
+import { confirmButton } from "./record.js";
+import { address } from "./router.js";
+import { card, heading } from "./widgets.js";
+
+const search = (query) => address("search", "", query);
+
+export async function dashboardPage(visit) {
+  const stats = await get("/stats");
+  const tags = Object.entries(stats.topTags);
+  visit.title = "Dashboard";
+  return [
+    heading("Dashboard", `${count(stats.total, "record")}, ${number(stats.lastWeekAdded)} from the last week`),
+    stats.brokenFiles > 0 &&
+      h("p.notice.bad", `${count(stats.brokenFiles, "file")} cannot be read. To see why, run `, h("code", "orgmem check")),
+    h(
+      "div.tiles",
+      tile("Episodes", stats.totalEpisodes, search({ type: "episode" }), "episode"),
+      tile("Knowledge", stats.totalSemantic, search({ type: "knowledge" }), "knowledge"),
+      tile("Procedures", stats.totalProcedural, search({ type: "procedure" }), "procedure"),
+      tile("In the inbox", stats.inbox ?? 0, address("inbox")),
+    ),
+    h(
+      "div.panels",
+      h(
+        "div.stack",
+        card("Recurring failures", rows(stats.recurring, recurring, "No failure has been seen twice.")),
+        card("Top tags", rows(tags, tag, "No record has a tag yet.")),
+      ),
+      h(
+        "div.stack",
+        card("Stale or disputed", rows(stats.attention, doubtful, "Nothing is stale or disputed.")),
+        stats.unanswered?.length > 0 && card("Asked, and not answered", rows(stats.unanswered, unanswered)),
+      ),
+    ),
+  ];
+}
+
+const tile = (label, value, href, kind = "") => h(`a.tile.card.${kind}`, { href }, h("strong.figure", number(value)), label);
+const rows = (items, row, otherwise) => (items.length ? h("ul.rows", items.map(row)) : h("p.muted", otherwise));
+
+function bar(value, most) {
+  const filled = h("span");
+  filled.style.width = percent(value / most);
+  return h("span.bar", { "aria-hidden": "true" }, filled);
+}
+
+function recurring({ id, title, seen, lastSeen, flaky, afterLesson }, _, all) {
+  return h(
+    "li",
+    h("div.measured", recordLink(id, title), bar(seen, all[0].seen), h("strong", `${number(seen)}×`)),
+    h(
+      "div.marks.muted",
+      afterLesson > 0 && badge(`${count(afterLesson, "time")} after its lesson`, "bad"),
+      flaky && badge("flaky", "warn"),
+      lastSeen && `last on ${day(lastSeen)}`,
+    ),
+  );
+}
+
+function doubtful({ id, title, confidence, decayed, ageDays, stale, disputed }) {
+  const trust = percent(decayed) === percent(confidence) ? percent(confidence) : `${percent(confidence)} → ${percent(decayed)}`;
+  const marks = h(
+    "div.marks.muted",
+    disputed && badge("disputed", "bad"),
+    stale && badge("stale", "warn"),
+    `${count(Math.round(ageDays), "day")} old · ${trust}`,
+  );
+  return h("li.spread", h("div", recordLink(id, title), marks), confirmButton(id));
+}
+
+function tag([name, uses], _, all) {
+  return h("li.measured", words("a", { href: search({ tag: name }) }, name), bar(uses, all[0][1]), h("strong", number(uses)));
+}
+
+function unanswered({ text, times }) {
+  return h("li.spread", words("a", { href: search({ q: text }) }, text), h("strong", `${times}×`));
+}

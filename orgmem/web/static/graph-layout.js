@@ -1,0 +1,90 @@
+// Where to put the graph's boxes. It has no randomness, so the same links always give the same picture.
+
+export const BOX = { width: 184, height: 58 };
+const LINK = { x: 250, y: 125 }; // the length of a link, across and down
+const GAP = 22;
+const MARGIN = 24;
+const ROUNDS = 120;
+
+/** Gives `{centres, width, height}`, with each id's centre. Separate clusters are set in rows of about `rowWidth`. */
+export function layOut(nodes, edges, rowWidth) {
+  const neighbours = new Map(nodes.map(({ id }) => [id, []]));
+  for (const { from, to } of edges) {
+    neighbours.get(from).push(to);
+    neighbours.get(to).push(from);
+  }
+  const steps = new Map(nodes.map(({ id }) => [id, stepsFrom(id, neighbours)]));
+  const clusters = [];
+  for (const { id } of nodes) {
+    if (!clusters.some((cluster) => steps.get(cluster[0]).has(id))) clusters.push([...steps.get(id).keys()]);
+  }
+  clusters.sort((one, other) => other.length - one.length);
+  return inRows(clusters.map((ids) => separated(spread(ids, steps))), rowWidth);
+}
+
+function stepsFrom(start, neighbours) {
+  const steps = new Map([[start, 0]]);
+  for (const [id, distance] of steps) {
+    for (const next of neighbours.get(id)) if (!steps.has(next)) steps.set(next, distance + 1);
+  }
+  return steps;
+}
+
+// Stress majorization: each box in turn goes where its distances to the others best match the steps between them.
+function spread(ids, steps) {
+  const wanted = ids.map((id) => ids.map((other) => steps.get(id).get(other)));
+  const points = ids.map((id, index) => {
+    const angle = index * 2.4; // the golden angle, which puts no two on one ray
+    return { id, x: wanted[0][index] * Math.cos(angle), y: wanted[0][index] * Math.sin(angle) };
+  });
+  for (let round = 0; round < ROUNDS && points.length > 1; round++) {
+    points.forEach((point, index) => {
+      let [x, y, total] = [0, 0, 0];
+      points.forEach((other, at) => {
+        if (other === point) return;
+        const [dx, dy, weight] = [point.x - other.x, point.y - other.y, wanted[index][at] ** -2];
+        const stretch = wanted[index][at] / (Math.sqrt(dx * dx + dy * dy) || 1);
+        x += weight * (other.x + dx * stretch);
+        y += weight * (other.y + dy * stretch);
+        total += weight;
+      });
+      Object.assign(point, { x: x / total, y: y / total });
+    });
+  }
+  if (points.length === 2) points.forEach((point, index) => Object.assign(point, { x: 0, y: index }));
+  return points.map(({ id, x, y }) => ({ id, x: x * LINK.x, y: y * LINK.y }));
+}
+
+// From the middle outwards, each box moves away from the middle until it covers none that was placed before it.
+function separated(points) {
+  const mean = (axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
+  const [x, y] = [mean("x"), mean("y")];
+  const reach = (point) => Math.hypot((point.x - x) / LINK.x, (point.y - y) / LINK.y);
+  const covers = (one, other) => Math.abs(one.x - other.x) < BOX.width + GAP && Math.abs(one.y - other.y) < BOX.height + GAP;
+  const placed = [];
+  for (const point of points.sort((one, other) => reach(one) - reach(other))) {
+    const angle = Math.atan2(point.y - y, point.x - x);
+    while (placed.some((other) => covers(point, other))) {
+      point.x += 6 * Math.cos(angle);
+      point.y += 6 * Math.sin(angle);
+    }
+    placed.push(point);
+  }
+  return placed;
+}
+
+function inRows(clusters, rowWidth) {
+  const centres = new Map();
+  let [left, top, width, height] = [MARGIN, MARGIN, 0, 0];
+  for (const points of clusters) {
+    const [xs, ys] = ["x", "y"].map((axis) => points.map((point) => point[axis]));
+    const [x, y] = [Math.min(...xs) - BOX.width / 2, Math.min(...ys) - BOX.height / 2];
+    const [across, down] = [Math.max(...xs) + BOX.width / 2 - x, Math.max(...ys) + BOX.height / 2 - y];
+    if (left > MARGIN && left + across + MARGIN > Math.max(rowWidth, width)) [left, top] = [MARGIN, height + MARGIN];
+    for (const point of points) centres.set(point.id, { x: left + point.x - x, y: top + point.y - y });
+    width = Math.max(width, left + across + MARGIN);
+    height = Math.max(height, top + down + MARGIN);
+    left += across + 2 * MARGIN;
+  }
+  return { centres, width, height };
+}

@@ -1,0 +1,63 @@
+// What a record says. Fields that this page has never heard of are shown too.
+
+import { h, words } from "./dom.js";
+import { labelOf } from "./format.js";
+import { titleField, titleOf, valueAt } from "./kinds.js";
+import { markdown, outsideLink, withCode } from "./markdown.js";
+
+const SECTIONS = {
+  episode: ["event.description", "event.trigger", "event.outcome", "learning.rootCause", "learning.prevention",
+    "learning.applicable", "context.task", "failedTests"],
+  semantic: ["concept", "definition", "applications"],
+  procedural: ["name", "trigger.condition", "prerequisites", "steps", "rollback"],
+};
+const LABELS = { "trigger.condition": "When", "learning.applicable": "Applies to", applications: "Applies to", body: "Notes" };
+const SHOWN_ELSEWHERE = ["id", "type", "episodeType", "category", "status", "supersededBy", "tags", "related", "evidence",
+  "pendingEvidence", "confidence", "seen", "pinned", "private", "flaky", "stale", "disputed", "body", "timestamp"];
+const CODE = ["run", "check", "pattern", "paths", "path", "fingerprint", "fixedBy", "failedTests"];
+
+/** `parsed` holds the Markdown of the long fields. Without it, they are shown as plain text. */
+export function sections(record, parsed = {}) {
+  return [...SECTIONS[record.type], "body"].map((field) => {
+    const value = valueAt(record, field);
+    if (isEmpty(value) || (field === titleField(record) && value.trim() === titleOf(record))) return null;
+    const content = parsed[field] ? markdown(parsed[field]) : field === "steps" ? steps(value) : shown(value, field);
+    return h("section.part", h("h2", LABELS[field] ?? labelOf(field)), content);
+  });
+}
+
+/** Whatever `sections` and the heading leave, as `[name, value]`. */
+export function remainingFields(record) {
+  const taken = new Set([...SECTIONS[record.type], ...SHOWN_ELSEWHERE]);
+  return Object.entries(record)
+    .flatMap(([key, value]) => {
+      if (!["event", "context", "learning", "trigger"].includes(key) || value?.constructor !== Object) return [[key, value]];
+      return Object.entries(value).map(([inner, item]) => [`${key}.${inner}`, item]);
+    })
+    .filter(([field, value]) => !taken.has(field) && !isEmpty(value))
+    .map(([field, value]) => [field === "trigger.type" ? "start" : field, value]);
+}
+
+export function facts(entries) {
+  const rows = entries.filter(([, value]) => !isEmpty(value));
+  return rows.length > 0 && h("dl.facts", rows.map(([key, value]) => [h("dt", labelOf(key)), h("dd", shown(value, key))]));
+}
+
+function isEmpty(value) {
+  return value == null || value === "" || (typeof value === "object" && Object.values(value).every(isEmpty));
+}
+
+function shown(value, key) {
+  if (Array.isArray(value)) {
+    return value.length === 1 ? shown(value[0], key) : h("ul", value.map((item) => h("li", shown(item, key))));
+  }
+  if (value && typeof value === "object") return facts(Object.entries(value));
+  const text = String(value).trim();
+  if (CODE.includes(key)) return h("code.text", text);
+  if (/^\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.]*Z$/.test(text)) return `${text.slice(0, 10)} ${text.slice(11, 16)} UTC`;
+  return words("div.text", /\s/.test(text) ? withCode(text) : outsideLink(text, text));
+}
+
+function steps(list) {
+  return h("ol.steps", list.map(({ step, action, ...rest }) => h("li", shown(action), facts(Object.entries(rest)))));
+}

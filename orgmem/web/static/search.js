@@ -1,0 +1,136 @@
+// Search as you type. The words and the filters are kept in the address.
+
+import { get, me } from "./api.js";
+import { fill, h, highlighted, words } from "./dom.js";
+import { count, day, labelOf } from "./format.js";
+import { isComposing, moveFocus } from "./keys.js";
+import { badges, dateOf, tagLink, titleOf } from "./kinds.js";
+import { address, remember } from "./router.js";
+import { filterControls, isFiltered } from "./search-filters.js";
+import { button, empty, failure, once } from "./widgets.js";
+
+const PAGE_SIZE = 20;
+const PAUSE_MILLISECONDS = 120;
+
+export async function searchPage(visit) {
+  const input = h("input", {
+    type: "search",
+    name: "q",
+    value: visit.query.q,
+    "aria-label": "Search",
+    placeholder: "Ask a question, or paste an error",
+    autocomplete: "off",
+  });
+  const summary = h("p.summary.muted", { role: "status" });
+  const results = h("div.results");
+  const form = h("form.search", { role: "search" }, h("div.search-box", input, h("kbd", "/")));
+  form.append(...filterControls(visit.query, summary));
+  let timer, controller, asked;
+
+  const queryNow = () => Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
+
+  async function search() {
+    clearTimeout(timer);
+    if (visit.signal.aborted) return;
+    controller?.abort(); // so that a slow answer to older words never lands on top of a newer one
+    const { signal } = (controller = new AbortController());
+    const query = queryNow();
+    asked = address("search", "", query);
+    remember(asked);
+    results.ariaBusy = "true";
+    try {
+      const found = await fetchPage(query, 0, signal);
+      summary.textContent = found.totalFound ? count(found.totalFound, "record") : "";
+      fill(results, found.totalFound ? resultList(found, query, signal) : nothingFound(query));
+    } catch (error) {
+      if (signal.aborted) return;
+      summary.textContent = "";
+      fill(results, failure(error, search));
+    }
+    results.ariaBusy = "false";
+  }
+
+  function searchSoon(event) {
+    clearTimeout(timer);
+    // Half-composed pinyin is not what the user means to ask.
+    if (event.isComposing || address("search", "", queryNow()) === asked) return;
+    timer = setTimeout(search, PAUSE_MILLISECONDS);
+  }
+
+  form.addEventListener("input", searchSoon);
+  form.addEventListener("compositionend", searchSoon);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  input.addEventListener("keydown", async (event) => {
+    if (isComposing(event) || !["Enter", "ArrowDown"].includes(event.key)) return;
+    event.preventDefault();
+    if (results.ariaBusy === "true" || address("search", "", queryNow()) !== asked) await search();
+    if (document.activeElement === input) moveFocus(1);
+  });
+  results.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    moveFocus(step);
+  });
+
+  visit.title = "Search";
+  visit.keys = { "/": () => (input.focus(), input.select()) };
+  // On a phone, focus would cover the page with a keyboard.
+  visit.onShown = () => !Object.keys(visit.query).length && matchMedia("(hover: hover)").matches && input.focus();
+  await search();
+  return h("div.column", h("h1.unseen", "Search"), form, results);
+}
+
+function fetchPage(query, offset, signal) {
+  const parameters = Object.entries({ ...query, limit: PAGE_SIZE, offset }).flatMap(([name, value]) =>
+    name === "tag" ? value.split(/[,，]/).filter((tag) => tag.trim()).map((tag) => [name, tag.trim()]) : [[name, value]],
+  );
+  return get("/memories", parameters, signal);
+}
+
+function resultList(first, query, signal) {
+  const list = h("ol.hits");
+  const more = button("Show more", once(showMore), "more");
+
+  function append({ memories, excerpts, totalFound }) {
+    const rows = memories.map((record, index) => hit(record, excerpts[index]));
+    list.append(...rows);
+    more.hidden = !rows.length || list.children.length >= totalFound;
+    return rows;
+  }
+
+  async function showMore() {
+    const found = await fetchPage(query, list.children.length);
+    if (!signal.aborted) append(found)[0]?.querySelector("a").focus();
+  }
+
+  append(first);
+  return [list, more];
+}
+
+function hit(record, { title, passage }) {
+  const link = { href: address("record", record.id), "data-item": true };
+  const isLabelled = passage && !["body", "definition"].includes(passage.field);
+  return h(
+    "li.hit",
+    words("h2", h("a", link, title.text ? highlighted(title) : titleOf(record))),
+    passage && words("p.passage", isLabelled && h("span.from", `${labelOf(passage.field)}: `), highlighted(passage)),
+    h("div.marks", badges(record), record.tags.slice(0, 5).map(tagLink), h("span.date", day(dateOf(record)))),
+  );
+}
+
+function nothingFound(query) {
+  if (isFiltered(query)) {
+    const href = address("search", "", { q: query.q });
+    return empty("Nothing matches these filters", h("a.button", { href }, "Clear the filters"));
+  }
+  if (query.q) {
+    const href = address("search", "", { q: query.q, status: "all" });
+    return empty("Nothing found", h("p", "Try other words, or ", h("a", { href }, "include archived records"), "."));
+  }
+  return empty(
+    "Nothing is remembered yet",
+    h("p", "Write down a lesson, or bring in postmortems and runbooks with ", h("code", "orgmem import docs/")),
+    me.canWrite && h("a.button.primary", { href: address("new") }, "Write the first record"),
+  );
+}
