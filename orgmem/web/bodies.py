@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from orgmem.records.kinds import MAX_RECORD_BYTES
@@ -16,6 +16,9 @@ Line = Annotated[str, Field(max_length=2_000)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 Names = Annotated[list[Name], Field(max_length=100)]
 Paths = Annotated[list[Line], Field(max_length=5_000, description="Relative to the project. Matched, never opened.")]
+IdOrLabel = Annotated[
+    Name, BeforeValidator(lambda value: str(value) if type(value) is int else value, json_schema_input_type=Name | int)
+]
 
 
 class Body(BaseModel):
@@ -41,7 +44,7 @@ class Work(Body):
 class Happening(Body):
     """The branch and the commit default to those of the server's checkout."""
 
-    name: Name = Field(examples=["failure"], description="failure, success, deployment, or your own.")
+    name: Name = Field(pattern=r"\S", examples=["failure"], description="failure, success, deployment, or your own.")
     description: Line = ""
     outcome: Literal["", "failure", "success"] = Field("", description="For a name that does not say which.")
     log: str | None = Field(None, description="The log's text.")
@@ -79,4 +82,4 @@ class NewCheckpoint(Body):
 
 
 class RollbackTarget(Body):
-    checkpoint: Name | int | None = Field(None, description="An id or a label; by default the newest.")
+    checkpoint: IdOrLabel | None = Field(None, description="An id or a label; by default the newest.")

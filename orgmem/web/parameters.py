@@ -11,6 +11,9 @@ from orgmem.web.access import Caller
 from orgmem.web.replies import RefusedError
 from orgmem.web.results import Failure
 
+# Percent-encoded, a character takes up to 12 bytes, and few proxies pass a longer address.
+MAX_QUESTION = 5_000
+_IF_MATCH = "The ETag that the edit is based on. Required for a record."
 _MEANINGS = {
     400: "The body cannot be parsed.",
     401: "The token is missing or wrong.",
@@ -57,7 +60,7 @@ def require_full_token(caller: Caller) -> None:
 
 
 async def _optional_version(
-    if_match: Annotated[str | None, Header(alias="If-Match", description="The ETag that the edit is based on.")] = None,
+    if_match: Annotated[str | None, Header(alias="If-Match", description=_IF_MATCH)] = None,
 ) -> str | None:
     # A proxy that compresses marks the tag as weak, though the version in it is exact.
     return (if_match or "").strip().removeprefix("W/").strip('"') or None

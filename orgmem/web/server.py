@@ -19,6 +19,7 @@ from orgmem.web.app import create_app
 
 _SECONDS_TO_FINISH = 10
 _SHORTEST_SAFE_TOKEN = 16
+_LONGEST_HEAD = 2_000_000  # so that an overlong parameter reaches a route, whose refusal names it
 
 
 class Listening(NamedTuple):
@@ -57,6 +58,8 @@ def serve(
             access_log=False,  # addresses hold people's questions
             server_header=False,
             proxy_headers=False,
+            http="h11",
+            h11_max_incomplete_event_size=_LONGEST_HEAD,
             ws="none",
             lifespan="off",
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,

@@ -7,9 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from orgmem import ProjectEvent
-from orgmem.search.query import MAX_QUERY_CHARACTERS
 from orgmem.web import bodies, results
-from orgmem.web.parameters import Reader, Who, Writer, failures, require_full_token
+from orgmem.web.parameters import MAX_QUESTION, Reader, Who, Writer, failures, require_full_token
 from orgmem.web.replies import Reply
 
 router = APIRouter(tags=["Act"])
@@ -24,7 +23,7 @@ def advise(memory: Reader, work: bodies.Work) -> Reply:
 @router.get("/context", response_model=results.ContextBlock, responses=failures(404))
 def get_context(
     caller: Who,
-    topic: Annotated[str, Query(min_length=1, max_length=MAX_QUERY_CHARACTERS)],
+    topic: Annotated[str, Query(min_length=1, max_length=MAX_QUESTION)],
     session: Annotated[str, Query(max_length=200, description="A conversation to draw on.")] = "",
     group: Annotated[str, Query(max_length=200, description="Whose working memory.")] = "",
     budget: Annotated[int, Query(ge=1, le=1_000_000, description="In tokens.")] = 2_000,

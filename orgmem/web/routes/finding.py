@@ -6,10 +6,9 @@ from fastapi import APIRouter, Query
 
 from orgmem import Hit, MemoryResult
 from orgmem.records.kinds import Category, EpisodeType
-from orgmem.search.query import MAX_QUERY_CHARACTERS
 from orgmem.web import results
 from orgmem.web.bodies import MAX_RESULTS
-from orgmem.web.parameters import Id, Reader, failures
+from orgmem.web.parameters import MAX_QUESTION, Id, Reader, Who, failures
 from orgmem.web.replies import Reply
 
 router = APIRouter(tags=["Find"])
@@ -23,12 +22,12 @@ Moment = Annotated[str, Query(max_length=100, description="A date, a timestamp, 
 @router.get("/memories", response_model=results.MemoryResult)
 def search_memories(
     memory: Reader,
-    q: Annotated[str, Query(max_length=MAX_QUERY_CHARACTERS, description="Plain words, in any language.")] = "",
+    q: Annotated[str, Query(max_length=MAX_QUESTION, description="Plain words, in any language.")] = "",
     type: Literal["all", "episode", "knowledge", "semantic", "procedure", "procedural", ""] = "all",
     tag: Tags = (),
     all_tags: Annotated[bool, Query(alias="allTags")] = False,
-    category: Category | Literal[""] = "",
-    episode_type: Annotated[EpisodeType | Literal[""], Query(alias="episodeType")] = "",
+    category: Literal[Category, ""] = "",
+    episode_type: Annotated[Literal[EpisodeType, ""], Query(alias="episodeType")] = "",
     status: Literal["active", "superseded", "archived", "all", ""] = "active",
     since: Moment = "",
     until: Moment = "",
@@ -68,14 +67,15 @@ def get_related(memory: Reader, id: Id, limit: Limit = 10, depth: Depth = 1) -> 
 
 @router.get("/graph", response_model=results.Graph, responses=failures(404, 409))
 def get_graph(
-    memory: Reader,
+    caller: Who,
     id: Annotated[str, Query(max_length=300, description="The record in the middle.")] = "",
     depth: Depth = 2,
     tag: Tags = (),
     limit: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = 200,
 ) -> Reply:
     """The links around one record, or those between all records that have any."""
-    return Reply(memory.graph(id or None, depth=depth, tags=tag, limit=limit).to_dict())
+    graph = caller.memory.graph(id or None, depth=depth, tags=tag, limit=limit, private=caller.private)
+    return Reply(graph.to_dict())
 
 
 def _with_excerpts(found: MemoryResult) -> dict[str, Any]:

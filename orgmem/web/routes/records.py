@@ -1,20 +1,30 @@
 """One record: reading it, and changing it from a known version."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Response
 
-from orgmem import Memory, RecordNotFoundError
+from orgmem import AmbiguousIdError, InvalidRecordError, Memory, RecordNotFoundError, Revision
+from orgmem.records.kinds import KINDS
+from orgmem.records.models import MODELS
+from orgmem.store.layout import is_private
 from orgmem.web import bodies, results
 from orgmem.web.markdown_tree import markdown_tree
-from orgmem.web.parameters import WITH_ETAG, Id, Reader, Version, Writer, failures, refusing_outdated
+from orgmem.web.parameters import WITH_ETAG, Id, Reader, Version, Who, Writer, failures, refusing_outdated
 from orgmem.web.replies import RefusedError, Reply, versioned
 
 router = APIRouter(prefix="/memories", tags=["Records"], responses=failures(404, 409))
 
 _EDIT = WITH_ETAG | failures(412, 428)
 _LONG_TEXTS = ("body", "definition")
+# The library validates records, so FastAPI is told of their shapes only for the document.
+_SHAPES = [
+    *({"$ref": f"#/components/schemas/{model.__name__}"} for model in MODELS.values()),
+    *({"required": [kind.name], "properties": {kind.name: {"type": "object"}}} for kind in KINDS),
+]
+_TAKES_RECORD = {"requestBody": {"content": {"application/json": {"schema": {"anyOf": _SHAPES}}}}}
 
 NewRecord = Annotated[
     dict[str, Any],
@@ -36,7 +46,7 @@ Changes = Annotated[
 ]
 
 
-@router.post("", status_code=201, response_model=results.Added)
+@router.post("", status_code=201, response_model=results.Added, openapi_extra=_TAKES_RECORD)
 def add_memory(memory: Writer, record: NewRecord) -> Reply:
     """Write a new record, never over another."""
     with memory.batch():
@@ -89,9 +99,10 @@ def replace_file(memory: Writer, id: Id, version: Version, body: bodies.FileText
 
 
 @router.get("/{id}/history", response_model=results.History)
-def get_history(memory: Reader, id: Id) -> Reply:
+def get_history(caller: Who, id: Id) -> Reply:
     """Who changed which fields, newest first. It also knows deleted records."""
-    return Reply({"revisions": [revision.to_dict() for revision in memory.history(id)]})
+    revisions = caller.memory.history(id) if caller.private else _team_history(caller.memory, id)
+    return Reply({"revisions": [revision.to_dict() for revision in revisions]})
 
 
 @router.get("/{id}/confidence", response_model=results.Curve)
@@ -129,6 +140,17 @@ def _record(memory: Memory, id: str) -> Reply:
     return versioned(memory.find(id).data, version)
 
 
+def _team_history(memory: Memory, id: str) -> list[Revision]:
+    """`history` also reads the user's undo copies, and some of those are of private records."""
+    with suppress(RecordNotFoundError, InvalidRecordError):  # it may be deleted, or broken
+        id = memory.resolve(id)
+    with suppress(RecordNotFoundError, AmbiguousIdError):
+        revisions = memory.history(id)
+        if not any(is_private(revision.path) for revision in revisions):
+            return revisions
+    raise RecordNotFoundError(id)
+
+
 def _require_version(present: str, given: str) -> None:
     if given != present:
         raise RefusedError(412, "The record has changed since it was read. Read it again and repeat the change.")
@@ -136,11 +158,9 @@ def _require_version(present: str, given: str) -> None:
 
 def _id_in(memory: Memory, path: str, earlier: str) -> str:
     """The id of the record in a file, which an edit of its text may have changed."""
-    try:
+    with suppress(RecordNotFoundError):
         if memory.read_file(earlier).path == path:
             return earlier
-    except RecordNotFoundError:
-        pass
     return next(
         (hit.id for hit in memory.query(type="all", status="all", limit=None).hits if hit.path == path), earlier
     )

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Path, Query
 
-from orgmem.search.query import MAX_QUERY_CHARACTERS
 from orgmem.tiers.sessions.arguments import MAX_NAME
 from orgmem.web import bodies, results
-from orgmem.web.parameters import Writer, failures
+from orgmem.web.parameters import MAX_QUESTION, Writer, failures
 from orgmem.web.replies import Reply
 
 router = APIRouter(prefix="/sessions", tags=["Sessions"], responses=failures(404))
@@ -18,7 +17,7 @@ Name = Annotated[str, Path(min_length=1, max_length=MAX_NAME, description="The s
 @router.get("", response_model=results.Sessions)
 def list_sessions(
     memory: Writer,
-    q: Annotated[str, Query(max_length=MAX_QUERY_CHARACTERS, description="Words to find in turns.")] = "",
+    q: Annotated[str, Query(max_length=MAX_QUESTION, description="Words to find in turns.")] = "",
     session: Annotated[str, Query(max_length=MAX_NAME, description="Search only this session.")] = "",
     limit: Annotated[int, Query(ge=0, le=bodies.MAX_RESULTS, description="The most turns.")] = 10,
 ) -> Reply:
