@@ -73,7 +73,9 @@ def status(context: typer.Context, as_json: Json = False, root: Root = None) -> 
         when = f"{repository.synced_at:%Y-%m-%d %H:%M} UTC" if repository.synced_at else "never synced"
         teams = ", ".join(f"{team} ({right})" for team, right in repository.teams.items())
         size = terminal.count(repository.records, "record")
-        lines.append(f"{repository.name:<{width}}  {size:>15}  {when:<20}  {repository.commit[:7]:<7}  {teams}".rstrip())
+        lines.append(
+            f"{repository.name:<{width}}  {size:>15}  {when:<20}  {repository.commit[:7]:<7}  {teams}".rstrip()
+        )
     if not state.repositories:
         lines.append("No repository is visible to this role. `orgmem org sync` publishes one.")
     terminal.report(state.to_dict(), "\n".join(lines), as_json)

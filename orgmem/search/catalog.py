@@ -16,6 +16,7 @@ from orgmem.records.kinds import Flat
 from orgmem.search import database
 
 # Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
+# For the last two, raise the version in integrations/org/schema.py as well.
 _VERSION = 8
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
@@ -120,8 +121,15 @@ class Catalog:
         return next((Entry(json.loads(view), decode_path(path)) for view, path in rows), None)
 
     def key_of(self, id: str) -> int | None:
-        sql = "SELECT key FROM records JOIN names ON records.id = reads_as WHERE names.id = ?"
-        return next(iter(self.column(sql, id)), None)
+        return next(iter(self.keys_of(id)), None)
+
+    def keys_of(self, id: str) -> list[int]:
+        """One at most, unless the records come from several repositories."""
+        return self.column("SELECT key FROM records JOIN names ON records.id = reads_as WHERE names.id = ?", id)
+
+    def repository_of(self, key: int) -> str:
+        """Empty for the work tree's own records."""
+        return ""
 
     def entries(self, where: str = "1", *arguments: object) -> Iterator[Entry]:
         """The records that meet a condition on the `records` table, by id."""

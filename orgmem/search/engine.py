@@ -13,6 +13,7 @@ from orgmem.errors import ModelUnavailableError
 from orgmem.records.kinds import Flat
 from orgmem.records.trust import spec_relevance
 from orgmem.search.analysis import query_terms
+from orgmem.search.backend import Backend
 from orgmem.search.catalog import Catalog
 from orgmem.search.columns import Columns, Mask, Positions, Scores
 from orgmem.search.exact import exact_bonus
@@ -25,7 +26,7 @@ from orgmem.search.query import Search
 from orgmem.search.ranking import TextScores, fuse
 from orgmem.search.results import Hit, MemoryResult, Passage
 from orgmem.search.snippets import excerpt
-from orgmem.search.typos import corrected
+from orgmem.search.typos import terms_to_find
 from orgmem.search.variety import repeats_among
 from orgmem.search.vectors import Matrix
 from orgmem.store.files import Store
@@ -46,8 +47,10 @@ class Match(NamedTuple):
     scores: TextScores
 
 
-class Engine:
-    def __init__(self, indexes: Indexes, present: Callable[[Flat], Flat]) -> None:
+class Ranker:
+    """The same filters, scores and order on any back end."""
+
+    def __init__(self, indexes: Backend, present: Callable[[Flat], Flat]) -> None:
         self.indexes, self.present = indexes, present
 
     def search(self, catalog: Catalog, search: Search, now: datetime) -> MemoryResult:
@@ -109,8 +112,7 @@ class Engine:
         self, text: str, terms: dict[str, float], allowed: Mask, optional: str
     ) -> tuple[dict[str, float], KeywordScores]:
         index = self.indexes.keywords()
-        absent = [term for term in query_terms(optional) if not index.holders(term)]
-        terms = corrected(text, {term: terms[term] for term in terms if term not in absent}, index)
+        terms = terms_to_find(text, terms, index, optional)
         return terms, index.score(terms, allowed)
 
     def _hit(
@@ -128,7 +130,8 @@ class Engine:
             measures["cosine"] = round(float(match.cosine[position]), 4)
         own = {name: round(float(values[position]), 6) for name, values in parts.items()}
         passages = self._excerpter(record, position, match) if match else None
-        return Hit(self.present(record), Store.shown(entry.path), own, measures, excerpt=passages)
+        origin = columns.catalog.repository_of(int(columns.keys[position]))
+        return Hit(self.present(record), Store.shown(entry.path), own, measures, excerpt=passages, repository=origin)
 
     def _excerpter(self, record: Flat, position: int, match: Match) -> Callable[[], tuple[Passage, Passage | None]]:
         vectors = self.indexes.loaded_vectors
@@ -137,6 +140,12 @@ class Engine:
             return partial(excerpt, record, match.terms)
         closest, max_tokens = int(np.argmax(rows @ match.vector)), vectors.encoder.max_tokens
         return lambda: excerpt(record, match.terms, passages_of(record, max_tokens)[closest])
+
+
+class Engine(Ranker):
+    """Searches one work tree."""
+
+    indexes: Indexes
 
 
 def _spec_score(search: Search, tags: list[str], confidence: float) -> float:

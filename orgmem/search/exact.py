@@ -9,7 +9,7 @@ import numpy as np
 from orgmem.records.text import text_fields
 from orgmem.search.analysis import normalise, query_terms
 from orgmem.search.columns import Columns, Mask, Scores
-from orgmem.search.keywords import KeywordIndex, KeywordScores
+from orgmem.search.keywords import KeywordScorer, KeywordScores
 
 _OWN_ID, _TICKET, _VERBATIM = 3.0, 1.0, 1.0
 _ID_LIKE = re.compile(r"[A-Za-z0-9][\w.]*(?:-[\w.]+)+(?<!\.)", re.ASCII)
@@ -22,7 +22,7 @@ _MAX_NAMES = 20
 
 
 def exact_bonus(
-    text: str, columns: Columns, keywords: KeywordIndex | None, scores: KeywordScores | None, allowed: Mask
+    text: str, columns: Columns, keywords: KeywordScorer | None, scores: KeywordScores | None, allowed: Mask
 ) -> Scores:
     text = normalise(text)
     bonus: Scores = np.where(_named_by_id(text, columns), _OWN_ID, 0.0)
@@ -35,14 +35,20 @@ def exact_bonus(
     return bonus
 
 
+def possible_ids(text: str) -> list[tuple[str, str]]:
+    """What in a normalised text could be an id, each with the start of an id that it could also be, if any."""
+    names = [text, *_ID_LIKE.findall(text)[:_MAX_NAMES]]
+    return [(name, name.lower() if _ID_PREFIX.fullmatch(name.lower()) else "") for name in names]
+
+
 def _named_by_id(text: str, columns: Columns) -> Mask:
     catalog, ids = columns.catalog, []
-    for name in [text, *_ID_LIKE.findall(text)[:_MAX_NAMES]]:
+    for name, prefix in possible_ids(text):
         if catalog.has(name):
             ids.append(name)
-        elif _ID_PREFIX.fullmatch(name.lower()):
-            ids += catalog.ids_starting(name.lower())
-    return columns.mask([key for id in ids if (key := catalog.key_of(id)) is not None])
+        elif prefix:
+            ids += catalog.ids_starting(prefix)
+    return columns.mask([key for id in ids for key in catalog.keys_of(id)])
 
 
 def _holding_verbatim(text: str, columns: Columns, scores: KeywordScores, allowed: Mask) -> Mask:

@@ -7,7 +7,7 @@ import numpy as np
 from orgmem.records.globs import concerns
 from orgmem.search.analysis import query_terms
 from orgmem.search.columns import Columns, Mask, Scores
-from orgmem.search.keywords import KeywordIndex
+from orgmem.search.keywords import KeywordScorer
 from orgmem.search.query import Search
 
 
@@ -43,7 +43,7 @@ def tags_held(search: Search, columns: Columns) -> Scores:
     return held
 
 
-def holding_a_keyword(search: Search, columns: Columns, keywords: KeywordIndex) -> Mask:
+def holding_a_keyword(search: Search, columns: Columns, keywords: KeywordScorer) -> Mask:
     """A keyword may be in the text, inside a tag, or be the record's category or episode type."""
     holding = np.zeros(columns.count, np.bool_)
     for keyword in search.keywords:

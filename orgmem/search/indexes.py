@@ -13,7 +13,7 @@ from orgmem.search.cache import Cache
 from orgmem.search.catalog import Catalog
 from orgmem.search.columns import Columns, Scores
 from orgmem.search.encoders import Encoder
-from orgmem.search.keywords import KeywordIndex
+from orgmem.search.keyword_index import KeywordIndex
 from orgmem.search.model import ModelChoice
 from orgmem.search.vectors import VectorIndex
 

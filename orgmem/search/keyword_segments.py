@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from orgmem.records.kinds import Flat
 from orgmem.records.text import text_fields, title_of
@@ -22,6 +24,34 @@ from orgmem.search.segments import MAX_RECORDS, Segment, Segments
 BLOCK = 50
 # The columns of a segment's `sizes`.
 TITLE_LENGTH, TEXT_LENGTH, CHINESE = range(3)
+EXTRA_TITLE_COUNTS = 4
+_LENGTH_PADDING = 30  # or a record of three words would beat every fuller one
+
+_Size = TypeVar("_Size", int, NDArray[np.int32])
+
+
+class Analysed(NamedTuple):
+    """A record's terms, in order."""
+
+    title: list[str]
+    text: list[str]
+    chinese: bool
+
+    @property
+    def sizes(self) -> tuple[int, int, bool]:
+        return len(self.title), len(self.text), self.chinese
+
+    @property
+    def length(self) -> int:
+        return length_of(len(self.title), len(self.text))
+
+    @property
+    def blocks(self) -> list[list[str]]:
+        return [self.title, *(self.text[start : start + BLOCK] for start in range(0, len(self.text), BLOCK))]
+
+
+def length_of(title: _Size, text: _Size) -> _Size:
+    return text + EXTRA_TITLE_COUNTS * title + _LENGTH_PADDING
 
 
 def index_missing(columns: Columns, segments: Segments, reporter: Reporter) -> None:
@@ -48,13 +78,13 @@ def _write(
     indexed, sizes, block = [], [], 0
     for done, position in enumerate(positions):
         if entry := columns.entry(position):
-            title, text, chinese = _analyse(entry.record)
-            for terms in (title, *(text[start : start + BLOCK] for start in range(0, len(text), BLOCK))):
+            words = analyse(entry.record)
+            for terms in words.blocks:
                 for term, count in Counter(terms).items():
                     postings[term] += block, count
                 block += 1
             indexed.append(position)
-            sizes.append((len(title), len(text), chinese))
+            sizes.append(words.sizes)
         report(0.4 * done / len(positions))
     name = segments.new_name()
     for done in write_postings(segments.folder, name, postings):
@@ -63,6 +93,6 @@ def _write(
     report(1)
 
 
-def _analyse(record: Flat) -> tuple[list[str], list[str], bool]:
+def analyse(record: Flat) -> Analysed:
     text = "\n".join(text for _, text in text_fields(record))
-    return terms_of(title_of(record)[:300]), terms_of(text), is_chinese(text[:1000])
+    return Analysed(terms_of(title_of(record)[:300]), terms_of(text), is_chinese(text[:1000]))

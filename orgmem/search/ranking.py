@@ -9,7 +9,7 @@ import numpy as np
 
 from orgmem.search.columns import Mask, Scores
 from orgmem.search.keywords import KeywordScores
-from orgmem.search.vectors import Closeness
+from orgmem.search.vectors import Closeness, Crowd
 
 _KEYWORD_SHARE = 0.6
 _STAND_IN = 0.7
@@ -34,10 +34,12 @@ def fuse(keywords: KeywordScores | None, closeness: Closeness | None, allowed: M
     """Add the two scores, each scaled to the best allowed record. Fusing ranks instead scores much worse."""
     zeros = np.zeros(len(allowed))
     embedded = allowed & ~np.isnan(closeness.cosine) if closeness else np.zeros(len(allowed), np.bool_)
-    cosine, overall = (np.where(embedded, values, 0.0) for values in closeness or (zeros, zeros))
+    cosine, overall = (np.where(embedded, values, 0.0) for values in (closeness[:2] if closeness else (zeros, zeros)))
+    crowd = (closeness and closeness.crowd) or _crowd_of(overall[embedded])
+    chance = _chance_cosine(crowd.records)
     # A record that has no vectors yet is judged on its keywords alone.
     share = np.where(embedded, _KEYWORD_SHARE if keywords else 0.0, 1.0)
-    keyword, scaled = zeros, _scaled(overall, embedded)
+    keyword, scaled = zeros, _scaled(overall, embedded, crowd.typical)
     meaning = (1 - share) * scaled
     if keywords:
         # The best of poor keyword matches must not get full marks, or one stray word in common would beat a
@@ -46,23 +48,30 @@ def fuse(keywords: KeywordScores | None, closeness: Closeness | None, allowed: M
         keyword = share * strength * keywords.bm25 / (keywords.bm25.max(where=allowed, initial=0.0) or 1.0)
         # Sharing no words is no fault in a record of the other language, so there meaning stands in for them.
         stand_in = np.maximum(share * strength * _STAND_IN * scaled**4 - keyword, 0.0)
-        meaning += np.where(keywords.other_language & (cosine >= _chance_cosine(int(embedded.sum()))), stand_in, 0.0)
-    return TextScores(keyword, meaning, _matching(keywords, cosine, embedded, allowed, keyword + meaning))
+        meaning += np.where(keywords.other_language & (cosine >= chance), stand_in, 0.0)
+    return TextScores(keyword, meaning, _matching(keywords, cosine, embedded, allowed, keyword + meaning, chance))
 
 
-def _scaled(cosine: Scores, embedded: Mask) -> Scores:
+def _crowd_of(values: Scores) -> Crowd:
+    middle = len(values) // 2
+    return Crowd(len(values), float(np.partition(values, middle)[middle]) if len(values) else 0.0)
+
+
+def _scaled(cosine: Scores, embedded: Mask, typical: float) -> Scores:
     values = cosine[embedded]
     if not len(values):
         return np.zeros(len(cosine))
     # Unrelated texts do not score 0. Half the typical cosine did better as the zero than none or all of it.
-    floor = max(0.0, float(np.partition(values, len(values) // 2)[len(values) // 2]) / 2)
+    floor = max(0.0, typical / 2)
     return np.clip((cosine - floor) / max(float(values.max()) - floor, 1e-6), 0.0, 1.0)
 
 
-def _matching(keywords: KeywordScores | None, cosine: Scores, embedded: Mask, allowed: Mask, fused: Scores) -> Mask:
+def _matching(
+    keywords: KeywordScores | None, cosine: Scores, embedded: Mask, allowed: Mask, fused: Scores, chance: float
+) -> Mask:
     """Some record is always the least unrelated, so one must be convincing before any is shown."""
     coverage, words = (keywords.coverage, keywords.words) if keywords else (np.zeros(len(allowed)),) * 2
-    bar = _chance_cosine(int(embedded.sum())) + (_FOREIGN_MARGIN if keywords and keywords.foreign else 0.0)
+    bar = chance + (_FOREIGN_MARGIN if keywords and keywords.foreign else 0.0)
     by_meaning = embedded & (cosine + _COVERAGE_AS_COSINE * coverage >= bar)
     convincing = allowed & (by_meaning | (words >= np.where(embedded, _WORDS_AGAINST_MEANING, _WORDS_ALONE)))
     if not convincing.any():

@@ -33,7 +33,8 @@ class Hit:
     """One record in a result.
 
     `data` is the flat record and `path` its file, relative to the project. `parts` add up to `score`;
-    `measures` are the raw figures behind them. `reason` says why `related` lists it.
+    `measures` are the raw figures behind them. `reason` says why `related` lists it. A search of the
+    organisation names each hit's `repository`.
     """
 
     def __init__(
@@ -44,9 +45,11 @@ class Hit:
         measures: Mapping[str, float] | None = None,
         reason: str = "",
         excerpt: Callable[[], tuple[Passage, Passage | None]] | None = None,
+        repository: str = "",
     ) -> None:
         self.data, self.path, self.reason, self._excerpt = data, path, reason, excerpt
         self.parts, self.measures = dict(parts or {}), dict(measures or {})
+        self.repository = repository
         self.id: str = data["id"]
         self.score = round(sum(self.parts.values()), 6)
 
@@ -102,7 +105,7 @@ class MemoryResult:
         return [hit.score for hit in self.hits]
 
     def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
-        """The JSON shape. `reasons` (from `related`) and `explanations` run parallel to `memories`."""
+        """The JSON shape. `reasons` (from `related`), `repositories` and `explanations` run parallel to `memories`."""
         result = {
             "memories": [hit.data for hit in self.hits],
             "totalFound": self.total_found,
@@ -111,6 +114,8 @@ class MemoryResult:
         }
         if any(hit.reason for hit in self.hits):
             result["reasons"] = [hit.reason for hit in self.hits]
+        if any(hit.repository for hit in self.hits):
+            result["repositories"] = [hit.repository for hit in self.hits]
         if explain:
             result["explanations"] = [{"id": hit.id, "parts": hit.parts, "measures": hit.measures} for hit in self.hits]
         return result

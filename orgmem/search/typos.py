@@ -3,18 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
+from typing import Protocol
 
-from orgmem.search.analysis import stem
-from orgmem.search.keywords import KeywordIndex
+from orgmem.search.analysis import query_terms, stem
 
 # One letter turns a short word into another real one.
 _LONG_WORD = re.compile(r"(?<![\w.-])[A-Za-z][a-z]{5,19}(?![\w-])")
 _MAX_CORRECTED, _MAX_TERMS = 2, 25
 
 
-def corrected(text: str, terms: dict[str, float], index: KeywordIndex) -> dict[str, float]:
+class Vocabulary(Protocol):
+    def holders(self, term: str) -> int: ...
+
+    def known(self, terms: Sequence[str]) -> list[str]: ...
+
+
+def terms_to_find(text: str, terms: dict[str, float], index: Vocabulary, optional: str) -> dict[str, float]:
+    """The text's terms, corrected, and without those of its `optional` words that no record has."""
+    absent = [term for term in query_terms(optional) if not index.holders(term)]
+    return _corrected(text, {term: terms[term] for term in terms if term not in absent}, index)
+
+
+def _corrected(text: str, terms: dict[str, float], index: Vocabulary) -> dict[str, float]:
     """The terms, with a word that no record has replaced by the commonest one that is a single slip away."""
     if len(terms) > _MAX_TERMS:
         return terms  # pasted, not typed
@@ -22,7 +34,7 @@ def corrected(text: str, terms: dict[str, float], index: KeywordIndex) -> dict[s
     unknown = [word for word in words if stem(word) in terms and not index.holders(stem(word))]
     fixes = {}
     for word in unknown[:_MAX_CORRECTED]:
-        known = [term for term in sorted({stem(edit) for edit in _slips(word)}) if index.has(term)]
+        known = index.known(sorted({stem(edit) for edit in _slips(word)}))
         if known and index.holders(best := max(known, key=index.holders)):
             fixes[stem(word)] = best
     return {fixes.get(term, term): weight for term, weight in terms.items()}

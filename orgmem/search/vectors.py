@@ -33,11 +33,33 @@ _UNRELATED = (
 )
 
 
+class Crowd(NamedTuple):
+    """How many records a query was compared with, and the median of their `overall` closeness."""
+
+    records: int
+    typical: float
+
+
 class Closeness(NamedTuple):
     """NaN where a record has no vectors yet."""
 
     cosine: Scores  # of each record's closest passage
     overall: Scores  # what ranks it
+    crowd: Crowd | None = None  # where these records are only the likeliest of many
+
+
+def closeness_of(cosines: Matrix, passages: NDArray[np.int32], zero: float) -> tuple[Matrix, Scores]:
+    """`cosine` and `overall` for records that have this many passages each."""
+    closest = np.maximum.reduceat((cosines - zero) / (1 - zero), np.cumsum(passages, dtype=np.intp) - passages)
+    return closest, closest - _LUCK * np.log(passages)
+
+
+def unrelated_cosine(cache: Path, encoder: Encoder) -> float:
+    """Thresholds suit the default model, for which unrelated texts score about 0. For E5 they score 0.75."""
+    from orgmem.search.embeddings import Embeddings
+
+    rows = Embeddings(cache, encoder).of(_UNRELATED)
+    return float(np.clip((rows @ rows.T)[np.triu_indices(len(rows), 1)].mean(), 0.0, 0.95))
 
 
 class VectorIndex:
@@ -59,26 +81,17 @@ class VectorIndex:
         best, overall = np.full(self._columns.count, np.nan), np.full(self._columns.count, np.nan)
         for segment in self._segments.all:
             if (live := segment.positions >= 0).any():
-                matrix, starts = self._matrix(segment), _starts(segment)
+                matrix = self._matrix(segment)
                 if matrix.shape[1] != len(query):
                     raise CacheDamagedError("vector index: wrong width")
-                cosines = (matrix @ query - self._zero) / (1 - self._zero)
-                closest = np.maximum.reduceat(cosines, starts)
-                best[segment.live] = closest[live]
-                luck = _LUCK * np.log(segment.sizes[:, 0])
-                overall[segment.live] = (closest - luck)[live]
+                closest, ranking = closeness_of(matrix @ query, segment.sizes[:, 0], self._zero)
+                best[segment.live], overall[segment.live] = closest[live], ranking[live]
         # The last bits of a product depend on its place in the matrix; they must not decide ties.
         return Closeness(np.round(best, 5), np.round(overall, 5))
 
     @cached_property
     def _zero(self) -> float:
-        """Thresholds suit the default model, for which unrelated texts score about 0. For E5 they score 0.75."""
-        if self._is_default:
-            return 0.0
-        from orgmem.search.embeddings import Embeddings
-
-        rows = Embeddings(self._cache, self.encoder).of(_UNRELATED)
-        return float(np.clip((rows @ rows.T)[np.triu_indices(len(rows), 1)].mean(), 0.0, 0.95))
+        return 0.0 if self._is_default else unrelated_cosine(self._cache, self.encoder)
 
     def vectors_of(self, position: int) -> Matrix | None:
         """A record's passages, in order."""
