@@ -34,11 +34,12 @@ async function open() {
     return;
   }
   document.getElementById("project").textContent = me.project;
-  document.getElementById("new").hidden = !me.canWrite;
+  for (const id of ["new", "inbox"]) document.getElementById(id).hidden = !me.canWrite;
   document.getElementById("read-only").hidden = me.canWrite;
   listenForKeys();
   start(PAGES);
-  loadInbox().catch(() => {}); // only for the count; the inbox's own page tells what is wrong
+  // Only for the count; the inbox's own page tells what is wrong.
+  if (me.canWrite) loadInbox().catch(() => {});
 }
 
 applyTheme();

@@ -1,8 +1,9 @@
 // What needs someone's attention: failures that come back, and knowledge that nobody vouches for.
 
-import { get } from "./api.js";
+import { get, me } from "./api.js";
 import { h, words } from "./dom.js";
 import { count, day, number, percent } from "./format.js";
+import { loadInbox } from "./inbox.js";
 import { badge, recordLink } from "./kinds.js";
 import { confirmButton } from "./record.js";
 import { address } from "./router.js";
@@ -11,19 +12,23 @@ import { card, heading } from "./widgets.js";
 const search = (query) => address("search", "", query);
 
 export async function dashboardPage(visit) {
-  const stats = await get("/stats");
+  const [stats, waiting] = await Promise.all([get("/stats"), me.canWrite && loadInbox().catch(() => null)]);
   const tags = Object.entries(stats.topTags);
   visit.title = "Dashboard";
   return [
     heading("Dashboard", `${count(stats.total, "record")}, ${number(stats.lastWeekAdded)} from the last week`),
     stats.brokenFiles > 0 &&
-      h("p.notice.bad", `${count(stats.brokenFiles, "file")} cannot be read. To see why, run `, h("code", "orgmem check")),
+      h(
+        "p.notice.bad",
+        `${count(stats.brokenFiles, "file")} cannot be read. To see why, run `,
+        h("code", "orgmem check"),
+      ),
     h(
       "div.tiles",
       tile("Episodes", stats.totalEpisodes, search({ type: "episode" }), "episode"),
       tile("Knowledge", stats.totalSemantic, search({ type: "knowledge" }), "knowledge"),
       tile("Procedures", stats.totalProcedural, search({ type: "procedure" }), "procedure"),
-      tile("In the inbox", stats.inbox ?? 0, address("inbox")),
+      waiting && tile("In the inbox", waiting.length, address("inbox")),
     ),
     h(
       "div.panels",
@@ -41,7 +46,8 @@ export async function dashboardPage(visit) {
   ];
 }
 
-const tile = (label, value, href, kind = "") => h(`a.tile.card.${kind}`, { href }, h("strong.figure", number(value)), label);
+const tile = (label, value, href, kind = "") =>
+  h(`a.tile.card.${kind}`, { href }, h("strong.figure", number(value)), label);
 const rows = (items, row, otherwise) => (items.length ? h("ul.rows", items.map(row)) : h("p.muted", otherwise));
 
 function bar(value, most) {
@@ -64,7 +70,8 @@ function recurring({ id, title, seen, lastSeen, flaky, afterLesson }, _, all) {
 }
 
 function doubtful({ id, title, confidence, decayed, ageDays, stale, disputed }) {
-  const trust = percent(decayed) === percent(confidence) ? percent(confidence) : `${percent(confidence)} → ${percent(decayed)}`;
+  const trust =
+    percent(decayed) === percent(confidence) ? percent(confidence) : `${percent(confidence)} → ${percent(decayed)}`;
   const marks = h(
     "div.marks.muted",
     disputed && badge("disputed", "bad"),
@@ -75,7 +82,12 @@ function doubtful({ id, title, confidence, decayed, ageDays, stale, disputed }) 
 }
 
 function tag([name, uses], _, all) {
-  return h("li.measured", words("a", { href: search({ tag: name }) }, name), bar(uses, all[0][1]), h("strong", number(uses)));
+  return h(
+    "li.measured",
+    words("a", { href: search({ tag: name }) }, name),
+    bar(uses, all[0][1]),
+    h("strong", number(uses)),
+  );
 }
 
 function unanswered({ text, times }) {

@@ -31,8 +31,8 @@ export function highlighted({ text, highlights }) {
   let position = 0;
   for (const [start, end] of highlights) {
     if (end <= position) continue;
-    parts.push(characters.slice(position, start).join(""));
-    parts.push(h("mark", characters.slice(Math.max(start, position), end).join("")));
+    if (start > position || !parts.length) parts.push(characters.slice(position, start).join(""), h("mark"));
+    parts.at(-1).append(characters.slice(Math.max(start, position), end).join("")); // spans that touch share a mark
     position = end;
   }
   return [...parts, characters.slice(position).join("")];

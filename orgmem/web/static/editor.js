@@ -9,7 +9,7 @@ import { changeList } from "./history.js";
 import { kindOf, recordLink, titleOf, TYPE_OF_KIND, valueAt } from "./kinds.js";
 import { address, go } from "./router.js";
 import { differences, savingForm } from "./saving.js";
-import { agrees, button, empty, field, heading, once, toast } from "./widgets.js";
+import { agrees, button, field, heading, once, readOnly, toast } from "./widgets.js";
 
 const ABOUT = {
   episode: "Something that happened, and what it taught.",
@@ -26,7 +26,7 @@ export async function newPage(visit) {
   async function save() {
     const { id, duplicates } = await post("/memories", { type: TYPE_OF_KIND[kind], ...nested(fields.changes()) });
     const twin = duplicates?.[0];
-    await finish(visit, address("record", id), twin ? ["Saved. It is much like ", recordLink(twin.id ?? twin, twin.title)] : "Saved.");
+    await finish(visit, address("record", id), twin ? ["Saved. It is much like ", recordLink(twin)] : "Saved.");
   }
 
   const form = savingForm({ content: fields.element, actions: cancel(address("search")), save });
@@ -48,7 +48,7 @@ export async function editPage(visit) {
   async function save(basedOn) {
     const changed = draft.isChanged();
     if (changed) await request(draft.method, path, { body: draft.body(), version: basedOn });
-    await finish(visit, recordAddress, changed ? "Saved." : "Nothing was changed.");
+    await finish(visit, address("record", draft.newId?.() ?? visit.id), changed ? "Saved." : "Nothing was changed.");
   }
 
   async function newest() {
@@ -63,7 +63,10 @@ export async function editPage(visit) {
   }
 
   const actions = [cancel(recordAddress), button("Delete", once(remove), "danger.apart")];
-  const views = [["Form", address("edit", visit.id), !asYaml], ["YAML", address("edit", visit.id, { as: "yaml" }), asYaml]];
+  const views = [
+    ["Form", address("edit", visit.id), !asYaml],
+    ["YAML", address("edit", visit.id, { as: "yaml" }), asYaml],
+  ];
   visit.title = "Edit";
   visit.isUnsaved = draft.isChanged;
   return h(
@@ -84,7 +87,10 @@ function formDraft(record) {
       const changes = fields.changes();
       // A guard is nothing without its pattern.
       if (changes["guard.pattern"] !== null) return changes;
-      return { ...Object.fromEntries(Object.entries(changes).filter(([name]) => !name.startsWith("guard."))), guard: null };
+      return {
+        ...Object.fromEntries(Object.entries(changes).filter(([name]) => !name.startsWith("guard."))),
+        guard: null,
+      };
     },
     difference: (now) => [
       changeList(differences(record, now)),
@@ -104,9 +110,12 @@ function yamlDraft(file) {
     // A text box knows only one kind of line end.
     body: () => ({ text: file.text.includes("\r\n") ? area.value.replaceAll("\n", "\r\n") : area.value }),
     difference: (now) => [h("p", "Saving anyway replaces the whole file, which now reads:"), h("pre", now.text)],
+    newId: () => (idIn(area.value) === idIn(before) ? undefined : idIn(area.value)),
     onProblems: (problems) => selectLine(area, problems.find((problem) => problem.line)?.line),
   };
 }
+
+const idIn = (yaml) => /^\s*id:\s*["']?([^\s"']+)/m.exec(yaml)?.[1];
 
 function selectLine(area, line) {
   if (!line) return;
@@ -137,4 +146,3 @@ function tabs(label, links) {
 }
 
 const cancel = (href) => h("a.button", { href }, "Cancel");
-const readOnly = () => empty("This token can only read", h("p", "Editing needs the token that can write."));

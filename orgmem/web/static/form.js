@@ -9,10 +9,15 @@ import { button, field, select } from "./widgets.js";
 /** Gives `{element, changes}`. `changes()` maps dotted names to new values, null standing for an emptied field. */
 export function fieldSet({ main, more = [] }, values, moreLabel = "More fields") {
   const [first, rest] = [main, more].map((specs) => specs.map((spec) => bind(spec, valueAt(values, spec.name))));
-  const grid = (bound) => h("div.fields", bound.map((one) => one.element));
+  const grid = (bound) =>
+    h(
+      "div.fields",
+      bound.map((one) => one.element),
+    );
   return {
     element: h("div", grid(first), rest.length > 0 && h("details", h("summary", moreLabel), grid(rest))),
-    changes: () => Object.fromEntries([...first, ...rest].filter((one) => one.isChanged()).map((one) => [one.name, one.read()])),
+    changes: () =>
+      Object.fromEntries([...first, ...rest].filter((one) => one.isChanged()).map((one) => [one.name, one.read()])),
   };
 }
 
@@ -53,21 +58,29 @@ function controlFor({ control, choices, initial, rows = 1, code, min, max, place
     case "flag":
       return made(h("input", { type: "checkbox", checked: value }), (one) => one.checked);
     case "number":
-      return made(h("input", { type: "number", step: "any", value, min, max, placeholder }), (one) => (one.value ? Number(one.value) : null));
+      return made(h("input", { type: "number", step: "any", value, min, max, placeholder }), (one) =>
+        one.value ? Number(one.value) : null,
+      );
     case "words":
       return made(line((value ?? []).join(", ")), (one) => items(one.value, /[,，;；、]/));
     case "lines": {
       // An item of several lines is shown on one, and keeps its breaks unless it is edited.
       const flattened = (item) => item.replace(/\s*[\r\n]\s*/g, " ").trim();
       const originals = new Map((value ?? []).map((item) => [flattened(item), item]));
-      return made(area((value ?? []).map(flattened).join("\n")), (one) => items(one.value, "\n").map((item) => originals.get(item) ?? item));
+      return made(area((value ?? []).map(flattened).join("\n")), (one) =>
+        items(one.value, "\n").map((item) => originals.get(item) ?? item),
+      );
     }
     default:
       return made(control === "line" ? line(value) : area(value), (one) => (one.value.trim() ? one.value : null));
   }
 }
 
-const items = (text, separator) => text.split(separator).map((item) => item.trim()).filter(Boolean);
+const items = (text, separator) =>
+  text
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 function stepList(steps) {
   const list = h("ol.step-list");
@@ -77,7 +90,8 @@ function stepList(steps) {
     const fields = fieldSet(STEP_FIELDS, original, "More about this step");
     const merged = () => Object.entries({ ...original, ...fields.changes() }).filter(([, value]) => value !== null);
     const row = { read: () => Object.fromEntries(merged()) };
-    const tool = (sign, label, onclick) => h("button.icon", { type: "button", "aria-label": label, title: label, onclick }, sign);
+    const tool = (sign, label, onclick) =>
+      h("button.icon", { type: "button", "aria-label": label, title: label, onclick }, sign);
     const tools = [
       tool("↑", "Move step up", () => move(row, -1)),
       tool("↓", "Move step down", () => move(row, 1)),
@@ -95,7 +109,10 @@ function stepList(steps) {
   }
 
   function draw() {
-    fill(list, rows.map((row) => row.element));
+    fill(
+      list,
+      rows.map((row) => row.element),
+    );
     rows.forEach((row, index) => {
       for (const { dataset } of row.element.querySelectorAll("[data-field]")) {
         dataset.field = `steps.${index}.${dataset.field.split(".").at(-1)}`;

@@ -11,6 +11,10 @@ export const plain = (value) => (typeof value === "string" ? value : JSON.string
 
 /** "learning.rootCause" is "Root cause". */
 export function labelOf(field) {
-  const name = field.split(".").at(-1).replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
+  const name = field
+    .split(".")
+    .at(-1)
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase();
   return name.charAt(0).toUpperCase() + name.slice(1);
 }

@@ -4,7 +4,12 @@ import { languageOf, svg } from "./dom.js";
 import { BOX } from "./graph-layout.js";
 import { address } from "./router.js";
 
-export const EDGE_LABELS = { related: "related", supports: "supports", contradicts: "contradicts", supersededBy: "superseded by" };
+export const EDGE_LABELS = {
+  related: "related",
+  supports: "supports",
+  contradicts: "contradicts",
+  supersededBy: "superseded by",
+};
 const PADDING = 10;
 const ruler = document.createElement("canvas").getContext("2d");
 
@@ -38,7 +43,11 @@ function line({ from, to, kind }, centres) {
   const [dx, dy] = [end.x - start.x, end.y - start.y];
   const inside = Math.min(1, (BOX.width / 2 + 3) / Math.abs(dx), (BOX.height / 2 + 3) / Math.abs(dy));
   const d = `M${start.x + dx * inside} ${start.y + dy * inside}L${end.x - dx * inside} ${end.y - dy * inside}`;
-  return svg(`path.edge.${kind}`, { d, "marker-end": kind !== "related" && `url(#arrow-${kind})` }, svg("title", EDGE_LABELS[kind]));
+  return svg(
+    `path.edge.${kind}`,
+    { d, "marker-end": kind !== "related" && `url(#arrow-${kind})` },
+    svg("title", EDGE_LABELS[kind]),
+  );
 }
 
 function box({ id, kind, subtype, title, status }, { x, y }, isCentre) {
@@ -50,16 +59,20 @@ function box({ id, kind, subtype, title, status }, { x, y }, isCentre) {
     svg("title", title || id),
     svg("rect", { ...BOX, rx: 8 }),
     svg("text.about", { x: PADDING, y: 16 }, about),
-    twoLines(title || id).map((text, row) => svg("text", { x: PADDING, y: 33 + row * 16, lang: languageOf(title) }, text)),
+    twoLines(title || id).map((text, row) =>
+      svg("text", { x: PADDING, y: 33 + row * 16, lang: languageOf(title) }, text),
+    ),
   );
 }
 
 function twoLines(title) {
   const first = fitting(title);
   if (first === title) return [title];
-  // A Latin word is not split if there is a space to break at; Chinese breaks anywhere.
+  // A Latin word is split only if no space will do, and then as in camelCase; Chinese breaks anywhere.
   const splitsWord = /\w$/.test(first) && /^\w/.test(title.slice(first.length));
-  const head = splitsWord ? first.replace(/(?<=[\s\p{sc=Han}])[\x21-\x7e]+$/u, "") : first;
+  const atSpace = first.replace(/(?<=[\s\p{sc=Han}])[\x21-\x7e]+$/u, "");
+  const atCapital = first.replace(/(?<=[a-z])[A-Z]+[a-z]*$/, "");
+  const head = !splitsWord ? first : atSpace === first ? atCapital : atSpace;
   const rest = title.slice(head.length).trim();
   return [head, fitting(rest) === rest ? rest : `${fitting(rest, "…")}…`];
 }

@@ -5,6 +5,8 @@ const LINK = { x: 250, y: 125 }; // the length of a link, across and down
 const GAP = 22;
 const MARGIN = 24;
 const ROUNDS = 120;
+const GOLDEN_ANGLE = 2.4; // turning by it never meets the same ray twice
+const MOST_UNTANGLED = 250; // links in one cluster; more would take long and gain little
 
 /** Gives `{centres, width, height}`, with each id's centre. Separate clusters are set in rows of about `rowWidth`. */
 export function layOut(nodes, edges, rowWidth) {
@@ -19,7 +21,10 @@ export function layOut(nodes, edges, rowWidth) {
     if (!clusters.some((cluster) => steps.get(cluster[0]).has(id))) clusters.push([...steps.get(id).keys()]);
   }
   clusters.sort((one, other) => other.length - one.length);
-  return inRows(clusters.map((ids) => separated(spread(ids, steps))), rowWidth);
+  return inRows(
+    clusters.map((ids) => untangled(separated(spread(ids, steps)), edges)),
+    rowWidth,
+  );
 }
 
 function stepsFrom(start, neighbours) {
@@ -34,7 +39,7 @@ function stepsFrom(start, neighbours) {
 function spread(ids, steps) {
   const wanted = ids.map((id) => ids.map((other) => steps.get(id).get(other)));
   const points = ids.map((id, index) => {
-    const angle = index * 2.4; // the golden angle, which puts no two on one ray
+    const angle = index * GOLDEN_ANGLE;
     return { id, x: wanted[0][index] * Math.cos(angle), y: wanted[0][index] * Math.sin(angle) };
   });
   for (let round = 0; round < ROUNDS && points.length > 1; round++) {
@@ -60,7 +65,6 @@ function separated(points) {
   const mean = (axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
   const [x, y] = [mean("x"), mean("y")];
   const reach = (point) => Math.hypot((point.x - x) / LINK.x, (point.y - y) / LINK.y);
-  const covers = (one, other) => Math.abs(one.x - other.x) < BOX.width + GAP && Math.abs(one.y - other.y) < BOX.height + GAP;
   const placed = [];
   for (const point of points.sort((one, other) => reach(one) - reach(other))) {
     const angle = Math.atan2(point.y - y, point.x - x);
@@ -71,6 +75,45 @@ function separated(points) {
     placed.push(point);
   }
   return placed;
+}
+
+// A link that runs behind a box seems to end there. Each box involved takes the nearest free place with fewer such.
+function untangled(points, edges) {
+  const byId = new Map(points.map((point) => [point.id, point]));
+  const links = edges.filter(({ from }) => byId.has(from)).map(({ from, to }) => [byId.get(from), byId.get(to)]);
+  if (links.length > MOST_UNTANGLED) return points;
+  const tangles = (point) =>
+    links.reduce(
+      (sum, link) => sum + (link.includes(point) ? points : [point]).filter((one) => hides(one, link)).length,
+      0,
+    );
+  for (const point of [...points, ...points].reverse()) {
+    const { x, y } = point;
+    let best = { x, y, tangles: tangles(point) };
+    for (let turn = 1; turn <= 40 && best.tangles; turn++) {
+      Object.assign(point, {
+        x: x + (20 + 4 * turn) * Math.cos(turn * GOLDEN_ANGLE),
+        y: y + (20 + 3 * turn) * Math.sin(turn * GOLDEN_ANGLE),
+      });
+      if (points.some((other) => other !== point && covers(point, other))) continue;
+      const now = tangles(point);
+      if (now < best.tangles) best = { x: point.x, y: point.y, tangles: now };
+    }
+    Object.assign(point, { x: best.x, y: best.y });
+  }
+  return points;
+}
+
+function covers(one, other) {
+  return Math.abs(one.x - other.x) < BOX.width + GAP && Math.abs(one.y - other.y) < BOX.height + GAP;
+}
+
+function hides(point, [start, end]) {
+  if (point === start || point === end) return false;
+  const [dx, dy, across, down] = [end.x - start.x, end.y - start.y, BOX.width / 2 + 4, BOX.height / 2 + 4];
+  const [x, y] = [point.x - (start.x + end.x) / 2, point.y - (start.y + end.y) / 2];
+  const isNear = Math.abs(x) < across + Math.abs(dx) / 2 && Math.abs(y) < down + Math.abs(dy) / 2;
+  return isNear && Math.abs(x * dy - y * dx) < across * Math.abs(dy) + down * Math.abs(dx);
 }
 
 function inRows(clusters, rowWidth) {

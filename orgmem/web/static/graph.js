@@ -12,7 +12,10 @@ import { empty, field, heading, select } from "./widgets.js";
 const LEGIBLE_SCALE = 0.8;
 
 export async function graphPage(visit) {
-  const { id, query: { depth = "2", tag } } = visit;
+  const {
+    id,
+    query: { depth = "2", tag },
+  } = visit;
   const graph = await get("/graph", id ? { id, depth } : tag ? { tag } : {});
   const centre = graph.nodes.find((node) => node.id === id);
   const size = `${count(graph.nodes.length, "record")}, ${count(graph.edges.length, "link")}`;
@@ -74,7 +77,8 @@ function viewer(graph, visit) {
 }
 
 function legend() {
-  const sample = (kind) => svg("svg", { width: 24, height: 8, "aria-hidden": "true" }, svg(`path.edge.${kind}`, { d: "M0 4H24" }));
+  const sample = (kind) =>
+    svg("svg", { width: 24, height: 8, "aria-hidden": "true" }, svg(`path.edge.${kind}`, { d: "M0 4H24" }));
   return h(
     "div.marks.muted",
     Object.keys(TYPE_OF_KIND).map((kind) => badge(kind, kind)),

@@ -12,15 +12,20 @@ export async function historyOf(id) {
 /** Each change is `{field, old, new}`; null stands for a field that is not there. */
 export function changeList(changes) {
   const side = (tag, value) => value != null && value !== "" && words(tag, plain(value));
-  return h("dl.changes", changes.map((one) => [h("dt", one.field), h("dd", side("del", one.old), side("ins", one.new))]));
+  return h(
+    "dl.changes",
+    changes.map((one) => [h("dt", one.field), h("dd", side("del", one.old), side("ins", one.new))]),
+  );
 }
 
 function revision({ commit, author, date, message, action, changes, problem }) {
   return h(
     "li",
-    words("div", message || "Not committed yet"),
+    words("div", message || (commit ? "No message" : "Saved, not committed")),
     h("div.muted", [action, author, day(date), commit?.slice(0, 7)].filter(Boolean).join(" · ")),
     problem && h("p.problem", problem),
-    action !== "created" && changes.length > 0 && h("details", h("summary", count(changes.length, "field")), changeList(changes)),
+    action !== "created" &&
+      changes.length > 0 &&
+      h("details", h("summary", count(changes.length, "field")), changeList(changes)),
   );
 }

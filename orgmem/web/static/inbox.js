@@ -7,7 +7,7 @@ import { changeList } from "./history.js";
 import { badge, badges, recordLink, tagLink, titleOf } from "./kinds.js";
 import { facts, sections } from "./record-content.js";
 import { address, remember } from "./router.js";
-import { agrees, button, empty, failure, field, heading, loading, once, select, toast } from "./widgets.js";
+import { agrees, button, empty, failure, field, heading, loading, once, readOnly, select, toast } from "./widgets.js";
 
 const DONE = {
   added: "Added",
@@ -27,6 +27,7 @@ export async function loadInbox() {
 }
 
 export async function inboxPage(visit) {
+  if (!me.canWrite) return readOnly();
   const [review, detail] = [h("div"), h("section.card", { "aria-label": "Selected item" })];
   let items, links, position, decisions;
 
@@ -34,7 +35,19 @@ export async function inboxPage(visit) {
     items = await loadInbox();
     if (visit.signal.aborted) return;
     links = items.map((item, index) => itemButton(item, () => choose(index)));
-    fill(review, items.length ? h("div.inbox", h("ul.queue", links.map((link) => h("li", link))), detail) : nothingWaits());
+    fill(
+      review,
+      items.length
+        ? h(
+            "div.inbox",
+            h(
+              "ul.queue",
+              links.map((link) => h("li", link)),
+            ),
+            detail,
+          )
+        : nothingWaits(),
+    );
     await choose(positionIn(items));
   }
 
@@ -49,12 +62,21 @@ export async function inboxPage(visit) {
     fill(detail, loading());
     const preview = await get(itemPath(item.id)).catch((error) => error);
     if (item !== items[position]) return;
-    if (preview instanceof Error) return fill(detail, failure(preview, () => refresh(() => position)));
-    decisions = me.canWrite ? decisionsOn(item, () => refresh(() => position)) : null;
-    fill(detail, itemView(preview), decisions?.element);
+    if (preview instanceof Error)
+      return fill(
+        detail,
+        failure(preview, () => refresh(() => position)),
+      );
+    decisions = decisionsOn(item, () => refresh(() => position));
+    fill(detail, itemView(preview), decisions.element);
   }
 
-  const note = h("textarea", { rows: 1, required: true, "aria-label": "New note", placeholder: "Jot something down for later" });
+  const note = h("textarea", {
+    rows: 1,
+    required: true,
+    "aria-label": "New note",
+    placeholder: "Jot something down for later",
+  });
   const add = once(async () => {
     const { id } = await post("/inbox", { text: note.value });
     note.value = "";
@@ -73,7 +95,7 @@ export async function inboxPage(visit) {
   await refresh((all) => all.findIndex((item) => item.id === visit.id));
   return [
     heading("Inbox", "Notes and agents' proposals wait here, outside git and search, until someone decides."),
-    me.canWrite && h("form.note", { onsubmit }, note, h("button", "Add")),
+    h("form.note", { onsubmit }, note, h("button", "Add")),
     review,
   ];
 }
@@ -83,7 +105,10 @@ function decisionsOn(item, onDecided) {
   const tags = h("input", { autocomplete: "off", placeholder: "deploy, postgres" });
   const isPrivate = h("input", { type: "checkbox" });
   const promote = once(async () => {
-    const chosen = tags.value.split(/[,，]/).map((tag) => tag.trim()).filter(Boolean);
+    const chosen = tags.value
+      .split(/[,，]/)
+      .map((tag) => tag.trim())
+      .filter(Boolean);
     const body = { type: kind.value || undefined, tags: chosen, private: isPrivate.checked || undefined };
     const { records } = await post(itemPath(item.id, "/promote"), body);
     toast(records.map(({ id, action }) => h("div", `${DONE[action]} `, recordLink(id))));
@@ -103,14 +128,25 @@ function decisionsOn(item, onDecided) {
       field("Add tags", tags, { narrow: true }),
       me.private && field("Keep it private", isPrivate),
     ),
-    h("div.actions.save-bar", button(keyed("Promote", "p"), promote, "primary"), button(keyed("Reject", "r"), reject, "danger")),
+    h(
+      "div.actions.save-bar",
+      button(keyed("Promote", "p"), promote, "primary"),
+      button(keyed("Reject", "r"), reject, "danger"),
+    ),
   ];
   return { element, promote, reject };
 }
 
 function itemButton(item, onclick) {
-  const about = [item.origin.by ?? item.origin.session, day(item.createdAt), item.seen > 1 && `offered ${item.seen} times`];
-  return button([words("span.clamped", firstLine(item.text).slice(0, 300)), h("span.hint", about.filter(Boolean).join(" · "))], onclick);
+  const about = [
+    item.origin.by ?? item.origin.session,
+    day(item.createdAt),
+    item.seen > 1 && `offered ${item.seen} times`,
+  ];
+  return button(
+    [words("span.clamped", firstLine(item.text).slice(0, 300)), h("span.hint", about.filter(Boolean).join(" · "))],
+    onclick,
+  );
 }
 
 function itemView({ text, origin: { fingerprint, ...origin }, error, proposals, proposedBy }) {
@@ -143,5 +179,8 @@ function proposal({ action, id, record, changes, before, verdict, reason }) {
 }
 
 function nothingWaits() {
-  return empty("Nothing waits for review", h("p", "Notes from ", h("code", "orgmem inbox add"), ", hooks and agents arrive here."));
+  return empty(
+    "Nothing waits for review",
+    h("p", "Notes from ", h("code", "orgmem inbox add"), ", hooks and agents arrive here."),
+  );
 }

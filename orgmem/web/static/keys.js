@@ -61,7 +61,10 @@ export function moveFocus(step) {
 
 export function showShortcuts() {
   const rows = [...READING, ...(me.canWrite ? WRITING : [])].map(([keys, meaning]) => [
-    h("dt", keys.split(" ").map((key) => h("kbd", key))),
+    h(
+      "dt",
+      keys.split(" ").map((key) => h("kbd", key)),
+    ),
     h("dd", meaning),
   ]);
   modal("Keyboard shortcuts", h("dl.shortcuts", rows), h("div.actions", h("button", "Close")));

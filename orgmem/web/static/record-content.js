@@ -6,14 +6,46 @@ import { titleField, titleOf, valueAt } from "./kinds.js";
 import { markdown, outsideLink, withCode } from "./markdown.js";
 
 const SECTIONS = {
-  episode: ["event.description", "event.trigger", "event.outcome", "learning.rootCause", "learning.prevention",
-    "learning.applicable", "context.task", "failedTests"],
+  episode: [
+    "event.description",
+    "event.trigger",
+    "event.outcome",
+    "learning.rootCause",
+    "learning.prevention",
+    "learning.applicable",
+    "context.task",
+    "failedTests",
+  ],
   semantic: ["concept", "definition", "applications"],
   procedural: ["name", "trigger.condition", "prerequisites", "steps", "rollback"],
 };
-const LABELS = { "trigger.condition": "When", "learning.applicable": "Applies to", applications: "Applies to", body: "Notes" };
-const SHOWN_ELSEWHERE = ["id", "type", "episodeType", "category", "status", "supersededBy", "tags", "related", "evidence",
-  "pendingEvidence", "confidence", "seen", "pinned", "private", "flaky", "stale", "disputed", "body", "timestamp"];
+const LABELS = {
+  "trigger.condition": "When",
+  "learning.applicable": "Applies to",
+  applications: "Applies to",
+  body: "Notes",
+};
+const SHOWN_ELSEWHERE = [
+  "id",
+  "type",
+  "episodeType",
+  "category",
+  "status",
+  "supersededBy",
+  "tags",
+  "related",
+  "evidence",
+  "pendingEvidence",
+  "confidence",
+  "seen",
+  "pinned",
+  "private",
+  "flaky",
+  "stale",
+  "disputed",
+  "body",
+  "timestamp",
+];
 const CODE = ["run", "check", "pattern", "paths", "path", "fingerprint", "fixedBy", "failedTests"];
 
 /** `parsed` holds the Markdown of the long fields. Without it, they are shown as plain text. */
@@ -31,7 +63,8 @@ export function remainingFields(record) {
   const taken = new Set([...SECTIONS[record.type], ...SHOWN_ELSEWHERE]);
   return Object.entries(record)
     .flatMap(([key, value]) => {
-      if (!["event", "context", "learning", "trigger"].includes(key) || value?.constructor !== Object) return [[key, value]];
+      if (!["event", "context", "learning", "trigger"].includes(key) || value?.constructor !== Object)
+        return [[key, value]];
       return Object.entries(value).map(([inner, item]) => [`${key}.${inner}`, item]);
     })
     .filter(([field, value]) => !taken.has(field) && !isEmpty(value))
@@ -40,7 +73,13 @@ export function remainingFields(record) {
 
 export function facts(entries) {
   const rows = entries.filter(([, value]) => !isEmpty(value));
-  return rows.length > 0 && h("dl.facts", rows.map(([key, value]) => [h("dt", labelOf(key)), h("dd", shown(value, key))]));
+  return (
+    rows.length > 0 &&
+    h(
+      "dl.facts",
+      rows.map(([key, value]) => [h("dt", labelOf(key)), h("dd", shown(value, key))]),
+    )
+  );
 }
 
 function isEmpty(value) {
@@ -49,7 +88,12 @@ function isEmpty(value) {
 
 function shown(value, key) {
   if (Array.isArray(value)) {
-    return value.length === 1 ? shown(value[0], key) : h("ul", value.map((item) => h("li", shown(item, key))));
+    return value.length === 1
+      ? shown(value[0], key)
+      : h(
+          "ul",
+          value.map((item) => h("li", shown(item, key))),
+        );
   }
   if (value && typeof value === "object") return facts(Object.entries(value));
   const text = String(value).trim();
@@ -59,5 +103,14 @@ function shown(value, key) {
 }
 
 function steps(list) {
-  return h("ol.steps", list.map(({ step, action, ...rest }) => h("li", shown(action), facts(Object.entries(rest)))));
+  return h(
+    "ol.steps",
+    list.map(({ step, action, ...rest }) => h("li", headed(action), facts(Object.entries(rest)))),
+  );
+}
+
+function headed(action) {
+  const [first, ...rest] = action.trim().split("\n");
+  if (!rest.length || first.startsWith("```")) return shown(action);
+  return [words("strong", withCode(first)), shown(rest.join("\n"))];
 }

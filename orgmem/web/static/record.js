@@ -29,14 +29,31 @@ export async function recordPage(visit) {
       "div.stack",
       record.supersededBy && h("p.notice", "Superseded by ", recordLink(record.supersededBy)),
       h("article.card", content(record, parsed)),
-      card("History", later(() => historyOf(record.id))),
+      card(
+        "History",
+        later(() => historyOf(record.id)),
+      ),
     ),
     h(
       "aside.stack",
       isClaim && confidence(record),
-      isClaim && card("Evidence", later(() => evidence(record, related))),
-      card("Related", later(async () => relatedList(await related, record.id))),
-      card("Details", facts([["id", record.id], ["confidence", isClaim ? "" : percent(record.confidence)], ...remainingFields(record)])),
+      isClaim &&
+        card(
+          "Evidence",
+          later(() => evidence(record, related)),
+        ),
+      card(
+        "Related",
+        later(async () => relatedList(await related, record.id)),
+      ),
+      card(
+        "Details",
+        facts([
+          ["id", record.id],
+          ["confidence", isClaim ? "" : percent(record.confidence)],
+          ...remainingFields(record),
+        ]),
+      ),
     ),
   );
 }
@@ -73,7 +90,9 @@ export function confirmButton(id) {
 }
 
 function confidence(record) {
-  const state = record.disputed ? "The latest evidence is against it." : record.stale && "Nobody has confirmed it lately.";
+  const state = record.disputed
+    ? "The latest evidence is against it."
+    : record.stale && "Nobody has confirmed it lately.";
   return card(
     "Confidence",
     h("div.spread", h("strong.figure", percent(record.confidence)), confirmButton(record.id)),

@@ -16,7 +16,15 @@ const FILTERS = [
   { name: "until", label: "Until", type: "date" },
   { name: "minConfidence", label: "Least confidence", choices: [ANY, ["0.5", "50%"], ["0.7", "70%"], ["0.9", "90%"]] },
   { name: "sort", label: "Order", choices: [["", "relevance"], "recency", "confidence"] },
-  { name: "mode", label: "Match by", choices: [["", "both"], ["keyword", "words"], ["vector", "meaning"]] },
+  {
+    name: "mode",
+    label: "Match by",
+    choices: [
+      ["", "both"],
+      ["keyword", "words"],
+      ["vector", "meaning"],
+    ],
+  },
 ];
 
 export function isFiltered(query) {
@@ -24,10 +32,17 @@ export function isFiltered(query) {
 }
 
 export function filterControls(query, summary) {
-  const panel = h("div.filters", FILTERS.map((filter) => control(filter, query[filter.name])));
+  const panel = h(
+    "div.filters",
+    FILTERS.map((filter) => control(filter, query[filter.name])),
+  );
   const toggle = button("Filters", () => setOpen(panel.hidden), "chip");
   const kinds = Object.entries(KINDS).map(([value, label]) =>
-    h("label.chip", h("input.unseen", { type: "radio", name: "type", value, checked: value === (query.type ?? "") }), label),
+    h(
+      "label.chip",
+      h("input.unseen", { type: "radio", name: "type", value, checked: value === (query.type ?? "") }),
+      label,
+    ),
   );
 
   function setOpen(open) {

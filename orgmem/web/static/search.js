@@ -18,7 +18,7 @@ export async function searchPage(visit) {
     name: "q",
     value: visit.query.q,
     "aria-label": "Search",
-    placeholder: "Ask a question, or paste an error",
+    placeholder: "Ask, or paste an error",
     autocomplete: "off",
   });
   const summary = h("p.summary.muted", { role: "status" });
@@ -83,7 +83,12 @@ export async function searchPage(visit) {
 
 function fetchPage(query, offset, signal) {
   const parameters = Object.entries({ ...query, limit: PAGE_SIZE, offset }).flatMap(([name, value]) =>
-    name === "tag" ? value.split(/[,，]/).filter((tag) => tag.trim()).map((tag) => [name, tag.trim()]) : [[name, value]],
+    name === "tag"
+      ? value
+          .split(/[,，]/)
+          .filter((tag) => tag.trim())
+          .map((tag) => [name, tag.trim()])
+      : [[name, value]],
   );
   return get("/memories", parameters, signal);
 }
@@ -110,12 +115,24 @@ function resultList(first, query, signal) {
 
 function hit(record, { title, passage }) {
   const link = { href: address("record", record.id), "data-item": true };
-  const isLabelled = passage && !["body", "definition"].includes(passage.field);
   return h(
     "li.hit",
     words("h2", h("a", link, title.text ? highlighted(title) : titleOf(record))),
-    passage && words("p.passage", isLabelled && h("span.from", `${labelOf(passage.field)}: `), highlighted(passage)),
+    passage && words("p.passage", excerpt(passage)),
     h("div.marks", badges(record), record.tags.slice(0, 5).map(tagLink), h("span.date", day(dateOf(record)))),
+  );
+}
+
+function excerpt({ field, text, highlights }) {
+  if (!["body", "definition"].includes(field)) {
+    return [h("span.from", `${labelOf(field)}: `), highlighted({ text, highlights })];
+  }
+  // Markdown's signs are first blanked and only then dropped, so that the highlights keep their places.
+  const blanked = text
+    .replace(/```\w*|`/g, (sign) => "\0".repeat(sign.length))
+    .replace(/\*\*(\p{L}[^*]*[^*\s/])\*\*/gu, "\0\0$1\0\0");
+  return highlighted({ text: blanked, highlights }).map((part) =>
+    part instanceof Node ? part : part.replaceAll("\0", ""),
   );
 }
 

@@ -11,7 +11,11 @@ import { button, card, heading, toast } from "./widgets.js";
 
 const KNOWN = {
   staleAfterDays: { label: "Stale after (days)", hint: "For knowledge and procedures that nobody confirms." },
-  agentWrites: { label: "Agents write to", choices: ["store", "inbox"], hint: "The inbox holds their writes for review." },
+  agentWrites: {
+    label: "Agents write to",
+    choices: ["store", "inbox"],
+    hint: "The inbox holds their writes for review.",
+  },
   maxRecords: { label: "Most active records", hint: "orgmem forget archives the rest; 0 is no limit." },
   forgetPolicy: { label: "First to be archived", choices: ["least-used", "oldest", "lowest-confidence"] },
   hookBudget: { label: "Hook budget (characters)", hint: "The most that a hook adds to a prompt." },
@@ -21,7 +25,10 @@ const KNOWN = {
 };
 
 export async function settingsPage(visit) {
-  const { data: { values, defaults }, version } = await request("GET", "/settings");
+  const {
+    data: { values, defaults },
+    version,
+  } = await request("GET", "/settings");
   const names = Object.keys({ ...KNOWN, ...defaults }).filter((name) => name in defaults);
   const fields = fieldSet({ main: names.map((name) => specOf(name, defaults[name])) }, values);
 
@@ -40,15 +47,33 @@ export async function settingsPage(visit) {
   visit.isUnsaved = () => Object.keys(fields.changes()).length > 0;
   return h(
     "div.column",
-    heading("Team settings", `Kept in .claude/memory/config.yaml.${me.canWrite ? " An empty box means the default." : ""}`),
+    heading(
+      "Team settings",
+      `Kept in .claude/memory/config.yaml.${me.canWrite ? " An empty box means the default." : ""}`,
+    ),
     h(
       "div.stack",
-      me.canWrite ? savingForm({ content: fields.element, version, save, newest }) : h("fieldset.card", { disabled: true }, fields.element),
-      card("This browser", h("div.spread", h("p.muted", `It holds a token for orgmem ${me.version}.`), button("Forget the token", forgetToken))),
+      me.canWrite
+        ? savingForm({ content: fields.element, version, save, newest })
+        : h("fieldset.card", { disabled: true }, fields.element),
+      card(
+        "This browser",
+        h(
+          "div.spread",
+          h("p.muted", `It holds a token for orgmem ${me.version}.`),
+          button("Forget the token", forgetToken),
+        ),
+      ),
     ),
   );
 }
 
 function specOf(name, fallback) {
-  return { name, control: typeof fallback === "number" ? "number" : "line", placeholder: String(fallback), narrow: true, ...KNOWN[name] };
+  return {
+    name,
+    control: typeof fallback === "number" ? "number" : "line",
+    placeholder: String(fallback),
+    narrow: true,
+    ...KNOWN[name],
+  };
 }

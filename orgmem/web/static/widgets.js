@@ -8,6 +8,7 @@ export const button = (label, onclick, style = "") => h(`button.${style}`, { typ
 export const card = (title, ...content) => h("section.card", h("h2", title), content);
 export const loading = () => h("p.loading", { role: "status" }, "Loading…");
 export const empty = (title, ...content) => h("div.empty", h("h2", title), content);
+export const readOnly = () => empty("This token can only read", h("p", "This page needs the token that can write."));
 
 export function heading(title, about, ...actions) {
   return h("header.heading", h("div", h("h1", title), about && h("p.muted", about)), h("div.actions", actions));
@@ -46,7 +47,10 @@ export function field(label, control, { hint, name, narrow } = {}) {
 export function select(choices, value) {
   const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
   if (value && !pairs.some(([choice]) => choice === value)) pairs.push([value, value]);
-  return h("select", pairs.map(([choice, label]) => h("option", { value: choice, selected: choice === value }, label)));
+  return h(
+    "select",
+    pairs.map(([choice, label]) => h("option", { value: choice, selected: choice === value }, label)),
+  );
 }
 
 export function toast(content, style = "") {
@@ -74,7 +78,11 @@ export function once(action) {
 /** Gives the value of the button that closed the dialog; Escape gives "". */
 export function modal(title, ...content) {
   const id = uniqueId();
-  const dialog = h("dialog", { "aria-labelledby": id }, h("form", { method: "dialog" }, h("h2", { id }, title), content));
+  const dialog = h(
+    "dialog",
+    { "aria-labelledby": id },
+    h("form", { method: "dialog" }, h("h2", { id }, title), content),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
