@@ -1,5 +1,6 @@
 """What every request passes before a route sees it: Host, Origin, the token and the size of its body."""
 
+import asyncio
 from collections.abc import Mapping
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -26,11 +27,15 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         headers, is_api = Headers(scope=scope), f"{scope['path']}/".startswith("/api/")
+        is_answered = False
 
         async def send_with_headers(message: Message) -> None:
+            nonlocal is_answered
             if message["type"] == "http.response.start":
+                is_answered = True
                 MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": "no-store" if is_api else "no-cache"})
             await send(message)
 
@@ -39,11 +44,15 @@ class Gate:
             if is_api:
                 scope.setdefault("state", {})["caller"] = self._caller(headers)
                 receive = _replaying(await _body(Request(scope, receive)), receive)
+            await self._app(scope, receive, send_with_headers)
         except RefusedError as error:
-            return await refusal(error)(scope, receive, send_with_headers)
+            await refusal(error)(scope, receive, send_with_headers)
         except ClientDisconnect:
-            return None
-        return await self._app(scope, receive, send_with_headers)
+            pass
+        except asyncio.CancelledError:  # a second Ctrl-C; uvicorn would print a traceback for each request
+            if not is_answered:
+                stopped = RefusedError(503, "The server was stopped. A change may or may not have been made.")
+                await refusal(stopped)(scope, receive, send_with_headers)
 
     def _check_site(self, headers: Headers) -> None:
         host, origin = headers.get("host", ""), headers.get("origin")
