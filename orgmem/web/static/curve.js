@@ -42,6 +42,6 @@ export function curve(points) {
       svg("text", { x: LEFT, y: HEIGHT - 4 }, day(first)),
       svg("text", { x: RIGHT, y: HEIGHT - 4, "text-anchor": "end" }, day(last)),
     ),
-    future.length > 1 && h("figcaption.hint", "Dashed: what time leaves of it if nobody confirms it."),
+    future.length > 1 && h("figcaption.hint", "Dashed: its decay, if nobody confirms it."),
   );
 }

@@ -32,16 +32,10 @@ export async function dashboardPage(visit) {
     ),
     h(
       "div.panels",
-      h(
-        "div.stack",
-        card("Recurring failures", rows(stats.recurring, recurring, "No failure has been seen twice.")),
-        card("Top tags", rows(tags, tag, "No record has a tag yet.")),
-      ),
-      h(
-        "div.stack",
-        card("Stale or disputed", rows(stats.attention, doubtful, "Nothing is stale or disputed.")),
-        stats.unanswered?.length > 0 && card("Asked, and not answered", rows(stats.unanswered, unanswered)),
-      ),
+      card("Recurring failures", rows(stats.recurring, recurring, "No failure has been seen twice.")),
+      card("Stale or disputed", rows(stats.attention, doubtful, "Nothing is stale or disputed.")),
+      card("Top tags", rows(tags, tag, "No record has a tag yet.")),
+      stats.unanswered?.length > 0 && card("Asked, and not answered", rows(stats.unanswered, unanswered)),
     ),
   ];
 }
@@ -78,7 +72,7 @@ function doubtful({ id, title, confidence, decayed, ageDays, stale, disputed }) 
     stale && badge("stale", "warn"),
     `${count(Math.round(ageDays), "day")} old · ${trust}`,
   );
-  return h("li.spread", h("div", recordLink(id, title), marks), confirmButton(id));
+  return h("li.spread", h("div", recordLink(id, title), marks), stale && confirmButton(id));
 }
 
 function tag([name, uses], _, all) {

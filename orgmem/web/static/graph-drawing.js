@@ -55,7 +55,7 @@ function box({ id, kind, subtype, title, status }, { x, y }, isCentre) {
   const transform = `translate(${x - BOX.width / 2} ${y - BOX.height / 2})`;
   return svg(
     `a.node.${kind}.${isCentre ? "centre" : ""}`,
-    { href: address("record", id), transform, "data-item": true, "aria-label": `${title || id} (${about})` },
+    { href: address("record", id), transform, "data-item": true, "aria-label": `${about} ${title || id}` },
     svg("title", title || id),
     svg("rect", { ...BOX, rx: 8 }),
     svg("text.about", { x: PADDING, y: 16 }, about),

@@ -47,8 +47,11 @@ function spread(ids, steps) {
       let [x, y, total] = [0, 0, 0];
       points.forEach((other, at) => {
         if (other === point) return;
-        const [dx, dy, weight] = [point.x - other.x, point.y - other.y, wanted[index][at] ** -2];
-        const stretch = wanted[index][at] / (Math.sqrt(dx * dx + dy * dy) || 1);
+        const distance = wanted[index][at];
+        const weight = 1 / (distance * distance);
+        const dx = point.x - other.x;
+        const dy = point.y - other.y;
+        const stretch = distance / (Math.sqrt(dx * dx + dy * dy) || 1);
         x += weight * (other.x + dx * stretch);
         y += weight * (other.y + dy * stretch);
         total += weight;

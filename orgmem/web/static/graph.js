@@ -40,6 +40,8 @@ function tagControl(tag) {
 }
 
 function viewer(graph, visit) {
+  // Where two records are linked in two ways, the telling one is drawn on top.
+  graph.edges.sort((one, other) => (other.kind === "related") - (one.kind === "related"));
   const layout = layOut(graph.nodes, graph.edges, document.querySelector("main").clientWidth - 48);
   const drawing = drawGraph(graph, layout, visit.id);
   const frame = h("div.graph-frame", drawing);

@@ -51,8 +51,9 @@ const CODE = ["run", "check", "pattern", "paths", "path", "fingerprint", "fixedB
 /** `parsed` holds the Markdown of the long fields. Without it, they are shown as plain text. */
 export function sections(record, parsed = {}) {
   return [...SECTIONS[record.type], "body"].map((field) => {
-    const value = valueAt(record, field);
-    if (isEmpty(value) || (field === titleField(record) && value.trim() === titleOf(record))) return null;
+    const whole = valueAt(record, field);
+    const value = field === titleField(record) ? whole.trim().slice(titleOf(record).length).trim() : whole;
+    if (isEmpty(value)) return null;
     const content = parsed[field] ? markdown(parsed[field]) : field === "steps" ? steps(value) : shown(value, field);
     return h("section.part", h("h2", LABELS[field] ?? labelOf(field)), content);
   });

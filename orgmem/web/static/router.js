@@ -1,7 +1,7 @@
 // Pages live in the address's fragment: #/record/ID, #/search?q=words.
 //
 // A page is an async function of a visit that gives its content. It may set the visit's `title`, `keys`,
-// `isUnsaved` and `onShown`. The visit's `signal` aborts when the user moves on.
+// `isUnsaved` and `onShown`. The visit's `signal` aborts when the user moves on; `returning` is set after Back.
 
 import { fill, h } from "./dom.js";
 import { takeTokenFromAddress } from "./token.js";
@@ -58,7 +58,11 @@ export async function show() {
   controller?.abort();
   controller = new AbortController();
   const [, name, id, search] = /^#\/?([^/?]*)\/?([^?]*)\??(.*)$/s.exec(shownAddress);
-  const mine = (visit = { query: Object.fromEntries(new URLSearchParams(search)), signal: controller.signal });
+  const mine = (visit = {
+    query: Object.fromEntries(new URLSearchParams(search)),
+    signal: controller.signal,
+    returning,
+  });
   markInNavigation(name || "search");
   fill(main, loading());
   const content = await contentOf(name || "search", id, mine).catch((error) => failure(error, show));
@@ -78,7 +82,9 @@ async function contentOf(name, id, mine) {
 
 async function mayLeave() {
   if (!visit.isUnsaved?.()) return true;
-  return agrees("Leave without saving?", "What you typed here will be lost.", "Discard", "Keep editing");
+  return agrees("Leave without saving?", "What you typed here will be lost.", "Discard", "Keep editing", {
+    isAsked: false,
+  });
 }
 
 function markInNavigation(name) {

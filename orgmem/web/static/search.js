@@ -7,9 +7,10 @@ import { isComposing, moveFocus } from "./keys.js";
 import { badges, dateOf, tagLink, titleOf } from "./kinds.js";
 import { address, remember } from "./router.js";
 import { filterControls, isFiltered } from "./search-filters.js";
-import { button, empty, failure, once } from "./widgets.js";
+import { button, empty, failure, loading, once } from "./widgets.js";
 
 const PAGE_SIZE = 20;
+const MOST_CHARACTERS = 4000; // the words travel in an address
 const PAUSE_MILLISECONDS = 120;
 
 export async function searchPage(visit) {
@@ -20,9 +21,10 @@ export async function searchPage(visit) {
     "aria-label": "Search",
     placeholder: "Ask, or paste an error",
     autocomplete: "off",
+    maxlength: MOST_CHARACTERS,
   });
   const summary = h("p.summary.muted", { role: "status" });
-  const results = h("div.results");
+  const results = h("div.results", loading());
   const form = h("form.search", { role: "search" }, h("div.search-box", input, h("kbd", "/")));
   form.append(...filterControls(visit.query, summary));
   let timer, controller, asked;
@@ -77,7 +79,8 @@ export async function searchPage(visit) {
   visit.keys = { "/": () => (input.focus(), input.select()) };
   // On a phone, focus would cover the page with a keyboard.
   visit.onShown = () => !Object.keys(visit.query).length && matchMedia("(hover: hover)").matches && input.focus();
-  await search();
+  const searched = search();
+  if (visit.returning) await searched; // the old scroll position needs the results; otherwise typing need not wait
   return h("div.column", h("h1.unseen", "Search"), form, results);
 }
 
