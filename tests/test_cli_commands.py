@@ -11,9 +11,10 @@ import pytest
 from typer.main import get_command
 
 from orgmem import __version__
-from orgmem.cli.main import COMMANDS, build_app, main
+from orgmem.cli.commands import PANELS, TARGETS
+from orgmem.cli.main import build_app, main
 
-NAMES = [name for panel, commands in COMMANDS.items() if panel for name in commands]
+NAMES = [name for commands in PANELS.values() for name in commands]
 
 
 @pytest.fixture
@@ -51,7 +52,7 @@ def command_at(words):
     return command
 
 
-GROUPS = [name for commands in COMMANDS.values() for name, target in commands.items() if "." not in target]
+GROUPS = [name for name, target in TARGETS.items() if "." not in target]
 SUBCOMMANDS = [f"{group} {name}" for group in GROUPS for name in command_at([group]).commands]
 
 
@@ -70,7 +71,9 @@ def test_help_has_an_example_that_parses(name, capsys):
 
 def test_the_front_page(folder):
     assert folder.run("--version").stdout.strip() == f"orgmem {__version__}"
-    assert re.findall(r"^  ([a-z]+) ", folder.run("--help").stdout.partition("Options:")[0], re.MULTILINE) == NAMES
+    page = folder.run("--help").stdout
+    assert re.findall(r"^  ([a-z-]+) ", page.partition("Options:")[0], re.MULTILINE) == NAMES
+    assert len(page.splitlines()) <= 72
 
 
 def test_from_an_empty_folder_to_an_answer(folder):
@@ -127,6 +130,10 @@ def test_changing_records(call):
         ("list --since junk", 2, "not a date"),
         ("evidence kn-secrets", 2, "--for"),
         ("frobnicate", 2, "No such command"),
+        ("qeury x", 2, "error: No such command 'qeury'. Did you mean 'query'?"),
+        ("search x", 2, "Did you mean 'query'?"),
+        ("inbox rm x", 2, "Did you mean 'reject'?"),
+        ("show", 2, "See `orgmem show --help`"),
     ],
 )
 def test_a_mistake_is_explained_and_changes_nothing(call, filled, line, code, message):

@@ -6,6 +6,8 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
+from orgmem.cli.commands import OTHER_NAMES, PANELS
+
 _Row = tuple[str, str, str]  # section, term, meaning
 
 
@@ -19,11 +21,24 @@ class Command(TyperCommand):
 class Group(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
         formatter.write_usage(ctx.command_path, "COMMAND [ARGUMENTS] [OPTIONS]")
-        commands = [
-            (getattr(command, "rich_help_panel", "Commands"), name, (command.help or "").partition("\n")[0])
-            for name, command in self.commands.items()
+        _write(formatter, self.help or "", [*self.rows(), *map(_row, self.get_params(ctx))])
+
+    def rows(self) -> list[_Row]:
+        return [("Commands", name, (command.help or "").partition("\n")[0]) for name, command in self.commands.items()]
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        offered = [*self.commands, *(name for option in self.get_params(ctx) for name in option.opts)]
+        meant = [name for name in offered if args[0].lower() in OTHER_NAMES.get(name, ())]
+        if meant and args[0] not in self.commands and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {meant[0]!r}?")
+        return super().resolve_command(ctx, args)
+
+
+class FrontPage(Group):
+    def rows(self) -> list[_Row]:
+        return [
+            (panel, name, listed.summary) for panel, commands in PANELS.items() for name, listed in commands.items()
         ]
-        _write(formatter, self.help or "", [*commands, *map(_row, self.get_params(ctx))])
 
 
 def _row(parameter: Any) -> _Row:

@@ -19,7 +19,7 @@ Words = Annotated[
     list[str] | None, typer.Argument(metavar="TEXT", help="The text, or - for stdin.", show_default=False)
 ]
 Kind = Annotated[str | None, option("--type", metavar="KIND", help="Make only episodes, knowledge or procedures.")]
-Tags = Annotated[list[str] | None, option("--tag", metavar="TAG", help="Tag the records. Repeatable.")]
+Tags = Annotated[list[str] | None, option("--tag", "-t", metavar="TAG", help="Tag the records. Repeatable.")]
 Private = Annotated[bool, option("--private", help="Keep the records to yourself, outside git.")]
 _ID = typer.Argument(metavar="ID", help="An item's id, or the start of one.", show_default=False)
 _DONE = {

@@ -17,7 +17,7 @@ from orgmem.records.dates import format_time
 from orgmem.tiers.key_values import DEFAULT_NAMESPACE, MAX_VALUE_BYTES
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help="Any text.", show_default=False)]
-Namespace = Annotated[str, typer.Option("--namespace", "-n", metavar="NAME", help="The group that the key is in.")]
+Namespace = Annotated[str, typer.Option("--namespace", metavar="NAME", help="The group that the key is in.")]
 
 
 def set_value(
@@ -58,7 +58,7 @@ def get_value(
 
 def list_values(
     context: typer.Context,
-    namespace: Annotated[str | None, option("--namespace", "-n", metavar="NAME", help="Only this one.")] = None,
+    namespace: Annotated[str | None, option("--namespace", metavar="NAME", help="Only this one.")] = None,
     prefix: Annotated[str, option("--prefix", metavar="TEXT", help="Only keys that start this way.")] = "",
     as_json: Json = False,
     root: Root = None,
