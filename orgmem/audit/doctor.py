@@ -165,6 +165,23 @@ def _model(parts: Parts) -> Iterator[Finding]:
         yield Finding("vectors", "warning", f"{missing:,} records have none yet.", "Run `orgmem reindex`.")
 
 
+def _organisation(parts: Parts) -> Iterator[Finding]:
+    if not parts.user_config.read().database_url:
+        return
+    from orgmem.integrations.org import Organisation, OrgUnavailableError
+
+    try:
+        status = Organisation(parts).status()
+    except OrgUnavailableError as error:
+        yield Finding("org", "warning", str(error), "Until it is back, searches cover this repository only.")
+        return
+    count, own = len(status.repositories), parts.model()
+    yield Finding("org", "ok", f"{status.database} shows {count:,} {'repository' if count == 1 else 'repositories'}.")
+    if status.model and own.enabled and own.name != status.model:
+        detail = f"The database was made for the model {status.model}, and this client uses {own.name}."
+        yield Finding("org", "warning", detail, "Unless that is a copy of it, set ORGMEM_MODEL to the database's.")
+
+
 def _hook_errors(parts: Parts) -> Iterator[Finding]:
     if error := last_error():
         recent = parts.clock() - error.time < _RECENT
@@ -183,5 +200,6 @@ _SUBJECTS = {
     "settings": _user_settings,
     "database": _database,
     "model": _model,
+    "org": _organisation,
     "hook log": _hook_errors,
 }

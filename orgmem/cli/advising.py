@@ -28,6 +28,7 @@ def advise(
     diff_file: Annotated[
         str | None, option("--diff-file", metavar="FILE", help="A unified diff; - reads standard input.")
     ] = None,
+    org: Annotated[bool, option("--org", help="Add the lessons of the organisation's other repositories.")] = False,
     strict: Annotated[bool, option("--strict", help="Exit 1 if a guard flags an added line.")] = False,
     limit: Annotated[int, typer.Option("--limit", "-n", metavar="N", min=0, help="The most records to give.")] = 10,
     budget: Annotated[
@@ -55,7 +56,8 @@ def advise(
             terminal.note("Nothing has changed.")
     elif strict:
         terminal.warn("Guards check added lines, so --strict needs --diff, --base or --diff-file.")
-    advice = memory.advise(" ".join(words or ()), paths=project_paths(memory, paths), diff=change, limit=limit)
+    adviser = memory.org if org else memory
+    advice = adviser.advise(" ".join(words or ()), paths=project_paths(memory, paths), diff=change, limit=limit)
     if as_json:
         terminal.print_json(advice.to_dict())
     else:

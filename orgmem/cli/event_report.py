@@ -76,6 +76,12 @@ def _all_rows(report: EventReport) -> Iterator[tuple[str, str]]:
     for pointer in report.pointers:
         runnable = f" (orgmem run {pointer.id})" if pointer.role in ("runbook", "proposed") else f" ({pointer.id})"
         yield _ROLES[pointer.role], pointer.title + runnable + (f": {pointer.detail}" if pointer.detail else "")
+    for tip in report.elsewhere:
+        lesson = "".join(f" {line}" for line in tip.lesson)
+        yield (
+            "Elsewhere",
+            f"Another team has hit this: {tip.repository} had {tip.why} ({tip.id}), “{tip.title}”.{lesson}",
+        )
     for resolved in report.resolved:
         by = f" by {_some([commit[:7] for commit in resolved.commits])}" if resolved.commits else ""
         yield "Flaky" if resolved.flaky else "Fixed", f"{resolved.title} ({resolved.id}){by}"

@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from orgmem import EventReport, OrgmemError, ProjectEvent
+from orgmem import EventReport, Memory, OrgmemError, ProjectEvent, Reporter
 from orgmem.cli import terminal
 from orgmem.cli.event_report import append_step_summary, describe
 from orgmem.cli.options import Json, Root, open_memory, option
+from orgmem.user_config import UserConfigFile
 
 Junit = Annotated[
     list[str] | None, option("--junit", metavar="FILE", help="A JUnit report, a folder of them, or a glob.")
@@ -114,9 +115,20 @@ def _raise(context: typer.Context, happened: ProjectEvent) -> EventReport:
 
     options = context.params
     lists: dict[str, Any] = {name: options[name] or () for name in ("junit", "tags", "records")}
-    return open_memory(context).event(
+    memory = open_memory(context)
+    report = memory.event(
         replace(happened, job=options["job"], **lists),
         dry_run=options["dry_run"],
         guide=TerminalGuide(interactive=False),
         allow_commands=options["allow_commands"],
     )
+    if report.outcome == "failure" and report.fingerprint and UserConfigFile(Reporter()).read().database_url:
+        _add_other_teams(memory, report)
+    return report
+
+
+def _add_other_teams(memory: Memory, report: EventReport) -> None:
+    from orgmem.instinct.advice import tip_of
+
+    hits = memory.org.elsewhere(report.title, fingerprint=report.fingerprint or "")
+    report.elsewhere = [tip_of(hit.data, hit.path, hit.reason, hit.repository) for hit in hits]

@@ -37,7 +37,7 @@ Status = Annotated[
 Sort = Annotated[str | None, option("--sort", metavar="BY", help="relevance, recency or confidence.")]
 Limit = Annotated[int, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many; 0 for all.")]
 
-_NOT_QUERY_FIELDS = ("words", "situation", "explain", "history", "clear_history", "as_json", "root")
+_NOT_QUERY_FIELDS = ("words", "situation", "explain", "org", "history", "clear_history", "as_json", "root")
 # A shell pastes a completion unquoted, so only words that mean nothing to it are offered.
 _PLAIN_WORDS = r"\w[\w./:+-]*( \w[\w./:+-]*)*"
 
@@ -93,6 +93,7 @@ def query(
     rank: Annotated[
         str | None, option("--rank", metavar="RANK", help="hybrid (default), or spec: by tags and confidence.")
     ] = None,
+    org: Annotated[bool, option("--org", help="Search every repository that the organisation publishes.")] = False,
     explain: Annotated[bool, option("--explain", help="Show each part of a score.")] = False,
     history: Annotated[
         bool, option("--history", help="List your past questions, or those that start with TEXT.")
@@ -161,19 +162,27 @@ def list_records(
         _note_the_rest(result)
 
 
-def show(context: typer.Context, id: Id, as_json: Json = False, root: Root = None) -> None:
+def show(
+    context: typer.Context,
+    id: Id,
+    repository: Annotated[
+        str | None, option("--repository", metavar="NAME", help="Read what this repository has published.")
+    ] = None,
+    as_json: Json = False,
+    root: Root = None,
+) -> None:
     """Show one record in full.
 
     Example: orgmem show ep-20260218-003
     """
     memory = open_memory(context)
-    hit = memory.find(id)
+    hit = memory.org.find(repository, id) if repository else memory.find(id)
     if as_json:
         terminal.print_json(hit.data)
     else:
         from orgmem.cli.render import print_record
 
-        print_record(hit, memory.backlinks(hit.id))
+        print_record(hit, [] if repository else memory.backlinks(hit.id))
 
 
 def related(
@@ -203,7 +212,8 @@ def _search(memory: Memory, command: typer.Context, /, **more: Any) -> MemoryRes
     fields = {name: value for name, value in command.params.items() if name not in _NOT_QUERY_FIELDS}
     if (limit := fields.pop("limit")) is not None:
         fields["limit"] = limit or None
-    return memory.query(fields | {"paths": project_paths(memory, fields["paths"])} | more)
+    searched = memory.org if command.params.get("org") else memory
+    return searched.query(fields | {"paths": project_paths(memory, fields["paths"])} | more)
 
 
 def _suggest(memory: Memory, text: str) -> None:

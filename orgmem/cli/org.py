@@ -11,20 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orgmem.cli import terminal
-from orgmem.cli.extras import require_extra
 from orgmem.cli.options import Json, Root, open_memory, option
 
 if TYPE_CHECKING:
-    from orgmem import Memory
-    from orgmem.integrations.org import Organisation, OrgStatus
+    from orgmem.integrations.org import OrgStatus
 
 Repository = Annotated[str, typer.Argument(metavar="REPOSITORY", help="Such as acme/payments.", show_default=False)]
 Team = Annotated[str, typer.Argument(metavar="TEAM", help="A PostgreSQL role.", show_default=False)]
-
-
-def organisation(memory: Memory) -> Organisation:
-    require_extra("postgres", "psycopg", "pgvector")
-    return memory.org
 
 
 def init(
@@ -39,7 +32,7 @@ def init(
 
     Example: orgmem org init
     """
-    state = organisation(open_memory(context)).init(rebuild=rebuild)
+    state = open_memory(context).org.init(rebuild=rebuild)
     message = f"{_heading(state)}\nIt is ready. Run `orgmem org sync` in each repository."
     terminal.report(state.to_dict(), message, as_json)
 
@@ -56,7 +49,7 @@ def sync(
 
     Example: orgmem org sync --name acme/payments
     """
-    done = organisation(open_memory(context)).sync(name)
+    done = open_memory(context).org.sync(name)
     counts = f"{done.added:,} added, {done.updated:,} updated, {done.removed:,} removed, {done.unchanged:,} unchanged"
     terminal.report(done.to_dict(), f"Published {done.repository}: {counts}.", as_json)
 
@@ -66,7 +59,7 @@ def status(context: typer.Context, as_json: Json = False, root: Root = None) -> 
 
     Example: orgmem org status
     """
-    state = organisation(open_memory(context)).status()
+    state = open_memory(context).org.status()
     lines = [_heading(state)]
     width = max((len(repository.name) for repository in state.repositories), default=0)
     for repository in state.repositories:
@@ -86,7 +79,7 @@ def remove(context: typer.Context, repository: Repository, as_json: Json = False
 
     Example: orgmem org remove acme/payments
     """
-    removed = organisation(open_memory(context)).remove(repository)
+    removed = open_memory(context).org.remove(repository)
     message = f"Removed {terminal.count(removed, 'record')} of {repository}."
     terminal.report({"repository": repository, "removed": removed}, message, as_json)
 
@@ -103,7 +96,7 @@ def grant(
 
     Example: orgmem org grant acme/payments payments_team --write
     """
-    organisation(open_memory(context)).grant(repository, team, write=write)
+    open_memory(context).org.grant(repository, team, write=write)
     message = f"{team} may {'search and publish' if write else 'search'} {repository}."
     terminal.report({"repository": repository, "team": team, "access": "write" if write else "read"}, message, as_json)
 
@@ -115,7 +108,7 @@ def revoke(
 
     Example: orgmem org revoke acme/payments contractors
     """
-    organisation(open_memory(context)).revoke(repository, team)
+    open_memory(context).org.revoke(repository, team)
     message = f"{team} no longer has a grant on {repository}."
     terminal.report({"repository": repository, "team": team, "access": None}, message, as_json)
 

@@ -102,6 +102,7 @@ def _days_old(hit: Hit) -> float | None:
 def _facts(hit: Hit) -> list[Text]:
     age = short_age(_days_old(hit))
     return [
+        *([text(hit.repository, "bold cyan")] if hit.repository else []),
         text(hit.id, "cyan"),
         text(f"{hit.kind}/{hit.subtype}" if hit.subtype else hit.kind, _KIND_STYLES[hit.kind]),
         text(f"confidence {hit.data['confidence']:.2f}", "dim"),

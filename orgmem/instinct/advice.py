@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _ADVISABLE = "status = 'active' AND (type != 'episode' OR subtype = 'failure')"
 # A match by words is a guess, so it needs a record that is trusted. A path or a guard is the author's own say.
-_TRUSTED = f"{_ADVISABLE} AND confidence >= CASE type WHEN 'episode' THEN 0.6 ELSE 0.7 END"
+TRUSTED = f"{_ADVISABLE} AND confidence >= CASE type WHEN 'episode' THEN 0.6 ELSE 0.7 END"
 
 # A match by text weighs from 0 to 1.
 _TRIPPED, _PATH, _PER_NAMED_FOLDER, _PINNED, _TAG_IN_PATH = 10.0, 0.6, 0.1, 0.5, 0.25
@@ -45,9 +45,10 @@ class Tip(NamedTuple):
     stale: bool
     disputed: bool
     path: str
+    repository: str = ""  # in advice from the whole organisation
 
     def to_dict(self) -> dict[str, Any]:
-        return self._asdict()
+        return {name: value for name, value in self._asdict().items() if value or name != "repository"}
 
 
 class Advice(NamedTuple):
@@ -90,7 +91,7 @@ def _advice(parts: Parts, catalog: Catalog, task: str, files: Mapping[str, Seque
     if task:
         from orgmem.instinct.task_match import matching_task
 
-        reasons += map(Reason._make, matching_task(parts, catalog, task, _TRUSTED))
+        reasons += map(Reason._make, matching_task(parts, catalog, task, TRUSTED))
     tips = _ranked(parts, catalog, [*reasons, *_pinned(catalog)])
     shown = tips[: max(limit, len(tripped))]
     return Advice(shown, violations, skipped, len(tips) - len(shown))
@@ -130,7 +131,7 @@ def _by_tag(catalog: Catalog, paths: Iterable[str]) -> Iterable[Reason]:
     """Many records name no paths; for those, a tag that is the name of a folder or a file is the next best."""
     named = {part.partition(".")[0].casefold(): path for path in paths for part in re.split(r"[/\\]", path)}
     sql = (
-        f"SELECT id FROM labels JOIN records USING (id) WHERE field = 'tags' AND value = ? AND {_TRUSTED} "
+        f"SELECT id FROM labels JOIN records USING (id) WHERE field = 'tags' AND value = ? AND {TRUSTED} "
         "AND NOT EXISTS (SELECT 1 FROM labels AS own WHERE own.id = records.id AND own.field = 'paths')"
     )
     found = ((id, tag) for tag in named for id in catalog.column(sql, tag.encode(errors="replace").decode()))
@@ -149,7 +150,7 @@ def _ranked(parts: Parts, catalog: Catalog, reasons: Iterable[Reason]) -> list[T
     for id, own in by_record.items():
         if entry := catalog.entry(id):
             why = "; ".join(reason.why for reason in own)
-            tip = _tip(parts.present(entry.record), parts.store.shown(entry.path), why)
+            tip = tip_of(parts.present(entry.record), parts.store.shown(entry.path), why)
             scored.append((sum(reason.weight for reason in own) * _usefulness(entry.record), tip))
     return [tip for _, tip in sorted(scored, key=lambda pair: (-pair[0], -pair[1].confidence, pair[1].id))]
 
@@ -160,7 +161,7 @@ def _usefulness(record: Flat) -> float:
     return 0.7 if unexplained or record.get("disputed") else 1.0
 
 
-def _tip(record: Flat, path: str, why: str) -> Tip:
+def tip_of(record: Flat, path: str, why: str, repository: str = "") -> Tip:
     return Tip(
         id=record["id"],
         why=why,
@@ -171,6 +172,7 @@ def _tip(record: Flat, path: str, why: str) -> Tip:
         stale=bool(record.get("stale")),
         disputed=bool(record.get("disputed")),
         path=path,
+        repository=repository,
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 if TYPE_CHECKING:
+    from orgmem.instinct.advice import Tip
     from orgmem.instinct.failures import LogSummary
     from orgmem.instinct.guide import RunReport
 
@@ -91,6 +92,7 @@ class EventReport:
     weighed: list[Weighed] = field(default_factory=list)
     runs: list[RunReport] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
+    elsewhere: list[Tip] = field(default_factory=list)  # from other repositories; the commands fill it in
 
     @property
     def advice(self) -> list[str]:
@@ -120,4 +122,4 @@ class EventReport:
             "written": self.written,
             "dryRun": self.dry_run,
             "note": self.note or None,
-        }
+        } | ({"elsewhere": [tip.to_dict() for tip in self.elsewhere]} if self.elsewhere else {})

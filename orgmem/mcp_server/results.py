@@ -27,6 +27,7 @@ class Result(Shape):
 
 class Summary(Shape):
     id: str
+    repository: str = Field("", description="For a record from the organisation. Pass it to `get` with the id.")
     kind: str
     title: str
     type: str = ""
@@ -45,6 +46,7 @@ class Summary(Shape):
         excerpt = one_line(hit.passage.text) if hit.passage and (hit.passage.highlights or not lesson) else ""
         return cls(
             id=hit.id,
+            repository=hit.repository,
             kind=hit.kind,
             title=one_line(title_of(record)),
             type=hit.subtype,
@@ -62,6 +64,7 @@ class Summary(Shape):
 class Records(Result):
     records: list[Summary]
     total_found: int
+    elsewhere: list[Summary] = Field([], description="Another team has hit this: strong matches in other repositories.")
 
 
 class FlaggedLine(Shape):

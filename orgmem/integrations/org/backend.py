@@ -115,7 +115,7 @@ class _Vectors:
         self._rows = [_decoded(member.vectors) if member.vectors else None for member in pool.members.values()]
 
     def score(self, query: Matrix) -> Closeness:
-        best, overall = np.full((2, len(self._rows)), np.nan)
+        best, overall = np.full(len(self._rows), np.nan), np.full(len(self._rows), np.nan)
         if embedded := {position: rows for position, rows in enumerate(self._rows) if rows is not None}:
             sizes = np.array([len(rows) for rows in embedded.values()], np.int32)
             cosines = np.concatenate(list(embedded.values())) @ query

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -12,14 +12,21 @@ from orgmem.errors import InvalidQueryError, ModelUnavailableError
 from orgmem.integrations.org import names
 from orgmem.integrations.org.errors import OrgError, OrgUnavailableError
 from orgmem.integrations.org.reports import OrgStatus, OrgSync
-from orgmem.search.results import MemoryResult
+from orgmem.records.text import text_fields
+from orgmem.search.results import Hit, MemoryResult
 from orgmem.store.git import git
 
 if TYPE_CHECKING:
+    from orgmem.instinct.advice import Advice
     from orgmem.integrations.org.database import Connection
     from orgmem.integrations.org.model import Embedder, Model
     from orgmem.parts import Parts
-    from orgmem.search.query import MemoryQuery
+    from orgmem.search.catalog import Catalog
+    from orgmem.search.query import MemoryQuery, Search
+
+_ONLY_HERE = "Searched this repository only."
+_MOST_TIPS = 50
+_PAUSE_SECONDS = 60
 
 
 class Organisation:
@@ -32,6 +39,7 @@ class Organisation:
         """Use `Memory.org`."""
         self._parts = parts
         self._embedders: dict[str, Embedder] = {}
+        self._ask_again_at = 0.0
 
     @property
     def enabled(self) -> bool:
@@ -109,32 +117,106 @@ class Organisation:
 
         If the database cannot be reached, it gives this project's own results, with a notice.
         """
+        from orgmem.search.query import make_search
+
         started = time.perf_counter()
         try:
-            result = self._search(query, fields)
+            result = self._search(make_search(query, fields, self._parts.clock()))
         except OrgUnavailableError as error:
-            self._parts.reporter.notice(f"Searched this repository only. {error}")
-            own = self._parts.with_private()
+            self._parts.reporter.notice(f"{_ONLY_HERE} {error}")
+            own, name = self._parts.with_private(), self._shown_name()
             result = own.cache.read(lambda catalog: own.search(catalog, query, **fields))
-            name = names.name_of(own.store.project) or own.store.project.name
             for hit in result.hits:
                 hit.repository = name
         result.query_time = round((time.perf_counter() - started) * 1000, 2)
         return result
 
-    def _search(self, query: str | MemoryQuery | Mapping[str, Any] | None, fields: Mapping[str, Any]) -> MemoryResult:
+    def find(self, repository: str, id: str) -> Hit:
+        """One published record, by its id or a unique prefix. Raises NotFoundError or AmbiguousIdError."""
+        with self._transaction() as (db, _):
+            from orgmem.integrations.org import lookup
+
+            hit = lookup.named(db, names.checked(repository), id)
+        hit.data = self._parts.present(hit.data)
+        return hit
+
+    def advise(self, task: str = "", *, paths: Iterable[str] = (), diff: str | None = None, limit: int = 10) -> Advice:
+        """As `Memory.advise`, and then other repositories' lessons. Their guards, globs and pins do not apply here."""
+        from orgmem.instinct.advice import advise
+        from orgmem.instinct.diffs import added_lines
+        from orgmem.integrations.org import lessons
+
+        self._url()
+        paths = [paths] if isinstance(paths, str) else list(paths)
+        own = advise(self._parts.with_private(), task, paths=paths, diff=diff, limit=limit)
+        tags, others, most = lessons.tags_in([*paths, *added_lines(diff or "")]), [], min(limit, _MOST_TIPS)
+        try:
+            if task.strip():
+                others += lessons.close(self._trusted_elsewhere(text=task, limit=most))
+            if tags:
+                others += lessons.tagged(self._trusted_elsewhere(tags=tags, limit=most), tags)
+        except OrgUnavailableError as error:
+            self._parts.reporter.notice(f"{_ONLY_HERE} {error}")
+        return lessons.merged(own, self._shown_name(), self._news_among(others), limit)
+
+    def elsewhere(self, text: str, *, fingerprint: str = "", limit: int = 3, timeout: float = 2.0) -> list[Hit]:
+        """Other repositories' records of a failure: by its fingerprint, else by a strong match with its words.
+
+        It is made for builds. It loads no model, and any fault or `timeout` gives a notice and no hits, after which
+        it does not ask again for a minute. With no database named, it does nothing.
+        """
+        if not self.enabled or not (fingerprint or text.strip()) or time.monotonic() < self._ask_again_at:
+            return []
+        from orgmem.integrations.org.patience import within
+
+        try:
+            return self._news_among(within(timeout, lambda: self._sightings(text, fingerprint)))[:limit]
+        except Exception as error:  # whatever it is, the build's own report stands
+            self._ask_again_at = time.monotonic() + _PAUSE_SECONDS
+            self._parts.reporter.notice(f"Other repositories were not searched. {error}")
+            return []
+
+    def _sightings(self, text: str, fingerprint: str) -> list[Hit]:
+        from orgmem.integrations.org import lessons
+
+        if fingerprint:
+            with self._transaction() as (db, _):
+                from orgmem.integrations.org import lookup
+
+                if same := lookup.with_fingerprint(db, fingerprint, names.name_of(self._parts.store.project)):
+                    return same
+        return lessons.strong(self._trusted_elsewhere(text=text, mode="keyword")) if lessons.is_specific(text) else []
+
+    def _trusted_elsewhere(self, **fields: Any) -> list[Hit]:
+        from orgmem.instinct.advice import TRUSTED
+        from orgmem.search.query import make_search
+
+        search = make_search(None, fields, self._parts.clock())
+        return self._search(search, without=names.name_of(self._parts.store.project), also=TRUSTED).hits
+
+    def _news_among(self, hits: list[Hit]) -> list[Hit]:
+        """Each once, and none that this project has too, as it does if it is published under another name."""
+
+        def unknown(catalog: Catalog) -> list[Hit]:
+            news: dict[tuple[str, str], Hit] = {}
+            for hit in hits:
+                if not ((own := catalog.entry(hit.id)) and text_fields(own.record) == text_fields(hit.data)):
+                    news.setdefault((hit.repository, hit.id), hit)
+            return list(news.values())
+
+        return self._parts.cache.read(unknown, quiet=True) if hits else []
+
+    def _search(self, search: Search, *, without: str = "", also: str = "") -> MemoryResult:
         self._url()
         from orgmem.integrations.org.backend import MAX_LIMIT, ranking
         from orgmem.integrations.org.scope import Scope
-        from orgmem.search.query import make_search
 
-        search = make_search(query, fields, now := self._parts.clock())
         if (search.limit or 0) > MAX_LIMIT:
             raise InvalidQueryError(f"limit: must be at most {MAX_LIMIT:,} in a search of the organisation.")
         with self._transaction() as (db, model):
             by_meaning = search.mode != "keyword" and (search.question or search.background)
             embedder = self._embedder_for(model) if by_meaning else None
-            scope = Scope(db, search)
+            scope, now = Scope(db, search, without=without, also=also), self._parts.clock()
             with ranking(scope, search, embedder, now, self._parts.present) as (ranker, pool):
                 result = ranker.search(pool, search, now)
             result.hits = result.hits[:MAX_LIMIT]
@@ -142,11 +224,17 @@ class Organisation:
                 result.total_found = scope.count()
             return result
 
+    def _shown_name(self) -> str:
+        return names.name_of(self._parts.store.project) or self._parts.store.project.name
+
     def _url(self) -> str:
         if not (url := self._parts.user_config.read().database_url):
             raise OrgError("No database is named. Set ORGMEM_DATABASE_URL to postgresql://USER@HOST/DATABASE.")
         if not (find_spec("psycopg") and find_spec("pgvector")):
-            raise OrgError('This needs psycopg and pgvector. In orgmem\'s source folder: pip install ".[postgres]"')
+            raise OrgError(
+                "This needs psycopg and pgvector. To install them, run this in orgmem's source folder:\n"
+                'pip install ".[postgres]"'
+            )
         return url
 
     @contextmanager
