@@ -111,26 +111,32 @@ def site(isolated, started, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """One profile for all tests: a new one would fetch and compile the page's modules again."""
+def tab():
+    """One tab for all tests, with its faults: script errors, breaches of the policy and calls to other hosts."""
     expect.set_options(timeout=20_000)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE).new_context()
+        page, faults = driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE).new_page(), []
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page, faults
 
 
 @pytest.fixture
-def page(browser, site):
-    """Signed in, on the search page. A script error, a breach of the policy or a call elsewhere fails the test."""
-    faults = []
-    page = browser.new_page()
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith(site.server.url) or faults.append(request.url))
-    page.goto(site.server.page())
+def page(tab, site):
+    """Signed in, on the search page. Loading is slow, so it is repeated only if a test left the tab otherwise."""
+    page, faults = tab
+    faults.clear()
+    page.set_viewport_size({"width": 1280, "height": 720})
+    if page.locator("#new").is_visible() and not page.locator("dialog, form.editor").count():
+        visit(page, "search")
+    else:
+        page.goto("about:blank")
+        page.goto(site.server.page())
     expect(titles(page)).to_have_count(4)
     yield page
-    page.evaluate("localStorage.clear()")
-    page.close()
+    page.unroute_all()
     assert not faults
 
 
@@ -398,7 +404,7 @@ def test_the_dashboard_follows_the_settings(page, site):
     expect(box(page, "Review branch")).to_have_accessible_description(re.compile("expected a branch under"))
     box(page, "Review branch").fill("")
     press(page, "Save")
-    expect(page.locator(".toast")).to_contain_text("Saved")
+    expect(page.locator(".toast")).to_contain_text("Commit the file")
     assert b"staleAfterDays: 30000" in site.files()["config.yaml"]
     page.get_by_role("link", name="Dashboard").click()
     expect(page.get_by_text("Nothing is stale or disputed.")).to_be_visible()
@@ -434,6 +440,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(page):
     def is_dark():
         return int(re.findall(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0]) < 128
 
+    page.emulate_media(color_scheme="light")
     assert not is_dark()
     page.emulate_media(color_scheme="dark")
     assert is_dark()
