@@ -453,14 +453,23 @@ class Memory:
         dry_run: bool = False,
         guide: Guide | None = None,
         allow_commands: bool = False,
+        start_procedures: bool = True,
     ) -> EventReport:
         """React to something that happened, as `.claude/instinct-config.yaml` says. It only ever adds files.
 
         `guide` is told of the steps of procedures that start; `allow_commands` runs theirs without approval.
+        With `start_procedures=False` they are only proposed, whatever was approved.
         """
         from orgmem.instinct.events import handle_event
 
-        return handle_event(self._team, event, dry_run=dry_run, guide=guide, allow_commands=allow_commands)
+        return handle_event(
+            self._team,
+            event,
+            dry_run=dry_run,
+            guide=guide,
+            allow_commands=allow_commands,
+            start_procedures=start_procedures,
+        )
 
     def advise(self, task: str = "", *, paths: Iterable[str] = (), diff: str | None = None, limit: int = 10) -> Advice:
         """The records that apply to a task, to paths or to a unified diff, each with why, and the guards tripped."""
@@ -589,6 +598,7 @@ class Memory:
         max_results: int = 5,
         days: int | None = None,
         threshold: float = 0.0,
+        records_only: bool = False,
     ) -> ContextBlock:
         """One Markdown block of at most `budget` tokens, from preferences, working memory, a session and records."""
         from orgmem.tiers.context import context
@@ -602,6 +612,7 @@ class Memory:
             max_results=max_results,
             days=days,
             threshold=threshold,
+            records_only=records_only,
         )
 
     @cached_property

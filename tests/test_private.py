@@ -56,14 +56,14 @@ def test_an_export_holds_it_when_asked_and_imports_as_private(project, memory, m
     assert "zanzibar" not in in_checkout(project)
 
 
-def test_a_memory_opened_for_others_neither_sees_nor_adds_one(project, mine):
+def test_a_memory_opened_for_others_neither_sees_nor_adds_one(project, memory, mine):
+    memory.update(mine, {"definition": "This leaves a copy to undo it by"})
     with Memory.open(project.root, private=False) as served:
         assert served.query("zanzibar").hits == []
         assert served.export(private=True) == ""
-        with pytest.raises(RecordNotFoundError):
-            served.get(mine)
-        with pytest.raises(RecordNotFoundError):
-            served.history(mine)
+        for read in (served.get, served.history, served.restore):
+            with pytest.raises(RecordNotFoundError):
+                read(mine)
         with pytest.raises(InvalidRecordError, match="private"):
             served.add({"type": "semantic", "concept": "Mine", "private": True})
 

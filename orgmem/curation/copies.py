@@ -13,9 +13,10 @@ from typing import NamedTuple
 from orgmem.records.ids import check_id
 from orgmem.store.files import Store, version_of
 from orgmem.store.git import git, work_tree_of
-from orgmem.store.layout import data_folder
+from orgmem.store.layout import data_folder, is_private
 
-_FOLDER = "versions"
+# Private records have a folder of their own, so that a server never comes upon them.
+_FOLDERS = {False: "versions", True: "private-versions"}
 _COPIES_OF_A_RECORD = 20
 _RECORDS = 500
 
@@ -36,12 +37,12 @@ def keep_copy(store: Store, id: str, path: str, data: bytes) -> None:
     in_git = work_tree_of(store.project)
     committed = git(store.folder, "cat-file", "blob", f"HEAD:./{path}").output if in_git else None
     # After other copies, even a committed version is kept, or the last of those would pass for the latest.
-    if committed in (data, data.replace(b"\r\n", b"\n")) and not _files(store, id):
+    if committed in (data, data.replace(b"\r\n", b"\n")) and not _files(store, id, private=False):
         return
     position = git(store.folder, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD").text if in_git else ""
     head, _, branch = position.partition("\n")
     header = {"path": path, "written": (store.folder / path).stat().st_mtime, "head": head, "branch": branch}
-    folder = data_folder(store.project, create=True) / _FOLDER / id
+    folder = data_folder(store.project, create=True) / _FOLDERS[is_private(path)] / id
     folder.mkdir(parents=True, exist_ok=True)
     earlier = sorted(folder.glob("*.copy"))
     with open(folder / "draft", "wb") as file:
@@ -57,31 +58,34 @@ def keep_copy(store: Store, id: str, path: str, data: bytes) -> None:
         _drop_oldest_records(folder.parent)
 
 
-def copies_of(store: Store, id: str) -> list[Copy]:
+def copies_of(store: Store, id: str, *, private: bool) -> list[Copy]:
     """Oldest first. A damaged one is passed over."""
     copies = []
-    for file in _files(store, id):
+    for file in _files(store, id, private=private):
         with suppress(OSError, ValueError, TypeError):
             header, _, data = file.read_bytes().partition(b"\n")
             copies.append(Copy(f"copy-{version_of(data)[:7]}", data=data, **json.loads(header)))
     return copies
 
 
-def copied_ids(store: Store) -> list[str]:
-    with suppress(OSError):
-        return os.listdir(data_folder(store.project) / _FOLDER)
-    return []
+def copied_ids(store: Store, *, private: bool) -> list[str]:
+    return [path.name for folder in _folders(store, private=private) for path in folder.glob("*")]
 
 
 def discard_copies(store: Store, id: str) -> None:
-    """For a record that is to be forgotten, and not merely deleted."""
-    for file in _files(store, id):
+    """Those of a private record must not outlive its sharing, or `restore` would make it private again."""
+    for file in _files(store, id, private=True):
         file.unlink(missing_ok=True)
 
 
-def _files(store: Store, id: str) -> list[Path]:
+def _folders(store: Store, *, private: bool) -> list[Path]:
+    return [data_folder(store.project) / _FOLDERS[kind] for kind in {False, private}]
+
+
+def _files(store: Store, id: str, *, private: bool) -> list[Path]:
     with suppress(OSError, ValueError):
-        return sorted((data_folder(store.project) / _FOLDER / check_id(id)).glob("*.copy"))
+        found = (file for folder in _folders(store, private=private) for file in (folder / check_id(id)).glob("*.copy"))
+        return sorted(found, key=lambda file: file.name)
     return []
 
 

@@ -30,6 +30,7 @@ def handle_event(
     dry_run: bool = False,
     guide: Guide | None = None,
     allow_commands: bool = False,
+    start_procedures: bool = True,
 ) -> EventReport:
     event = ProjectEvent(event) if isinstance(event, str) else event
     settings = load_settings(parts.store.project)
@@ -46,6 +47,11 @@ def handle_event(
         report.note = f"{FILE} turns recording off."
     elif not report.note and occurrence.outcome != "success" and not settings.trigger_for(occurrence.names, RECORD):
         report.note = f"No trigger in {FILE} records the event {event.name!r}."
+    if not start_procedures or os.environ.get("ORGMEM_RUN"):
+        because = "a procedure's own events start no others" if start_procedures else "none is started from here"
+        triggered = [
+            Triggered(record, False, f"{why}; {because}" if starts else why) for record, starts, why in triggered
+        ]
     _bring_up_procedures(parts, triggered, occurrence, settings, report, guide, allow_commands)
     return report
 
@@ -91,8 +97,6 @@ def _bring_up_procedures(
     allow_commands: bool,
 ) -> None:
     for record, starts, why in triggered:
-        if starts and os.environ.get("ORGMEM_RUN"):
-            starts, why = False, f"{why}; a procedure's own events start no others"
         if not starts:
             report.pointers.append(Pointer(record["id"], title_of(record), "proposed", why))
             continue

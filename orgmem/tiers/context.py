@@ -55,6 +55,7 @@ def context(
     max_results: int,
     days: int | None,
     threshold: float,
+    records_only: bool,
 ) -> ContextBlock:
     topic = checked_text("topic", topic, MAX_QUERY_CHARACTERS)
     check_count("budget", budget, 1)
@@ -64,7 +65,7 @@ def context(
     if not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
         raise InvalidQueryError(f"threshold: must be from 0 to 1, not {threshold!r}.")
     try:
-        own = _own_sections(parts, topic, session, group, threshold)
+        own = [] if records_only else _own_sections(parts, topic, session, group, threshold)
     except StateError as error:
         parts.reporter.notice(f"This context has records only. {error}")
         own = []

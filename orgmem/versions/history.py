@@ -49,7 +49,9 @@ def history(parts: Parts, id: str) -> list[Revision]:
     """Newest first. Raises RecordNotFoundError if neither the store, git nor a kept copy knows the record."""
     from orgmem.versions.timeline import Timeline, Version
 
-    timeline = parts.cache.read(lambda catalog: Timeline(parts.store, catalog, id), quiet=True)
+    timeline = parts.cache.read(
+        lambda catalog: Timeline(parts.store, catalog, id, private=parts.allows_private), quiet=True
+    )
     touches = [version.touch for version in timeline.commits if version.touch]
     blobs = timeline.repository.blobs(blob for touch in touches for blob in touch.parent_blobs)
     revisions: list[Revision] = []

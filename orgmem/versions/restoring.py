@@ -35,7 +35,7 @@ def restore(parts: Parts, id: str, revision: str | None = None) -> Restored:
 
     editor = parts.editor
     with editor.session():
-        timeline = Timeline(parts.store, editor.catalog, id)
+        timeline = Timeline(parts.store, editor.catalog, id, private=parts.allows_private)
         now = timeline.versions[-1]
         wanted = _previous(timeline) if revision is None else _named(timeline, revision.strip())
         if wanted.same_text(now):

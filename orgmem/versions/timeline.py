@@ -50,8 +50,8 @@ class Version(NamedTuple):
 class Timeline:
     """`versions` are oldest first, and end with the state of the work tree. `path` is None if there is no file."""
 
-    def __init__(self, store: Store, catalog: Catalog, name: str) -> None:
-        self.repository, self._store = Repository(store), store
+    def __init__(self, store: Store, catalog: Catalog, name: str, *, private: bool) -> None:
+        self.repository, self._store, self._private = Repository(store), store, private
         self.id, self.path = self._identify(catalog, name.strip().encode(errors="replace").decode())
         self._stems = {self.id, PurePosixPath(self.path or f"{self.id}.yaml").stem}
         self.commits = self.committed() or self._committed_under_another_name()
@@ -84,7 +84,8 @@ class Timeline:
         return id, files[0] if files else broken.get(id)
 
     def _ids_starting(self, catalog: Catalog, name: str, broken: dict[str, str]) -> list[str]:
-        known = {*catalog.ids_starting(name), *broken, *copied_ids(self._store), *self.repository.stems_starting(name)}
+        copied = copied_ids(self._store, private=self._private)
+        known = {*catalog.ids_starting(name), *broken, *copied, *self.repository.stems_starting(name)}
         ids = {id for id in known if id.startswith(name)} or set(self._files_by_id(name))
         return [name] if name in ids else sorted(ids)
 
@@ -111,7 +112,7 @@ class Timeline:
 
     def _with_copies(self, commits: list[Version]) -> list[Version]:
         """Each copy goes before the first commit that was made after it."""
-        copies = copies_of(self._store, self.id)
+        copies = copies_of(self._store, self.id, private=self._private)
         places = {key: self._place_of(copy, commits) for key, copy in {(c.head, c.branch): c for c in copies}.items()}
         versions: list[Version] = []
         for place, commit in enumerate([*commits, None]):

@@ -47,8 +47,6 @@ def serve(
     callers |= {generated: Caller(own or team, True, private=own is not None)}
     callers.pop("", None)
     names = [_allowed_name(name) for name in allowed_hosts]
-    # With this set, as it is within a procedure's run, events only propose procedures, whatever was approved.
-    os.environ["ORGMEM_RUN"] = "serve"
     with _listen(host, port) as listener:
         address, port = ipaddress.ip_address(listener.getsockname()[0]), listener.getsockname()[1]
         hosts = Hosts(names, own_name=host.lower(), any_address=not address.is_loopback)

@@ -1,7 +1,6 @@
 """Advice, context and events."""
 
 import io
-import secrets
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -34,8 +33,6 @@ def get_context(
     """One block of Markdown for a prompt. The read-only token gets records alone."""
     if session or group:
         require_full_token(caller)
-    if not caller.can_write:
-        group = secrets.token_hex(16)  # a group with no working memory
     block = caller.memory.context(
         topic,
         session=session or None,
@@ -44,6 +41,7 @@ def get_context(
         max_results=max_results,
         days=days or None,
         threshold=threshold,
+        records_only=not caller.can_write,
     )
     return Reply(block.to_dict())
 
@@ -54,4 +52,4 @@ def raise_event(memory: Writer, body: bodies.Happening) -> Reply:
     # As a stream, since a string would name a file.
     log = None if body.log is None else io.BytesIO(body.log.encode(errors="replace"))
     event = ProjectEvent(log=log, **body.model_dump(exclude={"log", "dry_run"}))
-    return Reply(memory.event(event, dry_run=body.dry_run).to_dict())
+    return Reply(memory.event(event, dry_run=body.dry_run, start_procedures=False).to_dict())

@@ -6,13 +6,12 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Response
 
-from orgmem import AmbiguousIdError, InvalidRecordError, Memory, RecordNotFoundError, Revision
+from orgmem import Memory, RecordNotFoundError
 from orgmem.records.kinds import KINDS
 from orgmem.records.models import MODELS
-from orgmem.store.layout import is_private
 from orgmem.web import bodies, results
 from orgmem.web.markdown_tree import markdown_tree
-from orgmem.web.parameters import WITH_ETAG, Id, Reader, Version, Who, Writer, failures, refusing_outdated
+from orgmem.web.parameters import WITH_ETAG, Id, Reader, Version, Writer, failures, refusing_outdated
 from orgmem.web.replies import RefusedError, Reply, versioned
 
 router = APIRouter(prefix="/memories", tags=["Records"], responses=failures(404, 409))
@@ -99,10 +98,9 @@ def replace_file(memory: Writer, id: Id, version: Version, body: bodies.FileText
 
 
 @router.get("/{id}/history", response_model=results.History)
-def get_history(caller: Who, id: Id) -> Reply:
+def get_history(memory: Reader, id: Id) -> Reply:
     """Who changed which fields, newest first. It also knows deleted records."""
-    revisions = caller.memory.history(id) if caller.private else _team_history(caller.memory, id)
-    return Reply({"revisions": [revision.to_dict() for revision in revisions]})
+    return Reply({"revisions": [revision.to_dict() for revision in memory.history(id)]})
 
 
 @router.get("/{id}/confidence", response_model=results.Curve)
@@ -138,17 +136,6 @@ def _record(memory: Memory, id: str) -> Reply:
     # The version comes first. If a write falls between the two, an edit based on this reply is refused.
     version = memory.read_file(id).version
     return versioned(memory.find(id).data, version)
-
-
-def _team_history(memory: Memory, id: str) -> list[Revision]:
-    """`history` also reads the user's undo copies, and some of those are of private records."""
-    with suppress(RecordNotFoundError, InvalidRecordError):  # it may be deleted, or broken
-        id = memory.resolve(id)
-    with suppress(RecordNotFoundError, AmbiguousIdError):
-        revisions = memory.history(id)
-        if not any(is_private(revision.path) for revision in revisions):
-            return revisions
-    raise RecordNotFoundError(id)
 
 
 def _require_version(present: str, given: str) -> None:
