@@ -6,7 +6,7 @@ The records are synthetic. Each has the title of one real document and a stretch
 and one passage, whose vector is a mix of those documents' real vectors with noise. So words and vectors cluster as
 the real ones do. The questions and their vectors are real. Searches are whole `Memory.org.query` calls by a team's
 role, from which row-level security hides one repository in ten. Recall is that of a search by meaning against exact
-cosines in NumPy. The databases are kept for the next run; loading them takes a quarter of an hour on two cores.
+cosines in NumPy. The databases are kept for the next run; loading them takes five minutes on two cores.
 """
 
 import argparse
@@ -114,7 +114,7 @@ def recall(memory: Memory, questions: dict[str, np.ndarray], visible: list[Repos
     vectors = np.concatenate([own.vectors[list(map(passes, own.records))] for own in visible])
     found = []
     for text, vector in questions.items():
-        # With keywords off and `context`, nothing is dropped as too poor a match; the candidates are the same.
+        # As `context`, the question picks the same candidates, and none is dropped as too poor a match.
         hits = memory.org.query(context=text, mode="vector", limit=50, **fields).hits
         nearest = sorted(hits, key=lambda hit: -hit.parts["context"])[:10]
         found.append(len({hit.id for hit in nearest} & set(ids[np.argsort(-(vectors @ vector))[:10]])) / 10)

@@ -6,7 +6,7 @@ import random
 import pytest
 import test_meaning
 import test_search
-from postgres import database, postgres  # noqa: F401
+from postgres import Database, postgres  # noqa: F401
 from test_meaning import lessons  # noqa: F401
 from test_search import episode, mixed  # noqa: F401
 
@@ -29,15 +29,21 @@ globals().update(
 )
 
 
+@pytest.fixture(scope="module")
+def shared_database(postgres):  # noqa: F811
+    return Database(postgres)
+
+
 @pytest.fixture
-def memory(memory, database, notices):  # noqa: F811
+def memory(memory, shared_database, notices, monkeypatch):
     """Its `query` publishes what was added, and asks PostgreSQL. `local_query` is the usual one."""
+    monkeypatch.setenv("ORGMEM_DATABASE_URL", shared_database.url())
     published = None
 
     def query(*arguments, **fields):
         nonlocal published
         if published != (ids := memory.ids()):
-            memory.org.init()
+            memory.org.init(rebuild=published is None)
             memory.org.sync("acme/shop")
             published = ids
         result = memory.org.query(*arguments, **fields)

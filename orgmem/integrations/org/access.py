@@ -28,7 +28,8 @@ def repositories(db: Connection) -> list[OrgRepository]:
 def writable(db: Connection, name: str) -> int:
     """The repository's id. Only the owner makes a new one, so that no team can take or probe another's name."""
     if is_owner(db):
-        db.execute("INSERT INTO repositories (name) VALUES (%s) ON CONFLICT DO NOTHING", (name,))
+        new = "SELECT %(name)s::text EXCEPT SELECT name FROM repositories"  # a conflict alone would use up an id
+        db.execute(f"INSERT INTO repositories (name) {new} ON CONFLICT DO NOTHING", {"name": name})
         return int(one(db, "SELECT id FROM repositories WHERE name = %s", (name,))[0])
     for id in column(
         db, "SELECT id FROM repositories JOIN grants ON repository = id WHERE name = %s AND may_write", (name,)

@@ -16,7 +16,6 @@ from orgmem.search.exact import possible_ids
 from orgmem.search.query import Search
 from orgmem.search.vectors import Matrix
 
-_PASSAGES_PER_RECORD = 2  # a record's passages lie close together, and crowd others out
 _LEAST_BREADTH, _MOST_BREADTH = 200, 1000  # of an HNSW search
 _MAX_NAMED = 200
 _SAMPLE = 64
@@ -26,18 +25,16 @@ SELECT number FROM passages WHERE {} GROUP BY number ORDER BY min(embedding <#> 
 """
 # OFFSET keeps the filter a test of each passage that the index yields, so that the scan goes on until enough pass.
 _BY_INDEX = """
-SELECT number FROM passages
-WHERE EXISTS (SELECT FROM records WHERE number = passages.number AND {where} OFFSET 0)
-ORDER BY embedding <#> %(vector)b LIMIT %(wanted)s
+SELECT number FROM passages WHERE EXISTS (SELECT FROM records WHERE number = passages.number AND {where} OFFSET 0)
+ORDER BY embedding <#> %(vector)b
 """
 _SCAN = """
 SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', %s, true),
     set_config('hnsw.scan_mem_multiplier', '4', true), set_config('enable_sort', 'off', true)
 """
-_TYPICAL = """
-SELECT (SELECT -min(embedding <#> %(vector)b) FROM passages WHERE number = sample.number)
-FROM (SELECT number FROM records WHERE {where} ORDER BY digest LIMIT %(wanted)s) AS sample
-"""
+_COSINES = (
+    "SELECT -min(embedding <#> %(vector)b) FROM passages WHERE number = ANY(%(sample)b::bigint[]) GROUP BY number"
+)
 _NAMED = """
 SELECT number FROM unnest(%(firsts)b::text[], %(lasts)b::text[]) AS name (first, last), LATERAL (
     SELECT number FROM labels WHERE field = 'id' AND value BETWEEN first AND last
@@ -68,13 +65,15 @@ def by_meaning(scope: Scope, vector: Matrix, wanted: int) -> list[int]:
     values = {"vector": HalfVector(vector), "wanted": wanted}
     if scope.listed is not None:
         return scope.select(_EXACTLY.format("number = ANY(%(all)b::bigint[])"), all=scope.listed.tolist(), **values)
-    passages = _PASSAGES_PER_RECORD * wanted
-    scope.db.execute(_SCAN, (str(min(max(passages, _LEAST_BREADTH), _MOST_BREADTH)),))
-    found = scope.select(_BY_INDEX, **values | {"wanted": passages})
+    scope.db.execute(_SCAN, (str(min(max(2 * wanted, _LEAST_BREADTH), _MOST_BREADTH)),))
+    found: set[int] = set()
+    with scope.cursor(_BY_INDEX, **values) as passages:
+        while len(found) < wanted and (rows := passages.fetchmany(wanted)):
+            found.update(number for (number,) in rows)
     scope.db.execute("SET LOCAL enable_sort TO DEFAULT")
-    if len(found) < passages:  # the scan gave up, as it does when all that is close is filtered out or hidden
+    if len(found) < wanted:  # the scan gave up, as it does when all that is close is filtered out or hidden
         return scope.select(_EXACTLY.format("number IN (SELECT number FROM records WHERE {where})"), **values)
-    return found
+    return list(found)
 
 
 def by_name(scope: Scope, text: str) -> list[int]:
@@ -101,6 +100,13 @@ def by_order(scope: Scope, search: Search, now: datetime, wanted: int) -> list[i
 
 
 def typical_cosine(scope: Scope, vector: Matrix) -> float:
-    """The median over the scope, from a sample. The order of digests is as good as random."""
-    cosines = scope.select(_TYPICAL, vector=HalfVector(vector), wanted=_SAMPLE)
-    return float(median([cosine for cosine in cosines if cosine is not None] or [0.0]))
+    """The median over the records of the census, from a sample. The order of digests is as good as random."""
+    if scope.listed is None:
+        sql = (
+            "SELECT number FROM records WHERE repository + 0 = ANY(%(among)b::integer[]) ORDER BY digest LIMIT %(size)s"
+        )
+        sample = scope.select(sql, among=list(scope.names), size=_SAMPLE)
+    else:
+        sample = scope.listed[:: max(1, len(scope.listed) // _SAMPLE)].tolist()
+    cosines = scope.select(_COSINES, vector=HalfVector(vector), sample=sample)
+    return float(median(cosines or [0.0]))

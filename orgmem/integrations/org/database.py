@@ -16,9 +16,12 @@ from orgmem.integrations.org.errors import OrgError, OrgUnavailableError
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 _CONNECT_SECONDS = 3
-_READ_SECONDS = 20
 _MAX_LABEL = 600  # characters; a B-tree entry holds 2,700 bytes
-# Every setting ends with the transaction, so that a connection pooler may stand in between.
+# Row-level security throws the planner's estimates off, and it would hash whole tables to find a few hundred rows.
+_READING = """
+SET LOCAL statement_timeout = '20s'; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;
+SET LOCAL max_parallel_workers_per_gather = 0
+"""
 _PREPARE = """
 SELECT set_config('search_path', 'orgmem, ' || extnamespace::regnamespace::text, true), set_config('jit', 'off', true),
     type.oid, type.typarray
@@ -29,7 +32,10 @@ WHERE extname = 'vector'
 
 @contextmanager
 def transaction(url: str, *, write: bool = False) -> Iterator[Connection]:
-    """A reader sees one state of the database throughout, whatever is published meanwhile."""
+    """A reader sees one state of the database throughout, whatever is published meanwhile.
+
+    Every setting ends with the transaction, so that a connection pooler may stand in between.
+    """
     options = {"connect_timeout": _CONNECT_SECONDS, "application_name": "orgmem", "tcp_user_timeout": 30_000}
     given = _parsed(url)
     try:
@@ -39,7 +45,7 @@ def transaction(url: str, *, write: bool = False) -> Iterator[Connection]:
             levels = psycopg.IsolationLevel
             db.isolation_level = levels.READ_COMMITTED if write else levels.REPEATABLE_READ
             if not write:
-                db.execute(f"SET LOCAL statement_timeout = '{_READ_SECONDS}s'")
+                db.execute(_READING)
             prepare(db)
             yield db
     except psycopg.Error as error:

@@ -19,6 +19,7 @@ Numbers = NDArray[np.int64]
 
 # `strength` is BM25's term frequency part, as of the sync that wrote it. It only picks candidates.
 _ENTRY = np.dtype([("slot", "<u4"), ("strength", "<f2")])
+# `+ 0` keeps the planner from probing the index once for each pair of a term and a repository.
 _READ = """
 SELECT term, string_agg(int4send(repository) || int4send(length(entries)), ''), string_agg(entries, '')
 FROM postings WHERE term = ANY(%b) AND repository + 0 = ANY(%b::integer[]) GROUP BY term

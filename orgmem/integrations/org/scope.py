@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from psycopg import ServerCursor
 
 from orgmem.integrations.org.database import Connection, column, label, one
 from orgmem.integrations.org.postings import Numbers, Postings
@@ -50,6 +52,13 @@ class Scope:
     def select(self, sql: str, **values: Any) -> list[Any]:
         """The first column of a statement, in which `{where}` stands for the filters."""
         return column(self.db, sql.replace("{where}", self.where), self._values | values)
+
+    @contextmanager
+    def cursor(self, sql: str, **values: Any) -> Iterator[ServerCursor[tuple[Any, ...]]]:
+        """As `select`, for rows that the server should find only as they are fetched."""
+        with self.db.cursor("scope") as cursor:
+            cursor.execute(sql.replace("{where}", self.where), self._values | values)
+            yield cursor
 
     def count(self) -> int:
         if self.listed is not None:
