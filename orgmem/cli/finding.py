@@ -126,7 +126,7 @@ def query(
         from orgmem.cli.render import print_results
 
         print_results(result, explain=explain)
-        _note_the_rest(result)
+        _note_the_rest(result, at_least=org and bool(text))
     else:
         _suggest(memory, text)
 
@@ -249,6 +249,7 @@ def _has_hits(result: MemoryResult) -> bool:
     return bool(result.hits)
 
 
-def _note_the_rest(result: MemoryResult) -> None:
+def _note_the_rest(result: MemoryResult, *, at_least: bool = False) -> None:
     if result.total_found > len(result.hits):
-        terminal.note(f"\nShowing {len(result.hits):,} of {result.total_found:,}. Use --limit for more.")
+        total = f"{'at least ' * at_least}{result.total_found:,}"
+        terminal.note(f"\nShowing {len(result.hits):,} of {total}. Use --limit for more.")
