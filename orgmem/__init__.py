@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from orgmem.instinct.remote import RemoteError
     from orgmem.instinct.transfer import Transfer, Transferred
     from orgmem.integrations.install import Installed
+    from orgmem.integrations.org import Organisation, OrgError, OrgRepository, OrgStatus, OrgSync, OrgUnavailableError
     from orgmem.memory import Memory, Reindexed
     from orgmem.records.models import (
         Context,
@@ -83,11 +84,12 @@ __all__ = [
     "ExtractionError", "Finding", "Forgetting", "Forgotten", "Graph", "Guard", "Guide", "Hit", "ImportReport", "Inbox",
     "InboxItem", "Installed", "InvalidQueryError", "InvalidRecordError", "KeyValue", "KeyValues", "Knowledge",
     "Learning", "Lesson", "Memory", "MemoryQuery", "MemoryResult", "Merge", "ModelUnavailableError", "Node",
-    "NotFoundError", "OrgmemError", "Passage", "PastQuery", "Plan", "Pointer", "Problem", "Procedure", "ProjectEvent",
-    "Promoted", "QueryHistory", "Record", "RecordFile", "RecordNotFoundError", "Reindexed", "RemoteError", "Repair",
-    "Reporter", "Resolved", "Restored", "Revision", "Rollback", "RolledBack", "RunReport", "Session", "Sessions",
-    "Settings", "Skipped", "Source", "StateError", "Step", "StoreError", "StoreNotFoundError", "Task", "Tip",
-    "Transfer", "Transferred", "Trigger", "Turn", "Violation", "Weighed", "WorkingEntry", "WorkingMemory", "capture",
+    "NotFoundError", "OrgError", "OrgRepository", "OrgStatus", "OrgSync", "OrgUnavailableError", "Organisation",
+    "OrgmemError", "Passage", "PastQuery", "Plan", "Pointer", "Problem", "Procedure", "ProjectEvent", "Promoted",
+    "QueryHistory", "Record", "RecordFile", "RecordNotFoundError", "Reindexed", "RemoteError", "Repair", "Reporter",
+    "Resolved", "Restored", "Revision", "Rollback", "RolledBack", "RunReport", "Session", "Sessions", "Settings",
+    "Skipped", "Source", "StateError", "Step", "StoreError", "StoreNotFoundError", "Task", "Tip", "Transfer",
+    "Transferred", "Trigger", "Turn", "Violation", "Weighed", "WorkingEntry", "WorkingMemory", "capture",
 ]  # fmt: skip
 
 # Each is imported on first use, so that `Memory` does not load pydantic or numpy.
@@ -109,6 +111,7 @@ _NAMES_BY_MODULE = {
     "instinct.remote": "RemoteError",
     "instinct.transfer": "Transfer Transferred",
     "integrations.install": "Installed",
+    "integrations.org": "OrgError OrgRepository OrgStatus OrgSync OrgUnavailableError Organisation",
     "memory": "Memory Reindexed",
     "records.models": (
         "Context Episode Event Evidence Guard Knowledge Learning Procedure Record Rollback Source Step Trigger"
