@@ -1,0 +1,36 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.13"]
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/cache@v5
+        with:
+          path: ~/.cache/huggingface
+          key: models-${{ hashFiles('orgmem/config.py', 'tests/test_encoders.py') }}
+      # Ubuntu's own chromium is a snap, which Playwright cannot start.
+      - name: Use the runner's Chrome as chromium
+        run: sudo ln -sf "$(command -v google-chrome)" /usr/local/bin/chromium
+      - run: .ci/run
+        env:
+          PIP_EXTRA_INDEX_URL: ${{ vars.TORCH_CPU_INDEX_URL }}

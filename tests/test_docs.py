@@ -1,0 +1,148 @@
+"""The manual cannot drift: its links lead somewhere, its examples run, and its references are complete."""
+
+import inspect
+import json
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+from typer.main import get_command
+
+import orgmem
+from orgmem import Memory
+from orgmem.cli.main import build_app, main
+from orgmem.config import SETTINGS
+from orgmem.user_config import UserConfig
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+# These wait for a person, a client or a server, or wrap a project's own build. Their features' tests run them.
+ONLY_PARSED = ("serve", "watch", "mcp", "org", "capture", "inbox review")
+
+
+def text_of(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def blocks(page, *languages):
+    return [token.content for token in MarkdownIt().parse(text_of(page)) if token.info in languages]
+
+
+def commands_in(page):
+    for block in blocks(page, "sh", "console"):
+        for line in block.replace("\\\n", " ").splitlines():
+            if found := re.search(r"(?:^|^\$ |&& |\| )orgmem (.*?)(?: &)?$", line):
+                yield shlex.split(found[1], comments=True)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", re.sub(r"(?s)```.*?```", "", text_of(page)), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def named(page):
+    return page.name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=named)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in text_of("README.md")] == []
+
+
+def test_the_command_reference_is_current():
+    assert runpy.run_path(str(ROOT / "docs" / "make_reference.py"))["reference"]() == text_of("docs/reference.md")
+
+
+def test_the_whole_api_and_every_setting_is_described():
+    api, manual = text_of("docs/python.md"), "".join(map(text_of, PAGES))
+    assert [name for name in vars(Memory) if name[0] != "_" and not re.search(rf"[`.]{name}[(`]", api)] == []
+    errors = [name for name in orgmem.__all__ if name.endswith("Error") and inspect.isclass(getattr(orgmem, name))]
+    assert [name for name in errors if f"`{name}`" not in manual] == []
+    own = [re.sub("_(.)", lambda letter: letter[1].upper(), name) for name in UserConfig._fields if name != "problems"]
+    assert [name for name in [*SETTINGS, *own] if not re.search(f"`{name}[`:]", manual)] == []
+
+
+@pytest.fixture
+def team(project, memory, monkeypatch):
+    """A project with the files and records that the examples name."""
+    for name, text in {
+        "docs/cache.md": "# The cache\n\nIt is cleared on each deploy.\n",
+        "notes/failover.md": "# Failover\n\n1. Promote the replica\n2. Move the traffic\n",
+        "CLAUDE.md": "- Never commit generated files to the repository.\n",
+        "record.yaml": "knowledge:\n  concept: Pin every dependency\n",
+        "build.log": "error: linker not found\n",
+        "event.json": '{"outcome": "success"}',
+    }.items():
+        (project.root / name).parent.mkdir(exist_ok=True)
+        (project.root / name).write_text(text)
+    memory.add_words("knowledge", "Keep secrets in one place", {"id": "kn-20260219-001"})
+    memory.sessions.append("release", "Always tag before you publish.")
+    for number in range(4):
+        memory.update("kn-20260219-001", {"definition": f"Draft {number}"})
+        project.commit()
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    monkeypatch.chdir(project.root)
+    return project
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page.stem != "tutorial" and any(commands_in(page))], ids=named
+)
+def test_commands_run(page, team, capsys):
+    for words in commands_in(page):
+        words = [{"ID": "kn-20260219-001", "$GITHUB_EVENT_PATH": "event.json"}.get(word, word) for word in words]
+        if any(f"{' '.join(words)} ".startswith(f"{name} ") for name in ONLY_PARSED):
+            command = get_command(build_app(words[0]))
+            while hasattr(command, "commands"):
+                command = command.commands[words.pop(0)]
+            command.make_context("orgmem", words)
+        elif "-" in words or words == ["add", "knowledge"]:
+            team.run(*words, input=team.git("show", "HEAD") if "--diff-file" in words else "Piped text\n")
+        else:
+            assert main(words) == 0, (words, capsys.readouterr())
+
+
+def test_the_readme_shows_real_output(model, team):
+    def general(text):
+        return re.sub(r"ep-\d{8}-\d{3}-\w{5}", "ID", text).strip()
+
+    *_, add, query = list(commands_in("README.md"))[:4]
+    team.run(*add)
+    assert general(team.run(*query).stdout) in general(blocks("README.md", "console")[0])
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_python_runs(page, team, memory):
+    known = memory.add_words("episode", "Deploy rejected every token", {"tags": ["jwt"]})
+    for block in blocks(page, "python"):
+        exec(block, names := {})
+        assert names["memory"].get(known).tags == ["jwt"]
+        names["memory"].close()
+
+
+def test_records_and_settings_are_valid(project, memory):
+    for number, block in enumerate(block for page in PAGES for block in blocks(page, "yaml")):
+        kind = block.partition(":")[0]
+        if kind in ("episode", "knowledge", "procedure"):
+            memory.add_text(block)
+        elif kind == "signal":
+            project.write(f"signals/2026/04/{number}.yaml", block)
+        elif kind == "memory":
+            (project.store.parent / "instinct-config.yaml").write_text(block)
+    assert [problem for problem in memory.check() if problem.severity == "error" or "unknown" in problem.message] == []
+    assert memory.get("kn-20260302-001").disputed
+    assert all(json.loads(block) for page in PAGES for block in blocks(page, "json"))
+
+
+def test_this_projects_own_memory_passes_check(folder):
+    assert folder.json("check", "--root", ROOT)["problems"] == []
