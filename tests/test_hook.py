@@ -224,6 +224,19 @@ def test_a_failure_is_one_candidate_across_sessions_and_is_known_once_promoted(a
     assert ids(agent.fail("./deploy", "error: region is not set", session_id="three")) == [promoted.id]
 
 
+def test_a_rejected_candidate_is_not_offered_again(agent, memory):
+    def mend(error, session):
+        agent.fail("./deploy", error, session_id=session)
+        agent.send("PostToolUse", tool_name="Bash", tool_input={"command": "./deploy"}, session_id=session)
+
+    mend("error: region is not set", "one")
+    memory.inbox.reject(agent.candidates()[0]["id"])
+    mend("error: region is not set", "two")
+    assert agent.candidates() == []
+    mend("error: the bucket does not exist", "three")
+    assert len(agent.candidates()) == 1
+
+
 def test_a_locked_inbox_does_not_hold_the_agent_up(agent, memory, project):
     memory.inbox.add("Something else")
     agent.fail("./deploy", "error: region is not set")

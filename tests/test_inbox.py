@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from conftest import Project
+from in_process import InProcess
 
 from orgmem.errors import AmbiguousIdError, ConflictError, InvalidQueryError, InvalidRecordError, NotFoundError
 from orgmem.store.layout import data_folder
@@ -17,6 +19,11 @@ from orgmem.store.layout import data_folder
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC2dF4hJ6"
 FAILURE = "The nightly deploy failed because the region was not set"
 RULE = "Always close every database connection"
+
+
+@pytest.fixture
+def project(project):
+    return InProcess(project.root)
 
 
 def test_text_waits_outside_git_and_search_and_is_one_item(project, memory):
@@ -108,10 +115,28 @@ def test_a_failed_promotion_keeps_the_item_and_a_second_try_repeats_nothing(memo
     assert (len(memory.ids()), memory.get(done[0].id).seen, len(memory.get(rule).pending_evidence)) == (3, 1, 1)
 
 
+def test_promoting_one_type_keeps_the_other_proposals(memory, notices):
+    item = memory.inbox.add("Two things")
+    memory.inbox.revise(item.id, f"episode: {{event: {FAILURE}}}\n---\nknowledge: {{concept: {RULE}}}")
+    [rule] = memory.inbox.promote(item.id, kind="knowledge")
+    assert f"{item.id} stays in the inbox" in notices[-1]
+    [failure] = memory.inbox.promote(item.id)
+    assert (memory.get(rule.id).title, memory.get(failure.id).title, memory.inbox.list()) == (RULE, FAILURE, [])
+
+    [only] = memory.inbox.promote(memory.inbox.add("Lunch is at noon").id, kind="knowledge")
+    assert (memory.find(only.id).kind, memory.inbox.list()) == ("knowledge", [])
+
+    entry = memory.working.add("The export crashed because the disk was full.\n\nNever keep old dumps on the host.")
+    memory.working.promote(entry.id, kind="knowledge")
+    assert f"{entry.id} stays in working memory" in notices[-1]
+    memory.working.promote(entry.id)
+    assert (len(memory.ids()), memory.working.list()) == (5, [])
+
+
 def test_processes_in_two_worktrees_promote_an_item_once(project, memory, tmp_path):
     id = memory.inbox.add(FAILURE).id
     project.git("worktree", "add", "-q", str(tmp_path / "other"))
-    trees = [project, type(project)(tmp_path / "other")]
+    trees = [Project(project.root), Project(tmp_path / "other")]
     assert trees[1].json("inbox", "show", id)["text"] == FAILURE
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda tree: tree.run("inbox", "promote", id, code=None), trees * 2))

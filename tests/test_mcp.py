@@ -1,4 +1,4 @@
-"""The real command, through the SDK's client over stdio."""
+"""Through the SDK's client: the real command over stdio, and the server in this process where only tools matter."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import sys
 from contextlib import asynccontextmanager
 
 import pytest
+from in_process import InProcess
 
 from orgmem import Memory, OrgmemError
 from orgmem.cli.extras import require_extra
@@ -52,7 +53,7 @@ class Agent:
         return result.structured_content
 
     async def ids(self, tool, **arguments):
-        return [record["id"] for record in (await self(tool, **arguments))["records"]]
+        return [record["id"] for record in (await self(tool, **arguments))["advice" if tool == "advise" else "records"]]
 
     async def refused(self, tool, **arguments):
         result = await self.client.call_tool(tool, arguments)
@@ -68,6 +69,17 @@ async def connect(cwd, *arguments, mode="legacy", **env):
     )
     async with mcp.Client(command, mode=mode) as client:
         yield Agent(client)
+
+
+@asynccontextmanager
+async def connect_here(root):
+    from orgmem.mcp_server.server import create_server
+    from orgmem.mcp_server.session import Session
+
+    session = Session(str(root))
+    with session.memory:
+        async with mcp.Client(create_server(session)) as client:
+            yield Agent(client)
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -88,11 +100,11 @@ async def test_every_tool_and_parallel_calls_in_each_protocol_mode(project, memo
         assert await agent.ids("related", id="kn-pool") == []
         assert project.git("status", "--porcelain") == ""
 
-        added = await agent("remember", kind="episode", text="连接池耗尽", type="failure", related=["kn-pool"])
+        added = await agent("remember", kind="episode", text="连接池耗尽", subtype="failure", related=["kn-pool"])
         assert await agent.ids("related", id="kn-pool") == [added["id"]]
-        await agent("update", id=added["id"], root_cause="A leak")
+        await agent("update", id=added["id"], rootCause="A leak")
         found = (await agent("search", query="连接池"))["records"][0]
-        assert (found["lesson"], found["source"], found["type"]) == (["Cause: A leak"], "agent", "failure")
+        assert (found["lesson"], found["source"], found["subtype"]) == (["Cause: A leak"], "agent", "failure")
         assert (await agent("feedback", id="kn-pool", verdict="helped"))["confidence"] > 0.8
 
         written = {}
@@ -117,7 +129,7 @@ async def test_every_tool_and_parallel_calls_in_each_protocol_mode(project, memo
 async def test_meaning_is_searched_and_changed_files_are_seen(model, project):
     file = project.write("semantic/constraints/kn-pool.yaml", RULE)
     project.write("procedural/ops/pr-deploy.yaml", DEPLOY)
-    async with connect(project.root) as agent:
+    async with connect_here(project.root) as agent:
         assert (await agent.ids("search", query="关闭数据库连接"))[0] == "kn-pool"
         file.write_text(file.read_text().replace("ten", "six"))
         assert (await agent("search", query="pool"))["records"][0]["lesson"] == ["The pool holds only six."]
@@ -129,13 +141,13 @@ async def test_meaning_is_searched_and_changed_files_are_seen(model, project):
 
 async def test_writes_are_checked_like_those_of_add(project, memory):
     rule = project.write("semantic/constraints/kn-pool.yaml", RULE)
-    async with connect(project.root) as agent:
+    async with connect_here(project.root) as agent:
         for tags in (["a", "b"], '["a", "b"]', "a, b", "a，b"):
             added = await agent("remember", kind="semantic", text="Pin the base image of every build", tags=tags)
             assert memory.get(added["id"]).tags == ["a", "b"]
         assert len(added["duplicates"]) == 3
         first = added["duplicates"][0]["id"]
-        await agent("update", id=added["id"], superseded_by=first)
+        await agent("update", id=added["id"], supersededBy=first)
         assert await agent.ids("search", status="superseded") == [added["id"]]
         await agent("update", id=added["id"], status="active")
         assert memory.get(added["id"]).superseded_by is None
@@ -149,14 +161,14 @@ async def test_writes_are_checked_like_those_of_add(project, memory):
         before = project.files()
         assert not (await agent("update", id="kn-pool", details="The pool holds only ten."))["changed"]
         for tool, arguments, cause in [
-            ("remember", {"kind": "episode", "text": " "}, "text: is empty"),
+            ("remember", {"kind": "episode", "text": " "}, "text: must not be empty"),
             ("remember", {"kind": "note", "text": "x"}, "episode, knowledge or procedure"),
-            ("remember", {"kind": "episode", "text": "x", "type": "odd"}, "failure, success"),
-            ("remember", {"kind": "episode", "text": "x", "rootCause": "y"}, "did you mean 'root_cause'"),
+            ("remember", {"kind": "episode", "text": "x", "subtype": "odd"}, "failure, success"),
+            ("remember", {"kind": "episode", "text": "x", "root_cause": "y"}, "did you mean 'rootCause'"),
             ("remember", {"kind": "knowledge", "text": "x", "steps": ["y"]}, "steps: not for the kind knowledge"),
             ("remember", {"kind": "episode", "text": "x", "details": "y " * 600_000}, "MB"),
             ("update", {"id": "kn-pool"}, "Nothing to change"),
-            ("update", {"id": "kn-pool", "superseded_by": "kn-pool"}, "two different records"),
+            ("update", {"id": "kn-pool", "supersededBy": "kn-pool"}, "two different records"),
             ("update", {"id": "nothing-like-it", "text": "x"}, "`search`"),
             ("get", {"id": "kn-"}, "type more of the id"),
             ("search", {"limit": 1000}, "limit: "),
@@ -180,7 +192,7 @@ async def test_writes_are_checked_like_those_of_add(project, memory):
 
 async def test_an_agent_cannot_write_approve_or_set_off_commands(project):
     project.write("procedural/ops/pr-deploy.yaml", DEPLOY)
-    async with connect(project.root) as agent:
+    async with connect_here(project.root) as agent:
         await agent("feedback", id="pr-deploy", verdict="wrong", reason="It shipped the wrong build")
         before, step = project.files(), {"action": "Go", "run": "echo hello"}
         for extra in ({"steps": [step]}, {"steps": json.dumps([step])}, {"approved": True}, {"source": "a person"}):
@@ -201,7 +213,7 @@ async def test_feedback_only_adds_files_and_results_are_bounded(project, memory)
     body = "很长的记录。\n" * 5000 + "end"
     long = memory.add_words("episode", f"A long story\n{body}")
     project.commit()
-    async with connect(project.root) as agent:
+    async with connect_here(project.root) as agent:
         once = await agent("feedback", id="kn-pool", verdict="helped", reason=f"It held for {TOKEN}")
         files = project.files()
         assert TOKEN.encode() not in b"".join(files.values())
@@ -268,12 +280,12 @@ async def test_writes_wait_in_the_inbox_and_apply_as_proposed(project, memory):
     project.write("procedural/ops/pr-deploy.yaml", DEPLOY)
     old = memory.add_words("knowledge", "Open one connection for each request")
     project.commit()
-    async with connect(project.root) as agent:
+    async with connect_here(project.root) as agent:
         results = [
             await agent("remember", kind="procedure", text="Rotate keys", steps=["Make one", f"Drop {TOKEN}"]),
             await agent("update", id="kn-pool", details="The pool holds six.", paths=[]),
             await agent("update", id="kn-pool", tags=["db"]),
-            await agent("update", id=old, superseded_by="kn-po"),
+            await agent("update", id=old, supersededBy="kn-po"),
             await agent("feedback", id="kn-pool", verdict="helped"),
             await agent("feedback", id="pr-deploy", verdict="wrong", reason="It shipped the wrong branch"),
             await agent("update", id="kn-pool", details="The pool holds seven."),
@@ -286,10 +298,10 @@ async def test_writes_wait_in_the_inbox_and_apply_as_proposed(project, memory):
         assert "only a person" in await agent.refused("update", id="pr-deploy", text="Other")
         assert "vouch" in await agent.refused("feedback", id="pr-deploy", verdict="helped")
         assert "required" in await agent.refused("update", id=old, text="")
-        assert "search" in await agent.refused("update", id=old, superseded_by="kn-none")
+        assert "search" in await agent.refused("update", id=old, supersededBy="kn-none")
         assert await agent.ids("search", query="rotate keys") == []
     assert project.git("status", "--porcelain") == ""
-    assert "- The pool holds only ten." in project.run("inbox", "show", results[1]["inbox"]).stdout
+    assert "- The pool holds only ten." in InProcess(project.root).run("inbox", "show", results[1]["inbox"]).stdout
 
     done = [memory.inbox.promote(result["inbox"])[0] for result in results[:-1]]
     added, pool = memory.get(done[0].id), memory.get("kn-pool")
@@ -304,7 +316,7 @@ async def test_writes_wait_in_the_inbox_and_apply_as_proposed(project, memory):
 
 async def test_private_records_are_served_only_when_asked(project, memory):
     id = memory.add_words("knowledge", "My laptop needs the proxy", {"private": True})
-    async with connect(project.root) as agent:
+    async with connect_here(project.root) as agent:
         assert await agent.ids("search", query="laptop proxy") == []
         assert "No record" in await agent.refused("get", id=id)
     async with connect(project.root, "--private") as agent:

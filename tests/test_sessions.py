@@ -278,7 +278,7 @@ def test_names_are_only_data(sessions, project):
     for number, name in enumerate(odd):
         sessions.append(name, f"{number}\0\ud800")
     assert names(sessions) == odd[::-1]
-    assert [texts(sessions.get(name).turns) for name in odd] == [[f"{n}\0\ufffd"] for n in range(len(odd))]
+    assert [texts(sessions.get(name).turns) for name in odd] == [[f"{n}\0\\ud800"] for n in range(len(odd))]
     assert "\0" not in project.run("session", "list").stdout
 
 

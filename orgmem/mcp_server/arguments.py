@@ -40,7 +40,7 @@ Subtype = Annotated[
     ),
 ]
 Details = Annotated[str | None, Field(description="The longer account; for knowledge, what it means and why it holds.")]
-RootCause = Annotated[str | None, Field(description="Episode: why it happened.")]
+RootCause = Annotated[str | None, Field(validation_alias="rootCause", description="Episode: why it happened.")]
 Prevention = Annotated[str | None, Field(description="Episode: how to avoid or fix it next time.")]
 Outcome = Annotated[str | None, Field(description="Episode: how it ended.")]
 When = Annotated[str | None, Field(description="Procedure: when to use it.")]
@@ -48,4 +48,7 @@ Steps = Annotated[Lines | None, Field(description="Procedure: every step in orde
 Rollback = Annotated[str | None, Field(description="Procedure: how to undo it, in words.")]
 Tags = Annotated[Words | None, Field(description="A few topic words.")]
 Globs = Annotated[Paths | None, Field(description="Globs of the code it concerns, such as src/auth/**.")]
+Successor = Annotated[
+    str | None, Field(validation_alias="supersededBy", description="Given alone: the record that replaces it.")
+]
 Related = Annotated[Words | None, Field(description="Ids of records to link to.")]

@@ -7,10 +7,10 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from orgmem import Hit
 from orgmem.instinct.gist import lesson_of, one_line
 from orgmem.records.shapes import without_blanks
 from orgmem.records.text import title_of
-from orgmem.search.results import Hit
 
 # Claude Code refuses a result of 25,000 tokens, and a Chinese character can take more than one.
 PAGE_CHARACTERS = 12_000
@@ -30,7 +30,7 @@ class Summary(Shape):
     repository: str = Field("", description="For a record from the organisation. Pass it to `get` with the id.")
     kind: str
     title: str
-    type: str = ""
+    subtype: str = ""
     lesson: list[str] = []
     excerpt: str = Field("", description="The text that matched, if the lesson does not show it.")
     why: str = ""
@@ -49,7 +49,7 @@ class Summary(Shape):
             repository=hit.repository,
             kind=hit.kind,
             title=one_line(title_of(record)),
-            type=hit.subtype,
+            subtype=hit.subtype,
             lesson=lesson,
             excerpt="" if any(excerpt.strip("…") in line for line in lesson) else excerpt,
             why=one_line(why or hit.reason),
@@ -75,7 +75,7 @@ class FlaggedLine(Shape):
 
 
 class Advised(Result):
-    records: list[Summary]
+    advice: list[Summary]
     violations: list[FlaggedLine] = Field([], description="Added lines that repeat a recorded mistake.")
     left_out: int = 0
 

@@ -35,7 +35,10 @@ _LONGEST_LINE = 600
 
 def serve(root: str | None, *, private: bool = False) -> None:
     """Answer on stdio until stdin closes. Meanwhile the SDK points descriptor 1 at stderr, for stray output."""
-    session = Session(root, private=private)
+    create_server(Session(root, private=private)).run()
+
+
+def create_server(session: Session) -> MCPServer[Any]:
     tools = Tools(session)
     server = _Server("orgmem", version=__version__, instructions=INSTRUCTIONS, log_level="WARNING")
     offered: list[tuple[Callable[..., Result], str, ToolAnnotations]] = [
@@ -51,7 +54,7 @@ def serve(root: str | None, *, private: bool = False) -> None:
         description = " ".join((tool.__doc__ or "").split())
         handler = _handler(tool, session, read_only=annotations is _READS)
         server.add_tool(handler, title=title, description=description, annotations=annotations)
-    server.run()
+    return server
 
 
 class _Server(MCPServer[Any]):

@@ -4,10 +4,8 @@ import os
 import threading
 from pathlib import Path
 
-from orgmem.errors import StoreNotFoundError
-from orgmem.memory import Memory
+from orgmem import Memory, Reporter, StoreNotFoundError
 from orgmem.records.ids import random_suffix
-from orgmem.reporting import Reporter
 from orgmem.store.layout import STORE
 
 

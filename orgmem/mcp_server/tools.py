@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from orgmem import MemoryResult
 from orgmem.instinct.gist import one_line
 from orgmem.mcp_server import arguments as arg
 from orgmem.mcp_server import writes
 from orgmem.mcp_server.results import Advised, FlaggedLine, Records, Summary, Weighed, Whole, Written
 from orgmem.mcp_server.session import Session
-from orgmem.search.results import MemoryResult
 
 _MOST_SHOWN = 25
 
@@ -21,7 +21,7 @@ class Tools:
     def search(
         self,
         query: Annotated[str, Field(description="Plain words or an error message. There is no query syntax.")] = "",
-        kind: Annotated[arg.Kind | None, Field(description="Only this kind of record.")] = None,
+        type: Annotated[arg.Kind | None, Field(description="Only records of this type.")] = None,
         tags: Annotated[arg.Words | None, Field(description="Only records with one of these tags.")] = None,
         paths: Annotated[arg.Paths | None, Field(description="Only records about these files or folders.")] = None,
         since: Annotated[str | None, Field(description="Only records from this date on, as 2026-03-01.")] = None,
@@ -38,7 +38,7 @@ class Tools:
         found = _records(
             (memory.org if org else memory).query(
                 query,
-                type=kind or "all",
+                type=type or "all",
                 sort_by="relevance",
                 tags=tags or (),
                 paths=self._session.project_paths(paths or []),
@@ -91,7 +91,7 @@ class Tools:
         advice = memory.advise(task, paths=self._session.project_paths(paths or []), diff=diff, limit=limit)
         tips, lines = advice.tips[:_MOST_SHOWN], advice.violations[:_MOST_SHOWN]
         return Advised(
-            records=[Summary.of(memory.find(tip.id), tip.why) for tip in tips],
+            advice=[Summary.of(memory.find(tip.id), tip.why) for tip in tips],
             violations=[FlaggedLine(id=one.id, path=one.path, line=one.line, text=one_line(one.text)) for one in lines],
             left_out=advice.left_out + len(advice.tips) - len(tips) + len(advice.violations) - len(lines),
         )
@@ -102,7 +102,7 @@ class Tools:
             arg.Kind, Field(description="episode: something happened. knowledge: a rule. procedure: steps to repeat.")
         ],
         text: Annotated[str, Field(description="One line that stands alone. Quote an error message exactly.")],
-        type: arg.Subtype = None,
+        subtype: arg.Subtype = None,
         details: arg.Details = None,
         root_cause: arg.RootCause = None,
         prevention: arg.Prevention = None,
@@ -120,8 +120,8 @@ class Tools:
         record that already covers it. Leave out secrets and personal data, and tell the user what you recorded.
         """
         fields = {
-            "type": type,
-            "root_cause": root_cause,
+            "subtype": subtype,
+            "rootCause": root_cause,
             "prevention": prevention,
             "outcome": outcome,
             "when": when,
@@ -137,7 +137,7 @@ class Tools:
         self,
         id: arg.Id,
         text: Annotated[str | None, Field(description="The line that names the record.")] = None,
-        type: arg.Subtype = None,
+        subtype: arg.Subtype = None,
         details: arg.Details = None,
         root_cause: arg.RootCause = None,
         prevention: arg.Prevention = None,
@@ -149,7 +149,7 @@ class Tools:
         paths: arg.Globs = None,
         related: arg.Related = None,
         status: Annotated[Literal["active", "archived"] | None, Field(description="Archiving hides it.")] = None,
-        superseded_by: Annotated[str | None, Field(description="Given alone: the record that replaces it.")] = None,
+        superseded_by: arg.Successor = None,
     ) -> Written:
         """Correct, complete or retire a record. Each field given replaces the old value, whole lists included, so
         `get` the record first; an empty value clears it, and other fields stay. A procedure that holds commands can be
@@ -159,8 +159,8 @@ class Tools:
             "text": text,
             "details": details,
             "status": status,
-            "type": type,
-            "root_cause": root_cause,
+            "subtype": subtype,
+            "rootCause": root_cause,
             "prevention": prevention,
             "outcome": outcome,
             "when": when,

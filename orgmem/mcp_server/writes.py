@@ -8,15 +8,12 @@ then waits in the inbox.
 from collections.abc import Mapping
 from typing import Any
 
-from orgmem.errors import InvalidQueryError
+from orgmem import Hit, InvalidQueryError, Memory, Source
 from orgmem.exchange.single import record_from_words
 from orgmem.instinct.gist import one_line
 from orgmem.instinct.guide import Plan
 from orgmem.mcp_server.results import Summary, Weighed, Written
-from orgmem.memory import Memory
-from orgmem.records.models import Source
 from orgmem.records.text import title_of
-from orgmem.search.results import Hit
 
 AGENT = "agent"
 
@@ -25,12 +22,12 @@ _FIELDS = {
     "episode": {
         "text": "event.description",
         "details": "body",
-        "type": "episodeType",
-        "root_cause": "learning.rootCause",
+        "subtype": "episodeType",
+        "rootCause": "learning.rootCause",
         "prevention": "learning.prevention",
         "outcome": "event.outcome",
     },
-    "knowledge": {"text": "concept", "details": "definition", "type": "category"},
+    "knowledge": {"text": "concept", "details": "definition", "subtype": "category"},
     "procedure": {
         "text": "name",
         "details": "body",
@@ -44,7 +41,7 @@ _DUPLICATES_SHOWN = 3
 
 def remember(memory: Memory, kind: str, text: str, details: str | None, given: Mapping[str, Any]) -> Written:
     if not text.strip():
-        raise InvalidQueryError("text: is empty. Give the lesson, or what happened, in one line.")
+        raise InvalidQueryError("text: must not be empty. Give the lesson, or what happened, in one line.")
     fields = _fields(kind, {name: value for name, value in given.items() if value})
     words = f"{text.strip()}\n{details or ''}"
     if memory.inbox.takes_agent_writes:
@@ -61,7 +58,7 @@ def update(memory: Memory, id: str, given: Mapping[str, Any], superseded_by: str
     if not given and not superseded_by:
         raise InvalidQueryError("Nothing to change. Give at least one field besides the id.")
     if given and superseded_by:
-        raise InvalidQueryError("Give superseded_by alone, and put what is new into the record that it names.")
+        raise InvalidQueryError("Give supersededBy alone, and put what is new into the record that it names.")
     with memory.batch():
         hit = memory.find(id)
         if _has_commands(hit):
@@ -171,7 +168,7 @@ def _written(memory: Memory, id: str, *, changed: bool) -> Written:
     hit = memory.find(id)
     twins = memory.duplicates_of(id)[:_DUPLICATES_SHOWN] if hit.data["status"] == "active" else []
     advice = (
-        [f"This nearly repeats {twins[0].id}. Unless it adds something, `update` it with superseded_by."]
+        [f"This nearly repeats {twins[0].id}. Unless it adds something, `update` it with supersededBy."]
         if twins
         else []
     )

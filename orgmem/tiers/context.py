@@ -6,17 +6,18 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from orgmem.errors import InvalidQueryError, StateError
+from orgmem.errors import StateError
 from orgmem.instinct.duplicates import Profile, are_duplicates
 from orgmem.instinct.gist import lesson_of, one_line
 from orgmem.markdown import markdown_code, markdown_text
 from orgmem.records.text import title_of
 from orgmem.search.analysis import matching_spans, query_terms, terms_of
 from orgmem.search.query import MAX_QUERY_CHARACTERS
+from orgmem.tiers import preferences
+from orgmem.tiers.arguments import check_count, check_share, checked_text
 from orgmem.tiers.key_values import KeyValues
 from orgmem.tiers.packing import Item, Line, Packer, Section
 from orgmem.tiers.sessions import Sessions, Turn
-from orgmem.tiers.sessions.arguments import check_count, checked_text
 from orgmem.tiers.sessions.compression import asks
 from orgmem.tiers.tokens import estimate_tokens
 from orgmem.tiers.working import WorkingMemory
@@ -62,8 +63,7 @@ def context(
     check_count("max-results", max_results)
     if days is not None:
         check_count("days", days, 1)
-    if not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
-        raise InvalidQueryError(f"threshold: must be from 0 to 1, not {threshold!r}.")
+    check_share("threshold", threshold)
     try:
         own = [] if records_only else _own_sections(parts, topic, session, group, threshold)
     except StateError as error:
@@ -129,7 +129,7 @@ def _own_sections(parts: Parts, topic: str, session: str | None, group: str | No
 
 def _preferences(parts: Parts) -> list[Item]:
     items = []
-    for entry in KeyValues(parts).list(namespace="preferences") if parts.allows_private else ():
+    for entry in KeyValues(parts).list(namespace=preferences.NAMESPACE) if parts.allows_private else ():
         value = entry.value if isinstance(entry.value, str) else json.dumps(entry.value, ensure_ascii=False)
         items.append(Item([Line("- ", f"{entry.key}: {value}")], says=[value]))
     return items

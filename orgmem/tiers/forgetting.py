@@ -15,6 +15,7 @@ from orgmem.records.kinds import Flat, choose
 from orgmem.records.text import title_of
 from orgmem.records.trust import Standing
 from orgmem.search.catalog import Catalog
+from orgmem.tiers.arguments import check_count
 
 
 class Forgotten(NamedTuple):
@@ -78,8 +79,7 @@ def forget(
 ) -> Forgetting:
     config = parts.config.read()
     limit = config.max_records if max_records is None else max_records
-    if type(limit) is not int or limit < 0:
-        raise InvalidQueryError(f"max-records: expected a whole number, or 0 for no limit, found {limit!r}.")
+    check_count("max-records", limit)
     try:
         order = choose(policy or config.forget_policy, FORGET_POLICIES)
     except ValueError as error:

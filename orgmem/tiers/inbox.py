@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import hashlib
 import json
+import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from orgmem.errors import InvalidQueryError, OrgmemError
 from orgmem.parts import Parts
 from orgmem.records.dates import format_time
-from orgmem.store.state import WAIT_SECONDS
-from orgmem.tiers.waiting import Table, checked, promoting, storable
+from orgmem.tiers.arguments import checked_text, storable
+from orgmem.tiers.waiting import Table, promoting
 
 if TYPE_CHECKING:
     from orgmem.tiers.promotion import Promoted, Proposal
@@ -25,7 +26,7 @@ _ITEMS = Table(
     "inbox_items",
     "id, text, origin, created_at, seen, proposals, proposed_by, error",
     "in-",
-    "The inbox has no item {id}; it may have been promoted or rejected. `orgmem inbox list` shows the ids.",
+    "The inbox has no item {id}{hint}. It may have been promoted or rejected. `orgmem inbox list` shows the ids.",
 )
 
 
@@ -58,12 +59,12 @@ class Inbox:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
-    def add(self, text: str, *, origin: Mapping[str, str] | None = None, wait: float = WAIT_SECONDS) -> InboxItem:
+    def add(self, text: str, *, origin: Mapping[str, str] | None = None) -> InboxItem:
         """Keep text as it is. A second offer of it, or of its origin's `fingerprint`, counts on the first item.
 
-        The origin's `by` and `url` become a record's source. `wait` is the seconds to wait for a locked database.
+        The origin's `by` and `url` become a record's source.
         """
-        return self._offer(text, origin or {}, [], wait)
+        return self._offer(text, origin or {}, [])
 
     def add_session(self, name: str, *, origin: Mapping[str, str] | None = None) -> InboxItem:
         """As `add`, with a conversation as it is now."""
@@ -128,23 +129,31 @@ class Inbox:
     ) -> builtins.list[Promoted]:
         """Write what is proposed, then drop the item. A record that exists already gains evidence instead.
 
-        `kind` keeps only the proposals of that kind, or else makes one of the text. After a failure the item stays,
-        and promoting it again repeats nothing.
+        `kind` takes only the proposals of that kind, and the item stays with the rest; if it has none of that kind,
+        one is made of its text. After a failure the item stays, and promoting it again repeats nothing.
         """
-        from orgmem.tiers.promotion import Promotion
+        from orgmem.tiers.promotion import Promotion, left_out
 
         id = self.get(id).id
         with promoting(self._parts):
             item = self.get(id)
             promotion = Promotion(self._parts, item.id, item.text, item.origin, item.created_at)
-            done = promotion.apply(self.preview(id), kind, tags, private)
-            _ITEMS.delete(self._parts, id)
+            done = promotion.apply(proposals := self.preview(id), kind, tags, private)
+            if rest := left_out(proposals, kind):
+                self._keep(id, rest, item.proposed_by or "rules")
+                self._parts.reporter.notice(f"{id} stays in the inbox with its other proposals. Promote or reject it.")
+            else:
+                _ITEMS.delete(self._parts, id)
         return done
 
     def reject(self, id: str) -> InboxItem:
-        """Drop an item for good, and return it."""
+        """Drop an item for good, and return it. The hook does not offer a rejected failure again."""
         item = self.get(id)
-        _ITEMS.delete(self._parts, item.id)
+        with self._parts.state.writing() as db:
+            _ITEMS.delete(self._parts, item.id)
+            if fingerprint := item.origin.get("fingerprint"):
+                now = self._parts.clock().timestamp()
+                db.execute("REPLACE INTO inbox_rejections VALUES (?, ?)", (fingerprint, now))
         return item
 
     @property
@@ -156,16 +165,16 @@ class Inbox:
         """Keep an agent's write, shaped as one of `InboxItem.proposals`, if it is valid now. `text` describes it."""
         from orgmem.tiers.promotion import validated
 
-        return self._offer(text, {"by": _AGENT, **(origin or {})}, [validated(self._parts, proposal)], WAIT_SECONDS)
+        return self._offer(text, {"by": _AGENT, **(origin or {})}, [validated(self._parts, proposal)])
 
-    def _offer(self, text: str, origin: Mapping[str, str], proposals: Sequence[Proposal], wait: float) -> InboxItem:
-        text = checked("text", text, MAX_CHARACTERS).strip("\r\n").rstrip()
+    def _offer(self, text: str, origin: Mapping[str, str], proposals: Sequence[Proposal]) -> InboxItem:
+        text = checked_text("text", text, MAX_CHARACTERS).strip("\r\n").rstrip()
         origin = {storable(str(key)): storable(str(value)) for key, value in origin.items() if value}
-        checked("origin", json.dumps(origin, ensure_ascii=False), _MAX_ORIGIN)
+        checked_text("origin", json.dumps(origin, ensure_ascii=False), _MAX_ORIGIN)
         same = proposals or ({"fingerprint": origin["fingerprint"]} if "fingerprint" in origin else text.strip())
         identity = hashlib.sha256(json.dumps(same, sort_keys=True).encode()).hexdigest()
         row = (identity, text, json.dumps(origin), self._parts.clock().timestamp(), json.dumps(proposals))
-        with self._parts.state.writing(wait) as db:
+        with self._parts.state.writing() as db:
             db.execute(
                 "INSERT INTO inbox_items (identity, text, origin, created_at, proposals, proposed_by, id) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (identity) DO UPDATE SET seen = seen + 1",
@@ -185,6 +194,10 @@ class Inbox:
                 "UPDATE inbox_items SET proposals = ?, proposed_by = ?, error = '' WHERE id = ?",
                 (json.dumps(proposals), storable(by), id),
             )
+
+
+def was_rejected(db: sqlite3.Connection, fingerprint: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM inbox_rejections WHERE fingerprint = ?", (fingerprint,)).fetchone())
 
 
 def _item(row: Any) -> InboxItem:

@@ -9,11 +9,12 @@ import sqlite3
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from orgmem.errors import InvalidQueryError, NotFoundError
+from orgmem.errors import InvalidQueryError, NotFoundError, did_you_mean
 from orgmem.parts import Parts
 from orgmem.records.dates import format_time
 from orgmem.records.kinds import MAX_DEPTH
 from orgmem.tiers import preferences
+from orgmem.tiers.arguments import checked_json, name_from, stored_name
 
 DEFAULT_NAMESPACE = "default"
 MAX_NAME_CHARACTERS = 500
@@ -61,6 +62,8 @@ class KeyValues:
         names, text, now = _names(namespace, key), _as_json(value), self._now()
         if namespace == preferences.NAMESPACE:
             text = _as_json(preferences.checked(key, value))
+            if key not in preferences.FIELDS and (hint := did_you_mean(key, preferences.FIELDS)):
+                self._parts.reporter.notice(f"Queries do not read the preference {key!r}{hint}.")
         expiry = None if ttl is None else now + _seconds(ttl)
         with self._parts.state.writing() as db:
             _drop_expired(db, now)
@@ -75,7 +78,7 @@ class KeyValues:
         """Raises NotFoundError."""
         if found := self._read("namespace = ? AND key = ?", *_names(namespace, key)):
             return found[0]
-        raise _missing(namespace, key)
+        raise self._missing(namespace, key)
 
     def list(self, *, namespace: str | None = None, prefix: str = "") -> builtins.list[KeyValue]:
         """The entries of one namespace or of all whose keys start with `prefix`, by namespace and key."""
@@ -88,11 +91,22 @@ class KeyValues:
     def delete(self, key: str, *, namespace: str = DEFAULT_NAMESPACE) -> None:
         """Raises NotFoundError."""
         if not self._remove("namespace = ? AND key = ?", *_names(namespace, key)):
-            raise _missing(namespace, key)
+            raise self._missing(namespace, key)
 
     def clear(self, *, namespace: str = DEFAULT_NAMESPACE) -> int:
         """Empty one namespace. Returns how many entries it had."""
         return self._remove("namespace = ?", _name("namespace", namespace))
+
+    def _missing(self, namespace: str, key: str) -> NotFoundError:
+        names = []
+        if self._parts.state.exists:
+            with self._parts.state.reading() as db:
+                rows = db.execute(f"SELECT namespace, key FROM key_values WHERE {_LIVE}", (self._now(),))
+                names = [(name_from(space), name_from(name)) for space, name in rows]
+        hint = did_you_mean(key, (name for space, name in names if space == namespace))
+        if not hint and (others := [space for space, name in names if name == key]):
+            hint = f", but {others[0]!r} has"
+        return NotFoundError(f"The namespace {namespace!r} has no key {key!r}{hint}. `orgmem kv list` shows the keys.")
 
     def _now(self) -> float:
         return self._parts.clock().timestamp()
@@ -129,8 +143,8 @@ def _entry(namespace: bytes, key: bytes, value: str, created: float, updated: fl
     except ValueError as error:
         raise sqlite3.DatabaseError(f"the value of {key!r} is damaged") from error
     return KeyValue(
-        namespace.decode(errors="surrogatepass"),
-        key.decode(errors="surrogatepass"),
+        name_from(namespace),
+        name_from(key),
         parsed,
         datetime.fromtimestamp(created, UTC),
         datetime.fromtimestamp(updated, UTC),
@@ -142,38 +156,16 @@ def _drop_expired(db: sqlite3.Connection, now: float) -> None:
     db.execute("DELETE FROM key_values WHERE expires_at <= ?", (now,))
 
 
-def _missing(namespace: str, key: str) -> NotFoundError:
-    return NotFoundError(f"The namespace {namespace!r} has no key {key!r}. `orgmem kv list` shows the keys.")
-
-
 def _names(namespace: str, key: str) -> tuple[bytes, bytes]:
     return _name("namespace", namespace), _name("key", key)
 
 
-def _name(role: str, name: object) -> bytes:
-    if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_CHARACTERS:
-        raise InvalidQueryError(f"A {role} must be text of 1 to {MAX_NAME_CHARACTERS} characters.")
-    return name.encode(errors="surrogatepass")
+def _name(what: str, name: str) -> bytes:
+    return stored_name(what, name, MAX_NAME_CHARACTERS)
 
 
 def _as_json(value: Any) -> str:
-    too_deep = InvalidQueryError(f"The value is nested deeper than the limit of {MAX_DEPTH} levels.")
-    try:
-        # What `backslashreplace` makes of a lone surrogate is also JSON's escape for it.
-        data = json.dumps(value, ensure_ascii=False, allow_nan=False).encode(errors="backslashreplace")
-    except (TypeError, ValueError) as error:
-        raise InvalidQueryError(f"The value cannot be stored as JSON: {error}.") from None
-    except RecursionError:
-        raise too_deep from None
-    if len(data) > MAX_VALUE_BYTES:
-        raise InvalidQueryError(f"The value is larger than the limit of {MAX_VALUE_BYTES:,} bytes.")
-    level = [value]
-    for _ in range(MAX_DEPTH + 1):
-        nested = (item for item in level if isinstance(item, dict | list | tuple))
-        level = [inner for item in nested for inner in (item.values() if isinstance(item, dict) else item)]
-    if level:
-        raise too_deep
-    return data.decode()
+    return checked_json("value", value, MAX_VALUE_BYTES, MAX_DEPTH)
 
 
 def _seconds(ttl: float | timedelta | str) -> float:
@@ -181,6 +173,6 @@ def _seconds(ttl: float | timedelta | str) -> float:
     span = re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]+)?) ?(min|[smhdw])?", text)
     if not span or not 1 <= (seconds := float(span[1]) * _SECONDS[span[2] or "s"]) <= _LONGEST_TTL:
         raise InvalidQueryError(
-            f"ttl: expected 1 second to 100 years, written like 90s, 30m, 12h, 7d or 2w, found {text[:40]!r}."
+            f"ttl: must be 1 second to 100 years, written like 90s, 30m, 12h, 7d or 2w, not {text[:40]!r}."
         )
     return seconds

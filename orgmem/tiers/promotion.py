@@ -25,7 +25,7 @@ from orgmem.records.kinds import Flat, kind_of, parse_kind, subtype_of
 from orgmem.records.models import Source
 from orgmem.records.shapes import parse_record
 from orgmem.store.decoding import decode
-from orgmem.tiers.waiting import storable
+from orgmem.tiers.arguments import storable
 
 Proposal = Mapping[str, Any]
 
@@ -83,6 +83,12 @@ def validated(parts: Parts, proposal: Proposal) -> Proposal:
     raise InvalidQueryError("A proposal needs the action add, update or feedback, and that action's fields.")
 
 
+def left_out(proposals: list[Proposal], kind: str | None) -> list[Proposal]:
+    """Those that promoting one kind leaves for later. Where none is of that kind, the text is read as that kind."""
+    others = [one for one in proposals if kind and kind_of(one["record"]) is not parse_kind(kind)]
+    return others if len(others) < len(proposals) else []
+
+
 class Promotion:
     """Of one item or entry. All it writes names that id as `source.from`, so a second try repeats nothing."""
 
@@ -105,9 +111,8 @@ class Promotion:
             of_kind = [record for record in records if kind_of(record) is parse_kind(kind)]
             records = of_kind or [record_from_words(kind, self._text, {})]
         fields |= {"private": True} if private else {}
-        records = [
-            self._completed(record, fields | {"tags+": tags}) for record in records
-        ]  # all valid, or none written
+        # All are valid, or none is written.
+        records = [self._completed(record, fields | {"tags+": tags}) for record in records]
         failure = next((record for record in records if subtype_of(record) == "failure"), None)
         if failure and "fingerprint" in self._origin:
             failure["fingerprint"] = self._origin["fingerprint"]

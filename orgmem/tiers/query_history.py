@@ -8,9 +8,9 @@ import unicodedata
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from orgmem.errors import InvalidQueryError
 from orgmem.parts import Parts
 from orgmem.records.dates import format_time
+from orgmem.tiers.arguments import check_count
 
 MAX_QUESTIONS = 1_000
 MAX_CHARACTERS = 300  # more is a pasted log, which nobody asks twice
@@ -44,8 +44,7 @@ class QueryHistory:
 
     def list(self, prefix: str = "", *, limit: int | None = None) -> builtins.list[PastQuery]:
         """Past questions that start with `prefix`, in any case: the most frequent first, then the latest."""
-        if (limit or 0) < 0:
-            raise InvalidQueryError(f"limit: must not be negative, but is {limit}.")
+        check_count("limit", limit or 0)
         if not self._available:
             return []
         sql = "SELECT folded, text, count, total_found, asked_at FROM past_queries ORDER BY count DESC, id DESC"

@@ -7,18 +7,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from orgmem.errors import AmbiguousIdError, InvalidQueryError, NotFoundError
+from orgmem.errors import AmbiguousIdError, NotFoundError, did_you_mean
 from orgmem.parts import Parts
 from orgmem.records.ids import random_suffix
 from orgmem.store.lock import exclusive
 from orgmem.store.state import WAIT_SECONDS
+from orgmem.tiers.arguments import storable
+
+_SHORTEST_HINT = 6
 
 
 class Table(NamedTuple):
     name: str
     columns: str
     prefix: str
-    missing: str  # the message for an unknown id
+    missing: str  # the message for an unknown {id}, with a {hint}
 
     def new_id(self, db: sqlite3.Connection) -> str:
         while True:
@@ -37,7 +40,12 @@ class Table(NamedTuple):
         start = self.prefix + storable(name[:100]).removeprefix(self.prefix)
         rows = self.select(parts, f"WHERE id >= ? AND id < ? AND {condition}", start, start + "~", *arguments)
         if not rows or start == self.prefix:
-            raise NotFoundError(self.missing.format(id=repr(name[:100])))
+            # People type only the start of an id, so starts are compared.
+            starts = {
+                row[0][: max(len(start), _SHORTEST_HINT)]
+                for row in self.select(parts, f"WHERE {condition}", *arguments)
+            }
+            raise NotFoundError(self.missing.format(id=repr(name[:100]), hint=did_you_mean(start, starts)))
         if len(rows) > 1:
             raise AmbiguousIdError(name, [row[0] for row in rows])
         return rows[0]
@@ -45,21 +53,6 @@ class Table(NamedTuple):
     def delete(self, parts: Parts, id: str) -> None:
         with parts.state.writing() as db:
             db.execute(f"DELETE FROM {self.name} WHERE id = ?", (id,))
-
-
-def storable(text: str) -> str:
-    """SQLite takes no lone surrogates."""
-    return text.encode(errors="backslashreplace").decode()
-
-
-def checked(what: str, text: str, longest: int) -> str:
-    if not isinstance(text, str):
-        raise InvalidQueryError(f"The {what} must be a string, not {type(text).__name__}.")
-    if len(text) > longest:
-        raise InvalidQueryError(f"The {what} is longer than the limit of {longest:,} characters.")
-    if not text.strip():
-        raise InvalidQueryError(f"The {what} is empty.")
-    return storable(text)
 
 
 @contextmanager

@@ -11,7 +11,8 @@ from orgmem.errors import InvalidQueryError
 from orgmem.parts import Parts
 from orgmem.records.dates import format_time
 from orgmem.records.trust import DEFAULT_CONFIDENCE
-from orgmem.tiers.waiting import Table, checked, promoting
+from orgmem.tiers.arguments import check_share, checked_text
+from orgmem.tiers.waiting import Table, promoting
 
 if TYPE_CHECKING:
     from orgmem.tiers.promotion import Promoted
@@ -22,7 +23,7 @@ _ENTRIES = Table(
     "working_entries",
     "id, group_name, text, confidence, created_at, expires_at",
     "wk-",
-    "Working memory has no entry {id}; it may have expired. `orgmem working list` shows the ids.",
+    "Working memory has no entry {id}{hint}. It may have expired. `orgmem working list` shows the ids.",
 )
 
 
@@ -47,7 +48,7 @@ class WorkingMemory:
 
     def add(self, text: str, *, confidence: float = DEFAULT_CONFIDENCE, group: str = "default") -> WorkingEntry:
         """Keep an entry, or renew the one with this text. Raises InvalidQueryError, saying why, if it is refused."""
-        text, group = checked("text", text, MAX_CHARACTERS).strip(), checked("group's name", group, _MAX_GROUP)
+        text, group = checked_text("text", text, MAX_CHARACTERS).strip(), checked_text("group", group, _MAX_GROUP)
         self._admit(text, confidence)
         settings, now = self._parts.user_config.read(), self._parts.clock().timestamp()
         with self._parts.state.writing() as db:
@@ -72,7 +73,7 @@ class WorkingMemory:
         rows = _ENTRIES.select(
             self._parts,
             "WHERE group_name = ? AND expires_at > ? ORDER BY position DESC LIMIT ?",
-            checked("group's name", group, _MAX_GROUP),
+            checked_text("group", group, _MAX_GROUP),
             self._parts.clock().timestamp(),
             self._parts.user_config.read().working_max_entries,
         )
@@ -80,7 +81,7 @@ class WorkingMemory:
 
     def clear(self, group: str = "default") -> int:
         """Drop a group's entries, and return how many there were."""
-        group = checked("group's name", group, _MAX_GROUP)
+        group = checked_text("group", group, _MAX_GROUP)
         if not self._parts.state.exists:
             return 0
         with self._parts.state.writing() as db:
@@ -92,19 +93,24 @@ class WorkingMemory:
         self, id: str, *, kind: str | None = None, tags: Iterable[str] = (), private: bool = False
     ) -> builtins.list[Promoted]:
         """As `Inbox.promote`. New records take the entry's confidence."""
-        from orgmem.tiers.promotion import Promotion, proposed_by_rules
+        from orgmem.tiers.promotion import Promotion, left_out, proposed_by_rules
 
         id = self.get(id).id
         with promoting(self._parts):
             entry = self.get(id)
             promotion = Promotion(self._parts, entry.id, entry.text, {"by": "working memory"}, entry.created_at)
-            done = promotion.apply(proposed_by_rules(entry.text), kind, tags, private, confidence=entry.confidence)
-            _ENTRIES.delete(self._parts, id)
+            proposals = proposed_by_rules(entry.text)
+            done = promotion.apply(proposals, kind, tags, private, confidence=entry.confidence)
+            if left_out(proposals, kind):
+                self._parts.reporter.notice(
+                    f"{id} stays in working memory, since it also holds another type of record."
+                )
+            else:
+                _ENTRIES.delete(self._parts, id)
         return done
 
     def _admit(self, text: str, confidence: float) -> None:
-        if not isinstance(confidence, int | float) or not 0 <= confidence <= 1:
-            raise InvalidQueryError(f"The confidence must be a number from 0 to 1, not {confidence!r}.")
+        check_share("confidence", confidence)
         settings, reasons = self._parts.user_config.read(), []
         if confidence < (least := settings.working_min_confidence):
             reasons.append(f"its confidence, {confidence}, is below {least} (workingMinConfidence)")

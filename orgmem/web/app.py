@@ -12,7 +12,8 @@ from fastapi.staticfiles import StaticFiles
 from orgmem import __version__
 from orgmem.web.access import Caller, Hosts
 from orgmem.web.gate import Gate
-from orgmem.web.parameters import failures
+from orgmem.web.notices import HEADER
+from orgmem.web.parameters import failures, refuse_unknown_parameters
 from orgmem.web.replies import handle_errors
 from orgmem.web.routes import acting, finding, inbox, project, records, sessions
 
@@ -27,6 +28,7 @@ def create_app(callers: Mapping[str, Caller], hosts: Hosts) -> FastAPI:
         title="orgmem",
         version=__version__,
         summary="A team's memory, kept as YAML files in its git repository.",
+        description=f"Notices, such as that a secret was redacted, come as a JSON array in the header `{HEADER}`.",
         docs_url=None,  # FastAPI's pages load their scripts from a CDN
         redoc_url=None,
         redirect_slashes=False,
@@ -36,7 +38,7 @@ def create_app(callers: Mapping[str, Caller], hosts: Hosts) -> FastAPI:
         app.include_router(
             routes.router,
             prefix="/api",
-            dependencies=[Depends(_BEARER)],
+            dependencies=[Depends(_BEARER), Depends(refuse_unknown_parameters)],
             responses=failures(400, 401, 403, 413, 422, 503),
         )
     # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.

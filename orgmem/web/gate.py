@@ -7,6 +7,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from orgmem.web import notices
 from orgmem.web.access import Caller, Hosts, caller_for, host_name
 from orgmem.web.replies import RefusedError, refusal
 
@@ -30,13 +31,14 @@ class Gate:
             await self._app(scope, receive, send)
             return
         headers, is_api = Headers(scope=scope), f"{scope['path']}/".startswith("/api/")
-        is_answered = False
+        is_answered, told = False, list[str]()
 
         async def send_with_headers(message: Message) -> None:
             nonlocal is_answered
             if message["type"] == "http.response.start":
                 is_answered = True
-                MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": "no-store" if is_api else "no-cache"})
+                caching = {"Cache-Control": "no-store" if is_api else "no-cache"}
+                MutableHeaders(scope=message).update(_HEADERS | caching | notices.as_headers(told))
             await send(message)
 
         try:
@@ -44,7 +46,8 @@ class Gate:
             if is_api:
                 scope.setdefault("state", {})["caller"] = self._caller(headers)
                 receive = _replaying(await _body(Request(scope, receive)), receive)
-            await self._app(scope, receive, send_with_headers)
+            with notices.kept_in(told):
+                await self._app(scope, receive, send_with_headers)
         except RefusedError as error:
             await refusal(error)(scope, receive, send_with_headers)
         except ClientDisconnect:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Header, Path, Request
 
 from orgmem import ConflictError, Memory
+from orgmem.errors import did_you_mean
 from orgmem.web.access import Caller
 from orgmem.web.replies import RefusedError
 from orgmem.web.results import Failure
@@ -43,6 +44,16 @@ async def _caller(request: Request) -> Caller:
 
 
 Who = Annotated[Caller, Depends(_caller)]
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    """FastAPI would drop a mistyped filter without a word, and the reply would pass for a filtered one."""
+    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
+    if unknown := [name[:60] for name in request.query_params if name not in known]:
+        takes = f"It takes {', '.join(known) or 'none'}."
+        raise RefusedError(
+            422, f"is not a parameter of this route{did_you_mean(unknown[0], known)}. {takes}", unknown[0]
+        )
 
 
 async def _reader(caller: Who) -> Memory:

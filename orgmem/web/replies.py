@@ -30,7 +30,7 @@ _STATUSES = (
 )
 _MOST_PROBLEMS = 50
 # `InvalidQueryError` names an argument in its message, as the command line spells it.
-_NAMES_ARGUMENT = re.compile(r"([a-z][a-z -]*): (.+)|The (text|origin) (is .+)", re.DOTALL)
+_NAMES_ARGUMENT = re.compile(r"([a-z][a-z -]*): (.+)", re.DOTALL)
 _PARAMETERS = {"sort-by": "sort", "session name": "name"}
 
 
@@ -106,6 +106,6 @@ def _problem(error: Mapping[str, Any]) -> Problem:
 def _named_argument(message: str) -> list[Problem]:
     if not (match := _NAMES_ARGUMENT.fullmatch(message)):
         return []
-    name, fault = filter(None, match.groups())
+    name, fault = match.groups()
     field = _PARAMETERS.get(name) or re.sub("-(.)", lambda letter: letter[1].upper(), name)
     return [Problem(fault, field=field)]

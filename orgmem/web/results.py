@@ -311,6 +311,13 @@ class Doubtful(Result):
     disputed: bool
 
 
+class PastQuery(Result):
+    text: str
+    times: int
+    total_found: int | None
+    asked_at: str
+
+
 class Stats(Result):
     total: int
     total_episodes: int
@@ -329,6 +336,8 @@ class Stats(Result):
     signals: int
     broken_files: int
     attention: list[Doubtful]
+    inbox: int | None = Field(None, description="How many items wait. Absent for the read-only token.")
+    unanswered: list[PastQuery] | None = Field(None, description="Only for the link that `serve --private` prints.")
 
 
 class Settings(Result):

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from orgmem.parts import Parts
 from orgmem.store.secrets import Redactor
-from orgmem.tiers.inbox import Inbox
+from orgmem.tiers.inbox import Inbox, was_rejected
 
 _WAIT_SECONDS = 0.5  # the agent is waiting too
 
@@ -16,5 +16,7 @@ def offer_candidate(parts: Parts, text: str, origin: Mapping[str, str]) -> None:
     """The first line of `text` is a title. `origin` has `by`, `session`, `command` and the failure's `fingerprint`."""
     redactor = Redactor()
     origin = {key: value[:1000] for key, value in redactor.data(origin).items()}
-    with closing(parts.state):
-        Inbox(parts).add(redactor.text(text), origin=origin, wait=_WAIT_SECONDS)
+    text = redactor.text(text)
+    with closing(parts.state), parts.state.writing(_WAIT_SECONDS) as db:
+        if not was_rejected(db, origin["fingerprint"]):
+            Inbox(parts).add(text, origin=origin)

@@ -16,6 +16,7 @@ from pydantic_core import to_jsonable_python
 
 from orgmem.errors import InvalidQueryError
 from orgmem.store.state import StateDatabase
+from orgmem.tiers.arguments import storable
 
 MAX_VALUE_BYTES = 4_000_000
 _MAX_TTL_MINUTES = 100 * 365 * 24 * 60
@@ -105,10 +106,10 @@ class Items:
 
 def _row(put: PutOp, now: float) -> Row:
     if put.ttl is not None and not (isinstance(put.ttl, int | float) and 0 < put.ttl <= _MAX_TTL_MINUTES):
-        raise InvalidQueryError(f"ttl must be a positive number of minutes, up to 100 years, not {put.ttl!r}.")
+        raise InvalidQueryError(f"ttl: must be a positive number of minutes, up to 100 years, not {put.ttl!r}.")
     paths = [] if put.index is False else put.index
     if paths is not None and not (isinstance(paths, list | tuple) and all(isinstance(path, str) for path in paths)):
-        raise InvalidQueryError(f"index must be None, False or a list of fields, not {put.index!r}.")
+        raise InvalidQueryError(f"index: must be None, False or a list of fields, not {put.index!r}.")
     value = "" if put.value is None else _value(put.key, put.value)
     return Row(_json(put.namespace), _json(put.key), value, _json(paths), now, now, put.ttl and put.ttl * 60)
 
@@ -120,11 +121,9 @@ def _value(key: str, value: Mapping[str, Any]) -> str:
         text = json.dumps(dict(value), ensure_ascii=False, allow_nan=False, default=to_jsonable_python)
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidQueryError(f"The value of {key!r} cannot be written as JSON: {error}.") from error
-    # SQLite takes no lone surrogate, and Python's escape for one is also JSON's.
-    encoded = text.encode(errors="backslashreplace")
-    if len(encoded) > MAX_VALUE_BYTES:
-        raise InvalidQueryError(f"The value of {key!r} has {len(encoded):,} bytes; the limit is {MAX_VALUE_BYTES:,}.")
-    return encoded.decode()
+    if (size := len((text := storable(text)).encode())) > MAX_VALUE_BYTES:
+        raise InvalidQueryError(f"The value of {key!r} has {size:,} bytes; the limit is {MAX_VALUE_BYTES:,}.")
+    return text
 
 
 def _json(data: object) -> str:

@@ -135,7 +135,7 @@ class OrgmemSaver(SqliteSaver):
     def prune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:
         """`keep_latest` keeps the last checkpoint and those its delta channels need; `delete` keeps none."""
         if strategy not in ("keep_latest", "delete"):
-            raise InvalidQueryError(f"strategy must be 'keep_latest' or 'delete', not {strategy!r}.")
+            raise InvalidQueryError(f"strategy: must be 'keep_latest' or 'delete', not {strategy!r}.")
         with self.cursor() as cursor:
             for thread in _ids(thread_ids):
                 places = sorted(_places(cursor, "thread_id = ?", thread))

@@ -213,7 +213,7 @@ def _checked(op: Op) -> Op:
     if isinstance(op, GetOp | PutOp):
         _check_namespace(op.namespace)
         if not isinstance(op.key, str) or len(op.key) > MAX_NAME_CHARACTERS:
-            raise InvalidQueryError(f"A key must be text of at most {MAX_NAME_CHARACTERS:,} characters.")
+            raise InvalidQueryError(f"key: must be text of at most {MAX_NAME_CHARACTERS:,} characters.")
         if isinstance(op, PutOp) and not op.namespace:
             raise _BadNamespaceError("An item needs a namespace of at least one label.")
         if isinstance(op, PutOp) and op.namespace[0] in (RECORDS[0], "langgraph"):
@@ -224,21 +224,21 @@ def _checked(op: Op) -> Op:
     if isinstance(op, SearchOp):
         _check_namespace(op.namespace_prefix)
         if not isinstance(op.query or "", str) or len(op.query or "") > MAX_QUERY_CHARACTERS:
-            raise InvalidQueryError(f"A query must be text of at most {MAX_QUERY_CHARACTERS:,} characters.")
+            raise InvalidQueryError(f"query: must be text of at most {MAX_QUERY_CHARACTERS:,} characters.")
         if not isinstance(op.filter or {}, Mapping):
-            raise InvalidQueryError("A filter must map fields to values.")
+            raise InvalidQueryError("filter: must map fields to values.")
     else:
         for condition in op.match_conditions or ():
             _check_namespace(condition.path)
     for name in ("limit", "offset", "max_depth"):
         count = getattr(op, name, 0)
         if not (isinstance(count, int) and count >= 0) and (name, count) != ("max_depth", None):
-            raise InvalidQueryError(f"{name} must be a whole number, 0 or more, not {count!r}.")
+            raise InvalidQueryError(f"{name}: must be a whole number, 0 or more, not {count!r}.")
     return op._replace(limit=min(op.limit, _MAX_COUNT), offset=min(op.offset, _MAX_COUNT))
 
 
 def _check_namespace(namespace: Namespace) -> None:
     if not isinstance(namespace, tuple | list) or not all(isinstance(label, str) and label for label in namespace):
-        raise _BadNamespaceError(f"A namespace must be a tuple of non-empty strings, not {namespace!r:.200}.")
+        raise _BadNamespaceError(f"namespace: must be a tuple of non-empty strings, not {namespace!r:.200}.")
     if sum(map(len, namespace)) > MAX_NAME_CHARACTERS:
-        raise _BadNamespaceError(f"A namespace may have at most {MAX_NAME_CHARACTERS:,} characters.")
+        raise _BadNamespaceError(f"namespace: is longer than the limit of {MAX_NAME_CHARACTERS:,} characters.")

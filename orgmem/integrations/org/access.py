@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import UTC
 
+from orgmem.errors import did_you_mean
 from orgmem.integrations.org.database import Connection, column, one, storable
 from orgmem.integrations.org.errors import OrgError
 from orgmem.integrations.org.publishing import lock
@@ -60,8 +61,10 @@ def revoke(db: Connection, name: str, team: str) -> None:
 
 def remove(db: Connection, name: str) -> int:
     """A team takes out the records. The owner also takes out the name and its grants."""
-    if not column(db, "SELECT id FROM repositories WHERE name = %s", (name,)):
-        raise OrgError(f"No repository is named {name}. `orgmem org status` lists them.")
+    if name not in (names := column(db, "SELECT name FROM repositories")):
+        raise OrgError(
+            f"No repository is named {name!r}{did_you_mean(name, names)}. `orgmem org status` shows the names."
+        )
     lock(db, id := writable(db, name))
     (records,) = one(db, "DELETE FROM publications WHERE repository = %s RETURNING records", (id,))
     if is_owner(db):

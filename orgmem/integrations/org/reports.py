@@ -5,6 +5,8 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from orgmem.records.dates import format_time
+
 
 class OrgSync(NamedTuple):
     repository: str
@@ -30,7 +32,7 @@ class OrgRepository(NamedTuple):
         return {
             "name": self.name,
             "records": self.records,
-            "syncedAt": self.synced_at and self.synced_at.isoformat(timespec="seconds"),
+            "syncedAt": self.synced_at and format_time(self.synced_at.replace(microsecond=0)),
             "commit": self.commit or None,
             "teams": self.teams,
         }

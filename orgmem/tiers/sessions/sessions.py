@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from orgmem.errors import NotFoundError, StateError, did_you_mean
 from orgmem.search.analysis import terms_of
 from orgmem.search.query import MAX_QUERY_CHARACTERS
+from orgmem.tiers.arguments import check_count, checked_text, name_from
 from orgmem.tiers.sessions import arguments, checkpoints, turns
 from orgmem.tiers.sessions.compression import compress, read_summary
 from orgmem.tiers.sessions.results import Checkpoint, Conversation, RolledBack, Session, Turn
@@ -37,15 +38,14 @@ class Sessions:
 
     def append(self, name: str, text: str, *, role: str = "user") -> Turn:
         """Add a turn. Past `sessionMaxTokens`, the older turns are folded into the summary."""
-        text, role = arguments.checked_text("text", text), arguments.checked_role(role)
+        text, role = checked_text("text", text, arguments.MAX_TEXT), arguments.checked_role(role)
         terms, tokens = " ".join(terms_of(text)), estimate_tokens(f"{role}: {text}\n")
         config = self._parts.user_config.read()
         with self._changing(name, create=True) as (db, key):
             now = self._parts.clock()
             number = turns.insert(db, key, role, text, terms, tokens, now)
-            if db.execute("SELECT tokens > ? FROM sessions WHERE key = ?", (config.session_max_tokens, key)).fetchone()[
-                0
-            ]:
+            (total,) = db.execute("SELECT tokens FROM sessions WHERE key = ?", (key,)).fetchone()
+            if total > config.session_max_tokens:
                 compress(db, key, config.session_max_tokens, config.session_keep_turns)
         return Turn(name, number, role, text, now)
 
@@ -62,7 +62,7 @@ class Sessions:
 
     def resume(self, name: str) -> Conversation:
         """As `get`, and it counts as use, which puts off the session's clean-up."""
-        stored = arguments.stored_name(name)
+        stored = arguments.session_name(name)
         if self._state.exists:
             # Another program's write lock must not keep an agent from reading where it was.
             with suppress(StateError), self._state.writing(wait=0.5) as db:
@@ -84,9 +84,9 @@ class Sessions:
 
     def search(self, text: str, *, session: str | None = None, limit: int | None = 10) -> builtins.list[Turn]:
         """The turns that hold words of this plain text, summarised or not, best first, in one session or in all."""
-        text = arguments.checked_text("text", text, MAX_QUERY_CHARACTERS)
+        text = checked_text("text", text, MAX_QUERY_CHARACTERS)
         if limit is not None:
-            arguments.check_count("limit", limit)
+            check_count("limit", limit)
         if session is not None:
             with self._looking(session) as (db, key):
                 return turns.matching(db, text, key, limit)
@@ -109,7 +109,7 @@ class Sessions:
         Nothing is deleted: the present is first saved as an automatic checkpoint.
         """
         if checkpoint is not None:
-            checkpoint = arguments.checked_text("checkpoint", str(checkpoint), arguments.MAX_NAME)
+            checkpoint = checked_text("checkpoint", str(checkpoint), arguments.MAX_NAME)
         with self._changing(name, create=False) as (db, key):
             target = checkpoints.find(db, key, name, checkpoint)
             undo = checkpoints.save(db, key, None, self._parts.clock(), automatic=True)
@@ -134,11 +134,11 @@ class Sessions:
                 (idle_since if config.session_idle_days else None, config.max_sessions or -1),
             ).fetchall()
             db.executemany("DELETE FROM sessions WHERE key = ?", [(key,) for key, _ in gone])
-        return [arguments.name_from(name) for _, name in gone]
+        return [name_from(name) for _, name in gone]
 
     @contextmanager
     def _looking(self, name: str) -> Iterator[tuple[sqlite3.Connection, int]]:
-        stored = arguments.stored_name(name)
+        stored = arguments.session_name(name)
         if not self._state.exists:
             raise self._unknown(name)
         with self._state.reading() as db:
@@ -146,7 +146,7 @@ class Sessions:
 
     @contextmanager
     def _changing(self, name: str, *, create: bool) -> Iterator[tuple[sqlite3.Connection, int]]:
-        stored, gone = arguments.stored_name(name), []
+        stored, gone = arguments.session_name(name), []
         if not (create or self._state.exists):
             raise self._unknown(name)
         with self._state.writing() as db:
@@ -178,6 +178,4 @@ class Sessions:
     def _session(self, name: bytes, count: int, summarised: int, created_at: float, used_at: float) -> Session:
         created, used = datetime.fromtimestamp(created_at, UTC), datetime.fromtimestamp(used_at, UTC)
         days = self._parts.user_config.read().session_idle_days
-        return Session(
-            arguments.name_from(name), count, summarised, created, used, used + timedelta(days) if days else None
-        )
+        return Session(name_from(name), count, summarised, created, used, used + timedelta(days) if days else None)

@@ -6,7 +6,7 @@ import sqlite3
 from datetime import UTC, datetime
 
 from orgmem.search.analysis import query_terms
-from orgmem.tiers.sessions.arguments import name_from
+from orgmem.tiers.arguments import name_from
 from orgmem.tiers.sessions.compression import ASKERS, asks
 from orgmem.tiers.sessions.results import Turn
 

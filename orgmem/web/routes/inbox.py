@@ -4,8 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends
 
-from orgmem import NotFoundError
-from orgmem.tiers.inbox import InboxItem
+from orgmem import InboxItem, NotFoundError
 from orgmem.web import bodies, results
 from orgmem.web.access import Caller
 from orgmem.web.parameters import Id, Who, failures, writer
@@ -17,7 +16,7 @@ router = APIRouter(prefix="/inbox", tags=["Inbox"], dependencies=[Depends(writer
 @router.get("", response_model=results.Inbox)
 def list_inbox(caller: Who) -> Reply:
     """What waits, oldest first."""
-    return Reply({"items": [item.to_dict() for item in caller.memory.inbox.list() if _is_visible(caller, item)]})
+    return Reply({"items": [item.to_dict() for item in visible_items(caller)]})
 
 
 @router.post("", status_code=201, response_model=results.Offered)
@@ -48,6 +47,10 @@ def promote_inbox_item(
     """Make records of an item, or add evidence to those that it repeats."""
     done = caller.memory.inbox.promote(_item(caller, id).id, kind=how.type, tags=how.tags, private=how.private)
     return Reply({"id": done[0].id, "records": [one.to_dict() for one in done]})
+
+
+def visible_items(caller: Caller) -> list[InboxItem]:
+    return [item for item in caller.memory.inbox.list() if _is_visible(caller, item)]
 
 
 def _item(caller: Caller, id: str) -> InboxItem:

@@ -1,13 +1,15 @@
 """The store as a whole: who is asking, its figures, and the team's settings."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
 
-from orgmem import Memory, __version__
+from orgmem import Memory, StateError, __version__
 from orgmem.web import results
 from orgmem.web.parameters import WITH_ETAG, OptionalVersion, Reader, Who, Writer, failures, refusing_outdated
 from orgmem.web.replies import Reply, versioned
+from orgmem.web.routes.inbox import visible_items
 
 router = APIRouter(tags=["Project"])
 
@@ -26,10 +28,13 @@ async def get_me(caller: Who) -> Reply:
 
 
 @router.get("/stats", response_model=results.Stats)
-def get_stats(memory: Reader) -> Reply:
+def get_stats(caller: Who) -> Reply:
     """Counts, recurring failures, and the records that need attention: the disputed, then the most decayed."""
-    stats = memory.stats()
-    return Reply(stats | {"attention": _attention(memory, set(stats["stale"]), set(stats["disputed"]))})
+    stats = caller.memory.stats()
+    if caller.can_write and "inbox" not in stats:
+        with suppress(StateError):  # the team's figures do not depend on the host's own database
+            stats["inbox"] = len(visible_items(caller))
+    return Reply(stats | {"attention": _attention(caller.memory, set(stats["stale"]), set(stats["disputed"]))})
 
 
 @router.get("/settings", response_model=results.Settings, responses=WITH_ETAG)

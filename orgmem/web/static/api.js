@@ -1,6 +1,7 @@
 // The only way to the server.
 
 import { askForToken, token } from "./token.js";
+import { toast } from "./widgets.js";
 
 /** What GET /me said: the project's name, and what this token may do. */
 export const me = {};
@@ -24,6 +25,8 @@ export async function request(method, path, { query = {}, body, version, signal 
     const response = await fetch(`api${path}${search && `?${search}`}`, options).catch((error) => {
       throw signal?.aborted ? error : new ApiError("The server does not answer. Is orgmem serve still running?");
     });
+    const notices = method === "GET" ? [] : JSON.parse(response.headers.get("Orgmem-Notices") ?? "[]");
+    notices.slice(-3).forEach((notice) => toast(notice, "lasting"));
     if (response.status !== 401) return answerOf(response);
   }
 }

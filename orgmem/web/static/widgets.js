@@ -54,8 +54,10 @@ export function select(choices, value) {
 }
 
 export function toast(content, style = "") {
-  const element = h(`div.toast.${style}`, content);
-  fill(document.getElementById("toasts"), element);
+  const [toasts, element] = [document.getElementById("toasts"), h(`div.toast.${style}`, content)];
+  // The server's notices about a change come just before the page's own word on it, and must outlast that.
+  toasts.querySelectorAll(".toast:not(.lasting)").forEach((earlier) => earlier.remove());
+  toasts.append(element);
   setTimeout(() => element.remove(), TOAST_MILLISECONDS);
 }
 

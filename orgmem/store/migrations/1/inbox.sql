@@ -10,3 +10,9 @@ CREATE TABLE inbox_items (
     proposed_by TEXT NOT NULL DEFAULT '',
     error TEXT NOT NULL DEFAULT ''  -- why the last extraction failed
 );
+
+-- Failures whose item a person rejected. The hook does not offer them again.
+CREATE TABLE inbox_rejections (
+    fingerprint TEXT PRIMARY KEY,
+    rejected_at REAL NOT NULL
+) WITHOUT ROWID;
