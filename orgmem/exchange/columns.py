@@ -55,11 +55,14 @@ _BY_KIND = {
         "lastValidated": "lastvalidated date updated 日期",
     },
 }
+_LONGEST_HEADING = 300
 _ASIDE = re.compile(r"[(（\[].*?[)）\]]|[*:：?？#/]")
 
 
 def field_for(heading: str, kind: Kind) -> tuple[str, int] | None:
     """The field that a heading names, and its rank among the headings that could."""
+    if len(heading) > _LONGEST_HEADING:
+        return None
     return _fields(kind).get(fold(_ASIDE.sub("", heading)).rstrip("."))
 
 

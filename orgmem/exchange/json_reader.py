@@ -13,7 +13,8 @@ from orgmem.records.scalars import Unquoted
 
 # Marks the line of a repeated key, so that only the record around it is refused. No folded key holds a space.
 _REPEATED = "repeated key"
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
+# An unclosed string matches too, or every escaped quote in it would start another search to the end.
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _TOKEN = re.compile(rf"{_STRING}(?:\s*:)?|[][{{}},]")
 _COMMENT_OR_TRAILING_COMMA = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*[]}}])", re.DOTALL)
 _VALUE_START = re.compile(r"[^\s,]")

@@ -18,7 +18,9 @@ from orgmem.records.view import DERIVED
 from orgmem.store.decoding import decode
 
 _COMMENT = re.compile(r"(?:^|\s)#")
-_FIRST_KEY = re.compile(r"""(?:\s*(?:#.*|%.*|---.*)\n)*\s*(?:-\s+)?(?:\[?\s*\{\s*)?["']?([\w -]+)["']?\s*:(\s*\n)?""")
+_FIRST_KEY = re.compile(
+    r"""(?:\s*+(?:#.*|%.*|---.*)\n)*\s*+(?:-\s++)?(?:\[?\s*+\{\s*+)?["']?([\w -]++)["']?\s*+:(\s*\n)?"""
+)
 
 
 def add_text(
@@ -68,7 +70,7 @@ def _is_structured(text: str, kind: Kind) -> bool:
     ):
         return True
     return fold(opening[1]) in MODELS[kind.type].keys_by_fold() and (
-        len(re.findall(r"^\s*\w+:", text, re.MULTILINE)) > 1 or fold(opening[1]) in ("concept", "name", "event")
+        len(re.findall(r"^[^\S\n]*+\w++:", text, re.MULTILINE)) > 1 or fold(opening[1]) in ("concept", "name", "event")
     )
 
 

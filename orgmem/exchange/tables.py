@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -106,9 +107,7 @@ class _Table:
     def __init__(self, header: list[str], rows: list[_Row], path: str, source: str, episode_type: str) -> None:
         self._header, self._path, self._source, self._episode_type = header, path, source, episode_type
         self._columns = {kind: _columns_for(header, kind) for kind in KINDS}
-        self._day_first = [
-            _day_comes_first(row.cells[n] for row in rows if n < len(row.cells)) for n in range(len(header))
-        ]
+        self._day_first = cache(lambda n: _day_comes_first(row.cells[n] for row in rows if n < len(row.cells)))
         self._identities: Counter[str] = Counter()
 
     def document(self, row: _Row, kind: Kind) -> Document:
@@ -118,9 +117,12 @@ class _Table:
         stated = dict(zip(self._columns[kind], row.cells, strict=False)).get("type")
         kind = find_kind(stated) or kind
         data: dict[str, Any] = {"type": kind.type}
-        for column, (field, cell) in enumerate(zip(self._columns[kind], row.cells, strict=False)):
-            if field and cell.casefold() not in _NOTHING:
-                self._put(data, kind, field, _ESCAPED_FORMULA.sub("", cell), column)
+        cells = enumerate(zip(self._columns[kind], row.cells, strict=False))
+        filled = [(column, field, cell) for column, (field, cell) in cells if cell.casefold() not in _NOTHING]
+        # An "Event" or "Context" column must not take the place of the fields inside it.
+        parents = {field.rpartition(".")[0] for _, field, _ in filled}
+        for column, field, cell in filled:
+            self._put(data, kind, field + " (column)" * (field in parents), _ESCAPED_FORMULA.sub("", cell), column)
         if kind is EPISODE:
             data.setdefault("episodeType", self._episode_type)
         digest = _digest(json.dumps(data, sort_keys=True))
@@ -139,7 +141,7 @@ class _Table:
         elif field == "status" and not _is_one_of(cell, STATUSES):
             field = "state"  # "Resolved" is the incident's state, not the record's
         if field in DATE_FIELDS[kind.type]:
-            value = _date(cell, self._day_first[column])
+            value = _date(cell, self._day_first(column))
         elif cell[:1] in "[{" and field in ("steps", "evidence"):
             with suppress(ValueError, RecursionError):
                 value = json.loads(cell)
@@ -151,6 +153,8 @@ class _Table:
             target, key = data, field
         if isinstance(target.get(key), str) and isinstance(value, str):
             value = target[key] + (", " if key == "tags" else "\n\n") + value
+        elif isinstance(target.get(key), list) and isinstance(value, list):
+            value = target[key] + value
         target[key] = value
 
     def _id(self, data: dict[str, Any], kind: Kind) -> str:
@@ -159,7 +163,8 @@ class _Table:
         if own := _slug(str(data.get("id", ""))):
             return f"{prefix}-{own}-{_digest(self._source)[:5]}" if own.isdigit() else own
         parent, key = ("", *NAMING_FIELD[kind])[-2:]
-        identity = str([self._source, (data.get(parent, {}) if parent else data).get(key), data.get("timestamp")])
+        holder = data.get(parent, {}) if parent else data
+        identity = str([self._source, holder.get(key) if isinstance(holder, dict) else holder, data.get("timestamp")])
         self._identities[identity] += 1
         return f"{prefix}-{_digest(f'{identity}{self._identities[identity]}')}"
 
@@ -168,15 +173,16 @@ def _columns_for(header: Sequence[str], kind: Kind) -> list[str]:
     """A field for each column. Of two that could be one field the likelier is; no column's text is dropped."""
     found = [field_for(heading, kind) for heading in header]
     own_keys = MODELS[kind.type].keys_by_fold()
+    ranked = sorted(((match, column) for column, match in enumerate(found) if match), reverse=True)
+    likeliest = {field: column for (field, _), column in ranked}
     columns = []
     for column, (heading, match) in enumerate(zip(header, found, strict=True)):
-        rivals = [(other[1], n) for n, other in enumerate(found) if match and other and other[0] == match[0]]
-        if match and (min(rivals)[1] == column or match[0] in ("tags", "body")):
+        if match and (likeliest[match[0]] == column or match[0] in ("tags", "body")):
             columns.append(match[0])
         elif match and match[0] == ".".join(NAMING_FIELD[kind]):
             columns.append("body")
-        elif fold(heading.partition(".")[0]) in own_keys and not match:
-            columns.append(heading)
+        elif not match and fold(top := heading.partition(".")[0]) in own_keys:
+            columns.append(own_keys[fold(top)] + heading.removeprefix(top))
         else:
             columns.append(
                 heading.replace(".", " ").strip() + " (column)" * (fold(heading) in own_keys) or f"column {column + 1}"

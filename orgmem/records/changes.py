@@ -85,7 +85,7 @@ def _set(parent: Any, model: type[Model] | None, steps: list[str], value: Any, w
 
 def _key_in(parent: Any, model: type[Model] | None, step: str, where: Document, at: Place) -> str | int:
     if isinstance(parent, list):
-        if step.isascii() and step.isdigit() and int(step) < len(parent):
+        if step.isascii() and step.isdigit() and len(step) < 10 and int(step) < len(parent):
             return int(step)
         message = f"has {len(parent)} items, counted from 0; {step!r} is not one of them"
         raise InvalidRecordError([where.problem(message, at)])

@@ -16,6 +16,7 @@ DATE_FIELDS = {
     "procedural": ("lastValidated", "lastExecuted"),
 }
 
+_EARLIEST, _LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC)
 _CHINESE_DATE = re.compile(r"(\d{4})\s*年\s*(\d{1,2})\s*月\s*(\d{1,2})\s*[日号]?")
 _CHINESE_CLOCK = re.compile(r"(\d{1,2})\s*[时点]\s*(?:(\d{1,2})\s*分?)?\s*(?:(\d{1,2})\s*秒)?")
 _CHINESE_HALF_DAY = re.compile(r"(上午|下午|晚上)\s*([\d:]+)")
@@ -49,9 +50,10 @@ def parse_time(value: object) -> datetime:
             moment = datetime.fromisoformat(text)
         except ValueError:
             moment = _parse_loosely(text)
-    if not 1900 <= moment.year <= 2999:
-        raise ValueError(f"the year {moment.year} is out of range; write dates like 2026-02-18")
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if not _EARLIEST <= moment < _LATEST:
+        raise ValueError(f"the year {moment.year} is out of range (1900 to 2999, in UTC); write dates like 2026-02-18")
+    return moment.astimezone(UTC)
 
 
 def parse_bound(value: object, now: datetime, *, end: bool = False) -> datetime:

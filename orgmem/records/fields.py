@@ -36,7 +36,7 @@ def _prose(value: object) -> str:
     return _text(value)
 
 
-def as_list(value: object) -> object:
+def as_list(value: object) -> list[object]:
     """A lone value stands for a list of one; empty items are dropped."""
     items = value if isinstance(value, list | tuple | set | frozenset) else [value]
     return [item for item in items if item is not None and item != ""]

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from orgmem.errors import InvalidRecordError, Problem, did_you_mean
 from orgmem.records.document import Document, Place
-from orgmem.records.fields import Model
+from orgmem.records.fields import Model, as_list
 from orgmem.records.kinds import EPISODE, KINDS, KNOWLEDGE, PROCEDURE, Flat, Kind, find_kind, fold, kind_of
 from orgmem.records.models import MODELS, Episode
 from orgmem.records.signals import Signal
@@ -211,7 +211,8 @@ def _flatten(fields: Document, kind: Kind) -> dict[Any, Any]:
     if kind is not EPISODE:
         # A record that was read and is written back keeps the verdicts its confidence rests on.
         if isinstance(pending := _get(fields.data, "pendingevidence"), list) and pending:
-            data["evidence"] = [*data.get("evidence", ()), *pending]
+            key = next((key for key in data if fold(key) == "evidence"), "evidence")
+            data[key] = [*as_list(data.get(key)), *pending]
         return data
     for key, learning in list(data.items()):
         if fold(key) == "learning" and isinstance(learning, Mapping):

@@ -106,7 +106,7 @@ def _links_on(block: Block, line: str) -> list[str]:
 def _stated(page: Page, key: re.Pattern[str]) -> list[str]:
     references: list[str] = []
     for value in filterfalse(is_filler, page.stated(key)):
-        references += re.findall(r"[^\s()\[\]]+\.md", value) or _numbers(value) or [value]
+        references += re.findall(r"(?<![^\s()\[\]])[^\s()\[\]]+\.md", value) or _numbers(value) or [value]
     for section in page.named(key):
         for block in section.blocks[: section.extent]:
             references += block.links or _numbers(block.text)

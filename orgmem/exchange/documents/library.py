@@ -51,12 +51,13 @@ class Library:
         return successors
 
     def _ids(self, draft: Draft, references: list[str]) -> list[str]:
-        found = (self._numbered(draft, int(to)) if to.isdecimal() else self._linked(draft, to) for to in references)
+        found = (self._numbered(draft, to) if to.isdecimal() else self._linked(draft, to) for to in references)
         return list(dict.fromkeys(other.id for other in found if other and other.id != draft.id))
 
-    def _numbered(self, draft: Draft, number: int) -> Draft | None:
+    def _numbered(self, draft: Draft, number: str) -> Draft | None:
         """Each folder of decisions counts from 1, so a decision means one beside it."""
-        decisions = [other for other in self._by_number.get(number, ()) if other.kind == "decision"]
+        numbered = self._by_number.get(int(number), []) if len(number) < 10 else []
+        decisions = [other for other in numbered if other.kind == "decision"]
         if draft.kind == "decision":
             decisions = [other for other in decisions if other.page.path.parent == draft.page.path.parent]
         return decisions[0] if len(decisions) == 1 else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -83,13 +84,12 @@ def _rules(whole: Draft, earlier: list[Draft]) -> list[Draft]:
     words = [rule_words(Page(text, path)) for text in texts]
     kept = {at: earlier[old] for old, at in _paired(earlier, texts, words).items()}
     taken, drafts = {draft.id for draft in earlier}, []
+    repeats: Counter[str] = Counter()
     for at, text in enumerate(texts):
-        repeat = 0
-        while at not in kept and rule_id(path, words[at], repeat) in taken:
-            repeat += 1
-        draft = Draft(
-            kept[at].id if at in kept else rule_id(path, words[at], repeat), path, text, digest(text), whole.forced_kind
-        )
+        while at not in kept and rule_id(path, words[at], repeats[words[at]]) in taken:
+            repeats[words[at]] += 1
+        id = kept[at].id if at in kept else rule_id(path, words[at], repeats[words[at]])
+        draft = Draft(id, path, text, digest(text), whole.forced_kind)
         taken.add(draft.id)
         drafts.append(kept[at] if at in kept and _says_the_same(kept[at], draft) else draft)
     return drafts

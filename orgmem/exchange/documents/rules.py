@@ -11,7 +11,7 @@ from orgmem.exchange.documents.page import Page, clipped, folded, introduces, se
 from orgmem.records.kinds import Flat
 
 _SHORT = 60  # bytes; a shorter item needs its heading to make sense
-_INCLUDE = re.compile(r"(?:@\S+\s*)+")
+_INCLUDE = re.compile(r"(?:@\S++\s*+)++")
 _AVOID = re.compile(
     r"^\W*(?:avoid|避免)|anti.?patterns?|pitfalls?|gotchas?|common mistakes|反模式|常见错误|陷阱|踩坑", re.IGNORECASE
 )

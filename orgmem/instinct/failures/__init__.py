@@ -2,7 +2,7 @@
 
 from orgmem.instinct.failures.identity import fingerprint
 from orgmem.instinct.failures.junit import Counts, FailedTest, JUnitReport, read_junit
-from orgmem.instinct.failures.reader import LogReader, LogSummary, Signature, read_log
+from orgmem.instinct.failures.reader import LogReader, LogSummary, read_log
 
 __all__ = [
     "Counts",
@@ -10,7 +10,6 @@ __all__ = [
     "JUnitReport",
     "LogReader",
     "LogSummary",
-    "Signature",
     "fingerprint",
     "read_junit",
     "read_log",

@@ -20,8 +20,6 @@ from orgmem.instinct.failures.text import (
     with_newlines,
 )
 
-__all__ = ["LogReader", "LogSummary", "Signature", "read_log"]
-
 _BLOCK = 2 << 20
 _MOST_KEPT = 20_000
 _GZIP = b"\x1f\x8b"
