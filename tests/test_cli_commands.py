@@ -124,7 +124,12 @@ def test_changing_records(call):
         ("update ep-token --set tags", 2, "FIELD=VALUE"),
         ("add 'Deploy broke'", 2, "orgmem add episode"),
         ("add --description x", 2, "Name the kind"),
-        ("add episode x --step y", 2, "orgmem add procedure"),
+        ("add episode x --step y", 2, "--step is for the kind procedure"),
+        ("update kn-secrets --root-cause x", 2, "--root-cause is for the kind episode"),
+        ("update ep-token", 2, "Say what to change"),
+        ("update ep-token --type constraint", 1, "not one of failure"),
+        ("list --type failur", 2, "did you mean 'failure'"),
+        ("list --type failure --episode-type success", 2, "Give either"),
         ("add episode x --tag", 2, "needs a value"),
         ("query x --limt 3", 2, "--limit"),
         ("list --since junk", 2, "not a date"),
@@ -141,6 +146,52 @@ def test_a_mistake_is_explained_and_changes_nothing(call, filled, line, code, me
     out, err = call(line, code)
     assert (out, sources(filled)) == ("", before)
     assert message in err
+
+
+def test_update_takes_the_options_of_add(call):
+    call("update ep-token --root-cause 'A stale key' --type failure -t auth --path 'src/**' --agent ana")
+    record = call("show ep-token --json")
+    assert (record["learning"]["rootCause"], record["episodeType"]) == ("A stale key", "failure")
+    assert (record["tags"], record["paths"], record["context"]["agents"]) == (["jwt", "auth"], ["src/**"], ["ana"])
+    call("update ep-token --root-cause ''")
+    assert not call("show ep-token --json")["learning"].get("rootCause")
+    call("update kn-secrets --guard old --set guard.paths=src")
+    call("update kn-secrets --guard new")
+    assert call("show kn-secrets --json")["guard"] == {"pattern": "new", "paths": ["src"]}
+    call("add procedure Release --id pr-release --step Test")
+    call("update pr-release --step Tag")
+    assert [(one["step"], one["action"]) for one in call("show pr --json")["steps"]] == [(1, "Test"), (2, "Tag")]
+
+
+def test_type_finds_what_it_added(call):
+    for kind, type in (("episode", "failure"), ("knowledge", "constraint")):
+        id = call(f"add {kind} The disk is small --type {type} --json")["id"]
+        assert ids(call(f"list --type {type} --json")) == ids(call(f"query disk --type {type}s --json")) == [id]
+        assert re.search(rf"ID +TYPE.*\n{id} +{type}", call(f"list --type {type}")[0])
+
+
+def test_a_limit_of_zero_is_none(call):
+    for number in range(12):
+        call(f"add knowledge Pool rule {number} --path pool.py")
+    assert len(call("advise --path pool.py -n 0 --json")["advice"]) == 12
+    assert [call(f"context pool -n {limit}")[0].count("Pool rule") for limit in (2, 0)] == [2, 12]
+
+
+def test_an_empty_answer_says_why(folder):
+    folder.run("init")
+    (folder.root / "index.rst").write_text("Title")
+    assert "reads Markdown" in folder.run("import", ".").stderr
+    assert "The memory is empty" in folder.run("list").stderr
+
+
+def test_capture_leaves_a_command_its_own_options(filled):
+    code = "import sys; print(sys.argv[1:])"
+    assert filled.run("capture", "--job", "x", sys.executable, "-c", code, "--json").stdout == "['--json']\n"
+
+
+def test_a_recorded_log_is_shown_unwrapped(call):
+    line = "FAILED " + "tests/deep/" * 12
+    assert line in call("show " + call(f"add episode Red --fingerprint f --body '{line}' --json")["id"])[0]
 
 
 def test_text_may_start_with_a_dash(call):

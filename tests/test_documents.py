@@ -281,7 +281,7 @@ def test_a_forced_kind_keeps_the_id_and_is_remembered(project, memory):
     memory.import_files(file)
     id = one(project)["id"]
     memory.update(id, {"tags": ["ops"]})
-    project.run("import", file, "--as", "procedure")
+    project.run("import", file, "--type", "procedure")
     assert counts(memory.import_files(file)) == (0, 0, 1)
     assert (one(project)["id"], one(project)["type"], one(project)["tags"]) == (id, "procedural", ["runbook", "ops"])
 

@@ -29,7 +29,7 @@ def project(project):
 def test_text_waits_outside_git_and_search_and_is_one_item(project, memory):
     assert memory.inbox.list() == []
     assert not (data_folder(project.root) / "state.db").exists()
-    id = project.json("inbox", "add", FAILURE, "--by", "standup")["id"]
+    id = project.json("inbox", "add", FAILURE, "--source", "standup")["id"]
     assert project.json("inbox", "add", "-", input=FAILURE + "\n")["id"] == id
     [item] = project.json("inbox", "list")["items"]
     assert (item["text"], item["origin"], item["seen"], item["proposals"]) == (FAILURE, {"by": "standup"}, 2, [])

@@ -9,7 +9,7 @@ import typer
 
 from orgmem import InvalidQueryError
 from orgmem.cli import terminal
-from orgmem.cli.options import Json, Root, open_memory, option, project_paths
+from orgmem.cli.options import NO_LIMIT, Json, Limit, Root, open_memory, option, project_paths
 from orgmem.instinct.brief import DEFAULT_BUDGET, MIN_BUDGET, brief
 
 
@@ -26,13 +26,13 @@ def advise(
         str | None, option("--base", metavar="REV", help="The whole change since the merge base with REV.")
     ] = None,
     diff_file: Annotated[
-        str | None, option("--diff-file", metavar="FILE", help="A unified diff; - reads standard input.")
+        str | None, option("--diff-file", metavar="FILE", help="A unified diff; - reads stdin.")
     ] = None,
     org: Annotated[bool, option("--org", help="Add the lessons of the organisation's other repositories.")] = False,
     strict: Annotated[bool, option("--strict", help="Exit 1 if a guard flags an added line.")] = False,
-    limit: Annotated[int, typer.Option("--limit", "-n", metavar="N", min=0, help="The most records to give.")] = 10,
+    limit: Limit = 10,
     budget: Annotated[
-        int, typer.Option("--budget", metavar="N", min=MIN_BUDGET, help="The most characters in the brief.")
+        int, typer.Option("--max-chars", metavar="N", min=MIN_BUDGET, help="The most characters in the brief.")
     ] = DEFAULT_BUDGET,
     markdown: Annotated[bool, option("--markdown", help="Print Markdown, for a pull request or an agent.")] = False,
     as_json: Json = False,
@@ -57,7 +57,9 @@ def advise(
     elif strict:
         terminal.warn("Guards check added lines, so --strict needs --diff, --base or --diff-file.")
     adviser = memory.org if org else memory
-    advice = adviser.advise(" ".join(words or ()), paths=project_paths(memory, paths), diff=change, limit=limit)
+    advice = adviser.advise(
+        " ".join(words or ()), paths=project_paths(memory, paths), diff=change, limit=limit or NO_LIMIT
+    )
     if as_json:
         terminal.print_json(advice.to_dict())
     else:

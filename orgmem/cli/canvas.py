@@ -72,9 +72,12 @@ class Canvas:
         else:
             self.paragraph(content, lead.padded(label_width))
 
-    def table(self, header: Sequence[str], rows: Sequence[Sequence[Text]], *, right: Sequence[int] = ()) -> None:
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[Text | str]], *, right: Sequence[int] = ()) -> None:
         """Aligned columns. Only the last is cut short, so that ids stay whole."""
-        cells = [[text(title, "dim") for title in header], *rows]
+        cells = [
+            [text(title, "dim") for title in header],
+            *([text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows),
+        ]
         widths = [max(row[column].width for row in cells) for column in range(len(header) - 1)]
         room = self.width - sum(widths) - 2 * len(widths)
         for *row, last in cells:
@@ -98,6 +101,12 @@ class Canvas:
             from rich.style import Style
 
             print("".join(Style.parse(style).render(run) if style else run for run, style in whole.runs()))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Text | str]], *, right: Sequence[int] = ()) -> None:
+    canvas = Canvas()
+    canvas.table(header, rows, right=right)
+    canvas.print()
 
 
 def _breaks(line: str, room: int) -> list[int]:

@@ -1,12 +1,14 @@
 """Commands that change a record: edit, update, link, supersede and delete."""
 
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from orgmem import InvalidQueryError
 from orgmem.cli import terminal
-from orgmem.cli.options import Id, Json, Root, assignments, id_argument, open_memory, option
+from orgmem.cli.field_options import fields_from, with_field_options
+from orgmem.cli.options import Id, Json, Root, Settings, assignments, id_argument, open_memory, option
 
 
 def edit(context: typer.Context, id: Id, as_json: Json = False, root: Root = None) -> None:
@@ -27,28 +29,22 @@ def edit(context: typer.Context, id: Id, as_json: Json = False, root: Root = Non
     terminal.report({"path": file.path, "changed": changed}, f"Saved {file.path}" if changed else "No change.", as_json)
 
 
+# `evidence` weighs an episode; an id and a source say where a record came from.
+@with_field_options(without=("--evidence", "--id", "--source"))
 def update(
-    context: typer.Context,
-    id: Id,
-    settings: Annotated[
-        list[str],
-        option(
-            "--set",
-            metavar="FIELD=VALUE",
-            help="Repeatable. An empty value removes the field; += and -= change a list.",
-        ),
-    ],
-    as_json: Json = False,
-    root: Root = None,
+    context: typer.Context, id: Id, *, settings: Settings = None, as_json: Json = False, root: Root = None, **flags: Any
 ) -> None:
-    """Change some fields of a record, keeping its comments.
+    """Change some fields of a record, keeping its comments. The options are those of `add`; lists gain items.
 
-    Example: orgmem update ep-20260218-003 --set status=archived --set tags+=jwt
+    Example: orgmem update ep-20260218-003 --root-cause "A stale key" -t jwt
     """
     memory = open_memory(context)
-    id = memory.find(id).id
+    hit = memory.find(id)
+    id, changes = hit.id, fields_from(flags, memory, hit.kind) | assignments(settings)
+    if not changes:
+        raise InvalidQueryError(f"Say what to change, as with --tag or --set FIELD=VALUE, or use `orgmem edit {id}`.")
     before = memory.read_file(id)
-    memory.update(id, assignments(settings))
+    memory.update(id, changes)
     after = memory.read_file(id)
     changed = after.version != before.version
     terminal.report(

@@ -42,7 +42,7 @@ PANELS = {
         "history": Listed("versions.history", "Show who changed what in a record"),
         "graph": Listed("graphing.graph", "Draw the links as Mermaid or DOT"),
         "stats": Listed("upkeep.stats", "Count records, recurring failures and open questions"),
-        "serve": Listed("web.serve", "Serve the web page and the REST API"),
+        "serve": Listed("serving.serve", "Serve the web page and the REST API"),
     },
     "Share": {
         "event": Listed("events.event", "Record a failure, a success or a deployment"),

@@ -1,12 +1,13 @@
 """The command that gathers what an agent should know about a topic."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from orgmem.cli import terminal
-from orgmem.cli.options import Json, Root, open_memory, option
+from orgmem.cli.free_text import given_text
+from orgmem.cli.options import NO_LIMIT, Json, Root, open_memory, option
+from orgmem.search.query import MAX_QUERY_CHARACTERS
 
 
 def context(
@@ -18,7 +19,9 @@ def context(
     session: Annotated[str | None, option("--session", metavar="NAME", help="Include this conversation.")] = None,
     group: Annotated[str | None, option("--group", metavar="NAME", help="Whose working memory to use.")] = None,
     budget: Annotated[int, typer.Option("--budget", metavar="TOKENS", help="At most this many tokens.")] = 2_000,
-    max_results: Annotated[int, typer.Option("--max-results", metavar="N", help="At most this many records.")] = 5,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many records; 0 for all.")
+    ] = 5,
     days: Annotated[int | None, option("--days", metavar="N", help="Only records of the last N days.")] = None,
     threshold: Annotated[
         float,
@@ -37,9 +40,15 @@ def context(
 
     Example: orgmem context "database migration" --session deploy --budget 1000
     """
-    topic = sys.stdin.buffer.read(1_000_000).decode("utf-8-sig", "replace") if words == ["-"] else " ".join(words)
+    topic = given_text(words, MAX_QUERY_CHARACTERS)
     block = open_memory(context).context(
-        topic, session=session, group=group, budget=budget, max_results=max_results, days=days, threshold=threshold
+        topic,
+        session=session,
+        group=group,
+        budget=budget,
+        max_results=limit or NO_LIMIT,
+        days=days,
+        threshold=threshold,
     )
     if as_json:
         terminal.print_json(block.to_dict())

@@ -75,7 +75,8 @@ def _all_rows(report: EventReport) -> Iterator[tuple[str, str]]:
     yield "Flaky", "It has also passed with no change to the code." * report.flaky
     for pointer in report.pointers:
         runnable = f" (orgmem run {pointer.id})" if pointer.role in ("runbook", "proposed") else f" ({pointer.id})"
-        yield _ROLES[pointer.role], pointer.title + runnable + (f": {pointer.detail}" if pointer.detail else "")
+        title = "The same error" if pointer.title == report.title else pointer.title
+        yield _ROLES[pointer.role], title + runnable + (f": {pointer.detail}" if pointer.detail else "")
     for tip in report.elsewhere:
         lesson = "".join(f" {line}" for line in tip.lesson)
         yield (
@@ -92,7 +93,7 @@ def _all_rows(report: EventReport) -> Iterator[tuple[str, str]]:
     if report.outcome != "success" or report.written or report.seen:
         yield "Note", report.note
     if report.outcome == "failure" and report.written and not report.after_lesson:
-        yield "Next", f"Once you know why: orgmem update {report.episode} --set learning.rootCause=…"
+        yield "Next", f"Once you know why: orgmem update {report.episode} --root-cause …"
 
 
 def _some(items: list[str]) -> str:

@@ -18,7 +18,12 @@ def import_files(
     context: typer.Context,
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.", show_default=False)],
     kind: Annotated[
-        str | None, option("--as", metavar="WHAT", help="decision, failure, learning, knowledge, procedure or rules.")
+        str | None,
+        option(
+            "--type",
+            metavar="NAME",
+            help="Instead of a guess: decision, failure, learning, knowledge, procedure or rules.",
+        ),
     ] = None,
     dry_run: Annotated[bool, option("--dry-run", help="Count what would happen, and write nothing.")] = False,
     as_json: Json = False,
@@ -32,14 +37,15 @@ def import_files(
     for skipped in report.skipped:
         terminal.note(f"Skipped {skipped.path}{f':{skipped.line}' if skipped.line else ''}: {skipped.reason}")
     summary = f"{report.added:,} added, {report.updated:,} updated, {report.unchanged:,} unchanged"
-    summary += f", {len(report.skipped):,} skipped" + f"; {terminal.count(report.signals, 'signal')}" * bool(
-        report.signals
-    )
+    summary += f", {len(report.skipped):,} skipped"
+    summary += f"; {terminal.count(report.signals, 'signal')}" if report.signals else ""
     terminal.report(report.to_dict(), summary + " (dry run)" * dry_run, as_json)
     if report.added + report.updated > 50 and not dry_run:
         terminal.note("Keywords find them now. Run `orgmem reindex` to find them all by meaning too.")
-    if report.skipped and not (report.added or report.updated or report.unchanged or report.signals):
-        raise typer.Exit(1)
+    if not (report.added or report.updated or report.unchanged or report.signals):
+        if report.skipped:
+            raise typer.Exit(1)
+        terminal.note("Found nothing to import. orgmem reads Markdown, YAML, JSON, JSON Lines, CSV and TSV files.")
 
 
 def export(

@@ -1,7 +1,6 @@
 """Commands that read: query, list, show and related."""
 
 import re
-import sys
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -9,14 +8,20 @@ import typer
 
 from orgmem import InvalidQueryError, Memory, MemoryResult, OrgmemError
 from orgmem.cli import terminal
-from orgmem.cli.options import Id, Json, Root, open_memory, option, project_paths
+from orgmem.cli.free_text import given_text
+from orgmem.cli.options import Id, Json, Limit, Root, open_memory, option, project_paths
+from orgmem.records.kinds import CATEGORIES, EPISODE_TYPES, KINDS, choose, find_kind
+from orgmem.search.query import MAX_QUERY_CHARACTERS
 
 
 def _filter(*names: str, help: str, metavar: str | None = None) -> Any:
     return option(*names, help=help, metavar=metavar, panel="Filters")
 
 
-Type = Annotated[str | None, _filter("--type", metavar="KIND", help="episode, knowledge, procedure or all.")]
+Type = Annotated[
+    str | None,
+    _filter("--type", metavar="KIND|TYPE", help="episode, knowledge, procedure or all; or a type, such as failure."),
+]
 Tags = Annotated[
     list[str] | None, _filter("--tag", "-t", metavar="TAG", help="Has any of these tags; more come first.")
 ]
@@ -35,7 +40,6 @@ Status = Annotated[
     str | None, _filter("--status", metavar="NAME", help="active (default), superseded, archived or all.")
 ]
 Sort = Annotated[str | None, option("--sort", metavar="BY", help="relevance, recency or confidence.")]
-Limit = Annotated[int, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many; 0 for all.")]
 
 _NOT_QUERY_FIELDS = ("words", "situation", "explain", "org", "history", "clear_history", "as_json", "root")
 # A shell pastes a completion unquoted, so only words that mean nothing to it are offered.
@@ -108,7 +112,7 @@ def query(
 
     Example: orgmem query "token rejected after deploy" --tag jwt
     """
-    text = sys.stdin.buffer.read(1_000_000).decode("utf-8-sig", "replace") if words == ["-"] else " ".join(words or ())
+    text = given_text(words, MAX_QUERY_CHARACTERS) if words else ""
     memory = open_memory(context)
     if clear_history:
         if text:
@@ -150,16 +154,19 @@ def list_records(
 ) -> None:
     """List records, newest first.
 
-    Example: orgmem list --episode-type failure --since 30d
+    Example: orgmem list --type failure --since 30d
     """
-    result = _search(open_memory(context), context, type=type or "all")  # preferences are for `query` alone
+    memory = open_memory(context)
+    result = _search(memory, context, type=type or "all")  # preferences are for `query` alone
     if as_json:
         terminal.print_json(result.to_dict())
     elif _has_hits(result):
-        from orgmem.cli.render import print_table
+        from orgmem.cli.render import print_list
 
-        print_table(result)
+        print_list(result)
         _note_the_rest(result)
+    else:
+        _suggest(memory, "")
 
 
 def show(
@@ -213,12 +220,32 @@ def _search(memory: Memory, command: typer.Context, /, **more: Any) -> MemoryRes
     if (limit := fields.pop("limit")) is not None:
         fields["limit"] = limit or None
     searched = memory.org if command.params.get("org") else memory
-    return searched.query(fields | {"paths": project_paths(memory, fields["paths"])} | more)
+    fields |= {"paths": project_paths(memory, fields["paths"]), **more}
+    return searched.query(fields | _narrowed_type(fields))
+
+
+def _narrowed_type(fields: dict[str, Any]) -> dict[str, str]:
+    """`--type` also takes what `add --type` does, and the TYPE column shows."""
+    if not fields["type"] or find_kind(fields["type"]):
+        return {}
+    try:
+        word = choose(fields["type"], (*(kind.name for kind in KINDS), "all", *EPISODE_TYPES, *CATEGORIES))
+    except ValueError as error:
+        raise InvalidQueryError(f"type: {error}.") from None
+    if word not in (*EPISODE_TYPES, *CATEGORIES):
+        return {}
+    kind, field = ("episode", "episode_type") if word in EPISODE_TYPES else ("knowledge", "category")
+    if fields[field]:
+        raise InvalidQueryError(f"Give either --type {word} or --{field.replace('_', '-')}.")
+    return {"type": kind, field: word}
 
 
 def _suggest(memory: Memory, text: str) -> None:
+    if not memory.ids():
+        terminal.note("The memory is empty. Fill it with `orgmem add` or `orgmem import`.")
+        return
     with suppress(OrgmemError):  # the query has named the database's fault already
-        if similar := memory.queries.suggest(text):
+        if text and (similar := memory.queries.suggest(text)):
             terminal.note("\n  ".join(["Earlier questions that found something:", *(one.text for one in similar)]))
 
 
@@ -227,20 +254,14 @@ def _print_history(memory: Memory, prefix: str, limit: int | None, as_json: bool
     if as_json or not past:
         terminal.report({"queries": [one.to_dict() for one in past]}, "No past questions.", as_json)
         return
-    from orgmem.cli.canvas import Canvas, text
+    from orgmem.cli.canvas import print_table
+    from orgmem.cli.times import age
 
-    canvas = Canvas()
     rows = [
-        [
-            text(f"{one.times:,}"),
-            text("" if one.total_found is None else f"{one.total_found:,}"),
-            text(f"{one.asked_at:%Y-%m-%d}", "dim"),
-            text(one.text),
-        ]
+        (f"{one.times:,}", "" if one.total_found is None else f"{one.total_found:,}", age(one.asked_at), one.text)
         for one in past
     ]
-    canvas.table(("TIMES", "FOUND", "LAST", "QUESTION"), rows, right=(0, 1))
-    canvas.print()
+    print_table(("TIMES", "FOUND", "AGE", "QUESTION"), rows, right=(0, 1, 2))
 
 
 def _has_hits(result: MemoryResult) -> bool:

@@ -46,21 +46,14 @@ def forget(
 
 
 def _print_records(plan: "Forgetting") -> None:
-    from orgmem.cli.canvas import Canvas, text
+    from orgmem.cli.canvas import print_table, text
+    from orgmem.cli.times import age
 
-    canvas = Canvas()
     rows = [
-        [
-            text(record.id, "cyan"),
-            text(f"{record.date:%Y-%m-%d}" if record.date else ""),
-            text(f"{record.uses:,}"),
-            text(f"{record.confidence:.2f}"),
-            text(record.title),
-        ]
-        for record in plan.records
+        (text(one.id, "cyan"), f"{one.uses:,}", f"{one.confidence:.2f}", age(one.date), one.title)
+        for one in plan.records
     ]
-    canvas.table(("ID", "DATE", "USES", "CONF", "TITLE"), rows, right=(2,))
-    canvas.print()
+    print_table(("ID", "USES", "CONF", "AGE", "TITLE"), rows, right=(1, 3))
     share = f"{len(plan.records):,} of {count(plan.active, 'active record')} ({plan.policy} first)"
     terminal.note(f"\nArchived {share}." if plan.applied else f"\nWould archive {share}. Add --apply to do it.")
     terminal.note("Archived files stay: `orgmem list --status archived` shows them.")

@@ -1,11 +1,13 @@
-"""Commands whose text may start with a dash, as error messages and compiler flags do."""
+"""A command's text: words, which may start with a dash as error messages and compiler flags do, or stdin."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from typer.core import TyperOption
 
+from orgmem.cli import terminal
 from orgmem.cli.helptext import Command
 from orgmem.errors import InvalidQueryError, did_you_mean
 
@@ -18,6 +20,17 @@ class FreeTextCommand(Command):
             options = (option for option in self.get_params(ctx) if isinstance(option, TyperOption))
             args = _text_last(args, {name: not option.is_flag for option in options for name in option.opts})
         return super().parse_args(ctx, args)
+
+
+def given_text(words: list[str] | None, longest: int) -> str:
+    """The words; with `-` or none, stdin, of which no more is read than `longest` characters could take."""
+    if words and words != ["-"]:
+        return " ".join(words)
+    if not words and terminal.is_interactive():
+        raise InvalidQueryError("Give the text, or - to read it from stdin.")
+    if len(data := sys.stdin.buffer.read(4 * longest + 1)) > 4 * longest:
+        raise InvalidQueryError(f"The input is longer than the limit of {longest:,} characters.")
+    return data.decode("utf-8-sig", "replace").rstrip("\r\n")
 
 
 def _text_last(arguments: Iterable[str], takes_value: Mapping[str, bool]) -> list[str]:

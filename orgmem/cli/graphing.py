@@ -6,7 +6,7 @@ import typer
 
 from orgmem import InvalidQueryError
 from orgmem.cli import terminal
-from orgmem.cli.options import Json, Root, id_argument, open_memory, option
+from orgmem.cli.options import Json, Limit, Root, id_argument, open_memory, option
 
 
 def graph(
@@ -17,9 +17,7 @@ def graph(
     tags: Annotated[
         list[str] | None, option("--tag", "-t", metavar="TAG", help="Records with this tag, and their neighbours.")
     ] = None,
-    limit: Annotated[
-        int, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many; 0 for all.")
-    ] = 100,
+    limit: Limit = 100,
     private: Annotated[bool, option("--private", help="Include your private records.")] = False,
     as_json: Json = False,
     root: Root = None,
@@ -29,7 +27,7 @@ def graph(
     Example: orgmem graph ep-20260218-003 --format dot
     """
     if format.lower() not in ("mermaid", "dot"):
-        raise InvalidQueryError(f"--format takes mermaid or dot, not {format!r}.")
+        raise InvalidQueryError(f"format: {format!r} is not one of mermaid, dot.")
     drawn = open_memory(context).graph(id, depth=depth, tags=tags or (), limit=limit or None, private=private)
     text = drawn.to_dot() if format.lower() == "dot" else drawn.to_mermaid()
     terminal.report(drawn.to_dict(), text.rstrip(), as_json)

@@ -12,6 +12,11 @@ _Row = tuple[str, str, str]  # section, term, meaning
 
 
 class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # As with `env` or `time`, all that follows a wrapped command's name is that command's own.
+        ctx.allow_interspersed_args = not any(str(one.metavar).startswith("-- ") for one in self.params)
+        return super().parse_args(ctx, args)
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         words = [str(argument.metavar) for argument in self.params if isinstance(argument, TyperArgument)]
         formatter.write_usage(ctx.command_path, " ".join([*words, "[OPTIONS]"]))

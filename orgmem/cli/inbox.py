@@ -3,12 +3,12 @@
 Example: orgmem inbox add "The deploy failed because the region was not set"
 """
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orgmem.cli import terminal
+from orgmem.cli.free_text import given_text
 from orgmem.cli.options import Json, Root, open_memory, option
 from orgmem.errors import InvalidQueryError, NotFoundError, OrgmemError
 
@@ -36,7 +36,7 @@ def add(
     context: typer.Context,
     words: Words = None,
     session: Annotated[str | None, option("--session", metavar="NAME", help="Take this conversation.")] = None,
-    by: Annotated[str | None, option("--by", metavar="WHO", help="Who or what it comes from.")] = None,
+    source: Annotated[str | None, option("--source", metavar="WHO", help="Who or what it comes from.")] = None,
     url: Annotated[str | None, option("--url", metavar="URL", help="Where it comes from.")] = None,
     as_json: Json = False,
     root: Root = None,
@@ -49,7 +49,7 @@ def add(
 
     if words and session is not None:
         raise InvalidQueryError("Give text or --session, not both.")
-    inbox, origin = open_memory(context).inbox, {"by": by or "", "url": url or ""}
+    inbox, origin = open_memory(context).inbox, {"by": source or "", "url": url or ""}
     if session is None:
         item = inbox.add(given_text(words, MAX_CHARACTERS), origin=origin)
     else:
@@ -70,9 +70,9 @@ def list_items(context: typer.Context, as_json: Json = False, root: Root = None)
         from orgmem.cli.inbox_view import print_items
 
         print_items(items)
-        terminal.note("To go through them: orgmem inbox review")
+        terminal.note("\nTo go through them: orgmem inbox review")
     else:
-        terminal.note("The inbox is empty.")
+        terminal.say("The inbox is empty.")
 
 
 def show(context: typer.Context, id: Annotated[str, _ID], as_json: Json = False, root: Root = None) -> None:
@@ -159,18 +159,9 @@ def extract(
     if as_json:
         terminal.print_json({"items": done, "failed": failed})
     elif not waiting:
-        terminal.note("Nothing waits for extraction.")
+        terminal.say("Nothing waits for extraction.")
     if failed:
         raise typer.Exit(1)
-
-
-def given_text(words: list[str] | None, longest: int) -> str:
-    """The words, or as much of stdin as shows whether it is past the limit."""
-    if words and words != ["-"]:
-        return " ".join(words)
-    if not words and terminal.is_interactive():
-        raise InvalidQueryError("Give the text, or - to read it from stdin.")
-    return sys.stdin.buffer.read(4 * longest + 8).decode("utf-8-sig", errors="replace")
 
 
 def report_promoted(done: "list[Promoted]", as_json: bool) -> None:

@@ -25,7 +25,7 @@ _KEYS = {"p": "promote", "v": "private", "e": "edit", "r": "reject", "s": "skip"
 def walk(inbox: Inbox, report: Callable[[list[Promoted]], None]) -> None:
     waiting = [item.id for item in inbox.list()]
     if not waiting:
-        terminal.note("The inbox is empty.")
+        terminal.say("The inbox is empty.")
         return
     if not terminal.is_interactive():
         raise InvalidQueryError("A review needs a terminal. Without one, use `orgmem inbox promote` and `reject`.")

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from typing import Any
 
-from orgmem.cli.canvas import Canvas, text
-from orgmem.cli.render import labelled_fields, short_age
+from orgmem.cli.canvas import Canvas, print_table, text
+from orgmem.cli.render import labelled_fields
+from orgmem.cli.times import age, ago
 from orgmem.instinct.gist import one_line
 from orgmem.records.kinds import kind_of, subtype_of
 from orgmem.records.text import title_of
@@ -19,25 +19,22 @@ _USUAL = {"confidence": 0.8, "status": "active", "pinned": False, "version": "1.
 
 
 def print_items(items: Sequence[InboxItem]) -> None:
-    canvas = Canvas()
     rows = [
-        [
+        (
             text(item.id, "cyan"),
-            text(_age(item)),
-            text(one_line(item.origin.get("by") or item.origin.get("session", "-"), 14)),
+            age(item.created_at),
+            one_line(item.origin.get("by") or item.origin.get("session", "-"), 14),
             text("failed", "red") if item.error else text("proposed" if item.proposals else "raw"),
-            text(one_line(item.text)),
-        ]
+            one_line(item.text),
+        )
         for item in items
     ]
-    canvas.table(("ID", "AGE", "FROM", "STATE", "TEXT"), rows, right=(1,))
-    canvas.print()
+    print_table(("ID", "AGE", "SOURCE", "STATE", "TEXT"), rows, right=(1,))
 
 
 def print_item(item: InboxItem, proposals: Sequence[Mapping[str, Any]], *, place: str = "") -> None:
     """With its `place` in a review, the raw text is cut short; what would be written never is."""
-    canvas, age = Canvas(), _age(item)
-    facts = [age if age == "today" else f"{age} ago"]
+    canvas, facts = Canvas(), [ago(item.created_at)]
     facts += [f"{key} {one_line(value, 60)}" for key, value in item.origin.items() if key != "fingerprint"]
     facts += [f"offered {item.seen} times"] * (item.seen > 1)
     canvas.row([*[text(place, "bold")] * bool(place), text(item.id, "cyan"), *(text(fact, "dim") for fact in facts)])
@@ -74,7 +71,3 @@ def _described(proposal: Mapping[str, Any]) -> tuple[str, list[tuple[str, str]]]
 
 def _shown(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) if value else "(nothing)"
-
-
-def _age(item: InboxItem) -> str:
-    return short_age((datetime.now(UTC) - item.created_at).total_seconds() / 86400)

@@ -13,7 +13,7 @@ import typer
 from orgmem import InvalidQueryError
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, open_memory, option
-from orgmem.records.dates import format_time
+from orgmem.cli.times import local_time
 from orgmem.tiers.key_values import DEFAULT_NAMESPACE, MAX_VALUE_BYTES
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help="Any text.", show_default=False)]
@@ -38,7 +38,7 @@ def set_value(
     """
     typed = _piped() if words == ["-"] else " ".join(words)
     entry = open_memory(context).kv.set(key, typed if as_text else _parsed(typed), namespace=namespace, ttl=ttl)
-    until = f", until {format_time(entry.expires_at)}" if entry.expires_at else ""
+    until = f", until {local_time(entry.expires_at)}" if entry.expires_at else ""
     terminal.report(entry.to_dict(), f"Set {key} in {namespace}{until}.", as_json)
 
 
@@ -71,20 +71,18 @@ def list_values(
     if as_json or not entries:
         terminal.report({"entries": [entry.to_dict() for entry in entries]}, "No entries.", as_json)
         return
-    from orgmem.cli.canvas import Canvas, text
+    from orgmem.cli.canvas import print_table, text
 
-    canvas = Canvas()
     rows = [
         [
             text(" ".join(entry.namespace.splitlines())),
             text(" ".join(entry.key.splitlines()), "cyan"),
-            text(format_time(entry.expires_at) if entry.expires_at else "never", "dim"),
+            text(local_time(entry.expires_at) if entry.expires_at else "never", "dim"),
             text(json.dumps(entry.value, ensure_ascii=False)[:200]),
         ]
         for entry in entries
     ]
-    canvas.table(("NAMESPACE", "KEY", "EXPIRES", "VALUE"), rows)
-    canvas.print()
+    print_table(("NAMESPACE", "KEY", "EXPIRES", "VALUE"), rows)
 
 
 def delete_value(

@@ -10,13 +10,19 @@ import typer
 
 from orgmem import InvalidQueryError, Memory, OrgmemError
 from orgmem.cli.terminal import TerminalReporter
-from orgmem.records.kinds import KINDS
+from orgmem.records.kinds import CATEGORIES, EPISODE_TYPES, KINDS
+
+NO_LIMIT = 10**9  # what `--limit 0` is to a method that wants a number
+
+
+def given_root(context: typer.Context) -> str | None:
+    """`--root` may stand before or after the command."""
+    return context.params.get("root") or context.find_root().params.get("root")
 
 
 def open_memory(context: typer.Context, *, create: bool = False) -> Memory:
-    """The store named by `--root`, before or after the command, else the nearest one."""
-    root = context.params.get("root") or context.find_root().params.get("root")
-    reporter = TerminalReporter()
+    """The store named by `--root`, else the nearest one."""
+    root, reporter = given_root(context), TerminalReporter()
     context.call_on_close(reporter.finish)
     memory = Memory.open(root, create=create, search_parents=not root, reporter=reporter)
     context.call_on_close(memory.close)
@@ -34,20 +40,32 @@ def complete_kind() -> list[str]:
     return [kind.name for kind in KINDS]
 
 
+def _complete_type() -> list[str]:
+    return [*EPISODE_TYPES, *CATEGORIES]
+
+
+_COMPLETIONS: dict[str | None, Any] = {
+    "ID": _complete_id,
+    "EPISODE": _complete_id,
+    "KIND": complete_kind,
+    "TYPE": _complete_type,
+    "KIND|TYPE": lambda: [*complete_kind(), *_complete_type()],
+}
+
+
 def id_argument(metavar: str = "ID", help: str = "A record's id, or the start of one.") -> Any:
     return typer.Argument(metavar=metavar, help=help, autocompletion=_complete_id, show_default=False)
 
 
 def option(*names: str, help: str, metavar: str | None = None, panel: str | None = None) -> Any:
     """An option whose value completes by what its `metavar` says it is."""
-    complete: dict[str | None, Any] = {"ID": _complete_id, "EPISODE": _complete_id, "KIND": complete_kind}
     return typer.Option(
         *names,
         help=help,
         metavar=metavar,
         rich_help_panel=panel,
         show_default=False,
-        autocompletion=complete.get(metavar),
+        autocompletion=_COMPLETIONS.get(metavar),
     )
 
 
@@ -92,3 +110,8 @@ Root = Annotated[
     str | None, option("--root", metavar="DIR", help="The project's folder, if not the current one or above.")
 ]
 Json = Annotated[bool, option("--json", help="Print JSON.")]
+Limit = Annotated[int, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many; 0 for all.")]
+Settings = Annotated[
+    list[str] | None,
+    option("--set", metavar="FIELD=VALUE", help="Any field. An empty value removes it; += and -= change a list."),
+]

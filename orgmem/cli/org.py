@@ -12,6 +12,7 @@ import typer
 
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, open_memory, option
+from orgmem.cli.times import local_time
 
 if TYPE_CHECKING:
     from orgmem.integrations.org import OrgStatus
@@ -63,11 +64,11 @@ def status(context: typer.Context, as_json: Json = False, root: Root = None) -> 
     lines = [_heading(state)]
     width = max((len(repository.name) for repository in state.repositories), default=0)
     for repository in state.repositories:
-        when = f"{repository.synced_at:%Y-%m-%d %H:%M} UTC" if repository.synced_at else "never synced"
+        when = local_time(repository.synced_at) if repository.synced_at else "never synced"
         teams = ", ".join(f"{team} ({right})" for team, right in repository.teams.items())
         size = terminal.count(repository.records, "record")
         lines.append(
-            f"{repository.name:<{width}}  {size:>15}  {when:<20}  {repository.commit[:7]:<7}  {teams}".rstrip()
+            f"{repository.name:<{width}}  {size:>15}  {when:<16}  {repository.commit[:7]:<7}  {teams}".rstrip()
         )
     if not state.repositories:
         lines.append("No repository is visible to this role. `orgmem org sync` publishes one.")

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
 from typing import Any
 
 from orgmem import Hit, MemoryResult
-from orgmem.cli.canvas import Canvas, text
+from orgmem.cli.canvas import Canvas, print_table, text
 from orgmem.cli.styled import Text
+from orgmem.cli.times import age, ago
 
 _KIND_STYLES = {"episode": "magenta", "knowledge": "green", "procedure": "blue"}
-_UNITS = ((365 * 2, 365, "y"), (60, 30, "mo"), (1, 1, "d"))
 _FLAG_STYLES = {"disputed": "bold red", "stale": "yellow", "flaky": "yellow", "pinned": "green", "private": "cyan"}
 _IN_HEADING = ("id", "type", "episodeType", "category", "confidence", "status", "seen", *_FLAG_STYLES)
 _NEEDS_NO_LABEL = ("body", "definition", "event.description", "concept")
@@ -49,20 +48,18 @@ def print_results(result: MemoryResult, *, explain: bool = False) -> None:
     canvas.print()
 
 
-def print_table(result: MemoryResult) -> None:
-    canvas = Canvas()
+def print_list(result: MemoryResult) -> None:
     rows = [
-        [
+        (
             text(hit.id, "cyan"),
             text(hit.subtype or hit.kind, _KIND_STYLES[hit.kind]),
-            text(f"{hit.data['confidence']:.2f}"),
-            text(short_age(_days_old(hit))),
+            f"{hit.data['confidence']:.2f}",
+            age(hit.date),
             Text(" ").join([*_marks(hit.data), text(hit.title.text)]),
-        ]
+        )
         for hit in result.hits
     ]
-    canvas.table(("ID", "KIND", "CONF", "AGE", "TITLE"), rows, right=(3,))
-    canvas.print()
+    print_table(("ID", "TYPE", "CONF", "AGE", "TITLE"), rows, right=(3,))
 
 
 def print_record(hit: Hit, backlinks: list[str]) -> None:
@@ -78,14 +75,9 @@ def print_record(hit: Hit, backlinks: list[str]) -> None:
             canvas.field(label, value.strip("\n"), _LABEL_WIDTH)
     if body:
         canvas.line()
-        canvas.paragraph(text(body.strip("\n")))
+        # A recorded failure's body is a log, whose lines are read and copied whole.
+        (canvas.line if hit.data.get("fingerprint") else canvas.paragraph)(text(body.strip("\n")))
     canvas.print()
-
-
-def short_age(days: float | None) -> str:
-    if days is None:
-        return "-"
-    return next((f"{int(days / size)}{unit}" for least, size, unit in _UNITS if days >= least), "today")
 
 
 def _explain(canvas: Canvas, hit: Hit, indent: str) -> None:
@@ -95,18 +87,13 @@ def _explain(canvas: Canvas, hit: Hit, indent: str) -> None:
     canvas.paragraph(text(measures, "dim"), text(f"{indent}from  ", "dim"))
 
 
-def _days_old(hit: Hit) -> float | None:
-    return (datetime.now(UTC) - hit.date).total_seconds() / 86400 if hit.date else None
-
-
 def _facts(hit: Hit) -> list[Text]:
-    age = short_age(_days_old(hit))
     return [
         *([text(hit.repository, "bold cyan")] if hit.repository else []),
         text(hit.id, "cyan"),
         text(f"{hit.kind}/{hit.subtype}" if hit.subtype else hit.kind, _KIND_STYLES[hit.kind]),
         text(f"confidence {hit.data['confidence']:.2f}", "dim"),
-        text({"-": "undated", "today": age}.get(age, f"{age} ago"), "dim"),
+        text(ago(hit.date), "dim"),
         *_marks(hit.data),
     ]
 

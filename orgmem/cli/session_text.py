@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from datetime import datetime
 
-from orgmem.cli.canvas import Canvas, text
+from orgmem.cli.canvas import Canvas, print_table, text
 from orgmem.cli.terminal import count
+from orgmem.cli.times import local_time
 from orgmem.markdown import printable
 from orgmem.search.analysis import matching_spans, query_terms
 from orgmem.tiers.sessions import Conversation, Session, Turn
@@ -15,7 +15,7 @@ _LEAD_IN, _EXCERPT = 40, 400
 
 def print_conversation(conversation: Conversation, *, all_turns: bool) -> None:
     canvas, session = Canvas(), conversation.session
-    facts = (count(session.turn_count, "turn"), f"last used {_when(session.used_at)}")
+    facts = (count(session.turn_count, "turn"), f"last used {local_time(session.used_at)}")
     canvas.row([text(printable(session.name), "bold"), *(text(fact, "dim") for fact in facts)])
     if session.summarised and not all_turns:
         _heading(canvas, f"Summary of the first {count(session.summarised, 'turn')} (--all shows them)")
@@ -35,7 +35,7 @@ def print_conversation(conversation: Conversation, *, all_turns: bool) -> None:
             [
                 text(str(saved.id), "cyan"),
                 text(f"{saved.turn_count:,}"),
-                text(_when(saved.created_at)),
+                text(local_time(saved.created_at)),
                 text("(before a rollback)", "dim") if saved.automatic else text(printable(saved.label or "")),
             ]
             for saved in conversation.checkpoints
@@ -45,12 +45,8 @@ def print_conversation(conversation: Conversation, *, all_turns: bool) -> None:
 
 
 def print_sessions(sessions: Sequence[Session]) -> None:
-    canvas = Canvas()
-    rows = [
-        [text(printable(one.name), "cyan"), text(f"{one.turn_count:,}"), text(_when(one.used_at))] for one in sessions
-    ]
-    canvas.table(("NAME", "TURNS", "LAST USED"), rows, right=(1,))
-    canvas.print()
+    rows = [(text(printable(one.name), "cyan"), f"{one.turn_count:,}", local_time(one.used_at)) for one in sessions]
+    print_table(("NAME", "TURNS", "LAST USED"), rows, right=(1,))
 
 
 def print_matches(turns: Sequence[Turn], query: str) -> None:
@@ -58,7 +54,7 @@ def print_matches(turns: Sequence[Turn], query: str) -> None:
     for place, turn in enumerate(turns):
         if place:
             canvas.line()
-        facts = (f"turn {turn.number:,}", turn.role, _when(turn.created_at))
+        facts = (f"turn {turn.number:,}", turn.role, local_time(turn.created_at))
         canvas.row([text(printable(turn.session), "cyan"), *(text(fact, "dim") for fact in facts)])
         line = " ".join(turn.text.split())
         first = next(matching_spans(line, terms), (0,))[0]
@@ -80,7 +76,3 @@ def resumption(conversation: Conversation) -> str:
 def _heading(canvas: Canvas, title: str) -> None:
     canvas.line()
     canvas.paragraph(text(title, "bold"))
-
-
-def _when(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}"

@@ -6,7 +6,6 @@ Example: orgmem session append deploy "Why did the rollout stall?"
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +13,8 @@ import typer
 
 from orgmem import InvalidQueryError
 from orgmem.cli import terminal
-from orgmem.cli.options import Json, Root, open_memory, option
+from orgmem.cli.free_text import given_text
+from orgmem.cli.options import Json, Limit, Root, open_memory, option
 
 if TYPE_CHECKING:
     from orgmem.tiers.sessions import Checkpoint
@@ -78,7 +78,7 @@ def search(
     context: typer.Context,
     words: Words,
     session: Annotated[str | None, option("--session", metavar="NAME", help="Only in this session.")] = None,
-    limit: Annotated[int, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many; 0 for all.")] = 10,
+    limit: Limit = 10,
     as_json: Json = False,
     root: Root = None,
 ) -> None:
@@ -182,11 +182,7 @@ def clear(
 def _text(words: list[str]) -> str:
     from orgmem.tiers.sessions.arguments import MAX_TEXT
 
-    if words != ["-"]:
-        return " ".join(words)
-    if len(given := sys.stdin.buffer.read(4 * MAX_TEXT + 1)) > 4 * MAX_TEXT:
-        raise InvalidQueryError(f"The input is longer than the limit of {MAX_TEXT:,} characters.")
-    return given.decode("utf-8-sig", "replace").rstrip("\r\n")
+    return given_text(words, MAX_TEXT)
 
 
 def _described(checkpoint: Checkpoint) -> str:

@@ -17,7 +17,7 @@ def init(context: typer.Context, as_json: Json = False, root: Root = None) -> No
     """
     memory = open_memory(context, create=True)
     folder = memory.root / ".claude" / "memory"
-    hint = "" if memory.ids() else '\nNext: orgmem add episode "what happened" --type failure'
+    hint = "" if memory.ids() else '\nNext: orgmem add episode "what happened" --type failure, or orgmem import docs/'
     terminal.report({"root": str(memory.root), "path": ".claude/memory"}, f"The memory is in {folder}{hint}", as_json)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ import typer
 
 from orgmem.cli import terminal
 from orgmem.cli.options import Id, Json, Root, open_memory, option
+from orgmem.cli.times import local_time
 
 if TYPE_CHECKING:
     from orgmem.versions.history import Change, Revision
@@ -70,7 +72,8 @@ def merge_driver(
 
 def _revision_lines(revision: "Revision") -> Iterator[str]:
     action = revision.action + (f" by {revision.author}" if revision.author else "")
-    yield "  ".join(filter(None, (revision.revision, (revision.date or "")[:16].replace("T", " "), action)))
+    when = revision.date and local_time(datetime.fromisoformat(revision.date))
+    yield "  ".join(filter(None, (revision.revision, when, action)))
     if revision.message:
         yield f"  {_short(revision.message)}"
     if revision.moved_from:

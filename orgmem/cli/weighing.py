@@ -69,22 +69,20 @@ def decay(
     elif not due:
         terminal.say("Nothing has decayed.")
     else:
-        from orgmem.cli.canvas import Canvas, text
-        from orgmem.cli.render import short_age
+        from orgmem.cli.canvas import print_table, text
+        from orgmem.cli.times import short_span
 
-        canvas = Canvas()
         rows = [
-            [
+            (
                 text(row.id, "cyan"),
-                text(f"{row.confidence:.2f}"),
+                f"{row.confidence:.2f}",
                 text(f"{row.decayed:.2f}", "yellow"),
-                text(short_age(row.age_days)),
-                text(row.title),
-            ]
+                short_span(row.age_days),
+                row.title,
+            )
             for row in due
         ]
-        canvas.table(("ID", "CONF", "DECAYED", "AGE", "TITLE"), rows, right=(2, 3))
-        canvas.print()
+        print_table(("ID", "CONF", "DECAYED", "AGE", "TITLE"), rows, right=(2, 3))
         hint = "Run `orgmem confirm ID` on what still holds, then `orgmem decay --apply`."
         terminal.note(f"\nLowered {terminal.count(len(due), 'record')}." if apply else f"\n{hint}")
 

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from orgmem.cli import terminal
-from orgmem.cli.inbox import Kind, Private, Tags, Words, given_text, report_promoted
+from orgmem.cli.free_text import given_text
+from orgmem.cli.inbox import Kind, Private, Tags, Words, report_promoted
 from orgmem.cli.options import Json, Root, open_memory, option
 from orgmem.records.trust import DEFAULT_CONFIDENCE
 
@@ -54,7 +55,7 @@ def list_entries(context: typer.Context, group: Group = "default", as_json: Json
             canvas.paragraph(text(entry.text), "  ")
         canvas.print()
     else:
-        terminal.note(f"The group {group!r} has no entries.")
+        terminal.say(f"The group {group!r} has no entries.")
 
 
 def promote(

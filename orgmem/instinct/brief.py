@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
 from orgmem.errors import InvalidQueryError
@@ -45,20 +46,12 @@ def brief(
     def page(shown: Sequence[Tip | Violation]) -> str:
         return finish(_page(shown, len(items) - len(shown) + advice.left_out, markdown))
 
-    count = _most_that_fit(len(items), lambda count: len(page(items[:count])) < budget)
+    count = bisect_left(range(1, len(items) + 1), budget, key=lambda count: len(page(items[:count])))
     if count < len(items) and isinstance(tip := items[count], Tip):
         with_bare_title = page([*items[:count], tip._replace(lesson=[], title=one_line(tip.title, 80))])
         if len(with_bare_title) < budget:
             return with_bare_title
     return page(items[:count])
-
-
-def _most_that_fit(total: int, fits: Callable[[int], bool]) -> int:
-    low, high = 0, total
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if fits(middle) else (low, middle - 1)
-    return low
 
 
 def _page(items: Sequence[Tip | Violation], left_out: int, markdown: bool) -> str:
@@ -70,7 +63,7 @@ def _page(items: Sequence[Tip | Violation], left_out: int, markdown: bool) -> st
         for heading, entries in sections.items()
         if entries
     ]
-    return "\n\n".join([*blocks, f"{left_out:,} more left out; raise --budget or --limit."] if left_out else blocks)
+    return "\n\n".join([*blocks, f"{left_out:,} more left out; raise --max-chars or --limit."] if left_out else blocks)
 
 
 def _violation(violation: Violation, markdown: bool) -> str:

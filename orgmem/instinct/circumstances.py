@@ -16,7 +16,7 @@ from orgmem.store.layout import STORE
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _NOT_THE_STORE = ("--", ".", f":(exclude){STORE}")
 _PLAIN_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--relative")
-MAX_COMMITS = 20
+_MAX_COMMITS = 20
 
 
 def ci_system() -> str:
@@ -91,7 +91,7 @@ class Checkout:
         """Subjects by commit, oldest first, less those that only touch the memory. Else `green` alone."""
         if not _COMMIT.fullmatch(green):
             return {}
-        log = ("log", "--no-merges", "--no-show-signature", f"--max-count={MAX_COMMITS}", "--format=%H %s")
+        log = ("log", "--no-merges", "--no-show-signature", f"--max-count={_MAX_COMMITS}", "--format=%H %s")
         outside = ("--", ":/", f":(exclude){STORE}")
         lines = self._git(*log, f"{red}..{green}", *outside) if _COMMIT.fullmatch(red) else ""
         lines = lines or self._git("log", "-1", "--no-show-signature", "--format=%H %s", green, "--") or green

@@ -13,6 +13,7 @@ from orgmem.instinct.project_event import EventReport, Pointer, ProjectEvent
 from orgmem.instinct.recording import Recorder
 from orgmem.instinct.review import waiting
 from orgmem.instinct.settings import FILE, RECORD, InstinctSettings, load_settings
+from orgmem.instinct.shell import RUN_VARIABLE
 from orgmem.instinct.triggers import Triggered, triggered_by
 from orgmem.parts import Parts
 from orgmem.records.kinds import Flat
@@ -47,7 +48,7 @@ def handle_event(
         report.note = f"{FILE} turns recording off."
     elif not report.note and occurrence.outcome != "success" and not settings.trigger_for(occurrence.names, RECORD):
         report.note = f"No trigger in {FILE} records the event {event.name!r}."
-    if not start_procedures or os.environ.get("ORGMEM_RUN"):
+    if not start_procedures or os.environ.get(RUN_VARIABLE):
         because = "a procedure's own events start no others" if start_procedures else "none is started from here"
         triggered = [
             Triggered(record, False, f"{why}; {because}" if starts else why) for record, starts, why in triggered

@@ -27,7 +27,7 @@ def lesson_of(record: Flat) -> list[str]:
 
 def _episode(record: Flat) -> list[str]:
     learning = record["learning"]
-    fix = f"commit {', '.join(commit[:10] for commit in record['fixedBy'])}" if record.get("fixedBy") else ""
+    fix = f"commit {', '.join(commit[:7] for commit in record['fixedBy'])}" if record.get("fixedBy") else ""
     known = _labelled(Cause=learning.get("rootCause"), Prevention=learning.get("prevention"), Fix=fix)
     return known[:2] or _labelled(Outcome=record["event"].get("outcome"))
 

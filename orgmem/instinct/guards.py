@@ -65,11 +65,6 @@ def is_store_file(path: str) -> bool:
     return "/.claude/memory/" in "/" + path.replace("\\", "/")
 
 
-def check_lines(catalog: Catalog, path: str, lines: Iterable[Line], *, seconds: float = GUARD_SECONDS) -> GuardReport:
-    """Run every guard over numbered lines of one file, named from the project's folder."""
-    return check_files(guarded_records(catalog), {path: list(lines)}, seconds=seconds)
-
-
 def check_files(
     records: Iterable[Flat], files: Mapping[str, Sequence[Line]], *, seconds: float = GUARD_SECONDS
 ) -> GuardReport:

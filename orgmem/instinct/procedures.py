@@ -105,7 +105,7 @@ def _how_to_approve(plan: Plan) -> str:
 def _preview(parts: Parts, plan: Plan, *, approved: bool, restart: bool) -> RunReport:
     earlier = None if restart else _resumable(parts, plan, RunState(parts.store.project, plan.id, create=False))
     if not plan.has_commands:
-        message = "It has no commands."
+        message = "Its steps are for a person: none has a `run` or `check` command."
     elif approved:
         message = "Its commands are approved."
     else:

@@ -15,14 +15,12 @@ from orgmem.instinct.remote import Remote, RemoteError, Tips, in_ci, reason_of
 from orgmem.instinct.review_branch import ReviewBranch, files_in, read_blobs
 from orgmem.instinct.transfer import Transfer, Transferred
 from orgmem.records.document import TOO_BIG
-from orgmem.records.kinds import MAX_RECORD_BYTES, Flat
+from orgmem.records.kinds import MAX_RECORD_BYTES, Flat, kind_of
 from orgmem.store.files import OWN_FOLDERS, Store
 from orgmem.store.git import ignored
 
 if TYPE_CHECKING:
     from orgmem.parts import Parts
-
-__all__ = ["Transfer", "Waiting", "pull", "push", "waiting"]
 
 _WAITING_SECONDS = 10
 _TRANSFER_SECONDS = 600
@@ -238,4 +236,4 @@ def _described(path: str, file: _File) -> Transferred:
 
     if file.is_signal:
         return Transferred(Store.shown(path), file.content["record"], "signal", file.content["kind"])
-    return Transferred(Store.shown(path), file.content["id"], file.content["type"], title_of(file.content))
+    return Transferred(Store.shown(path), file.content["id"], kind_of(file.content).name, title_of(file.content))

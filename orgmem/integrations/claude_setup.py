@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from orgmem.errors import ConflictError, InvalidRecordError, Problem, StoreError
+from orgmem.errors import ConflictError, InvalidRecordError, Problem
 from orgmem.integrations import json_edit
+from orgmem.integrations.file_edits import Edit, file_in, remove_with_folders
 from orgmem.integrations.install import Action, Installed
-from orgmem.records.ids import random_suffix
 from orgmem.records.kinds import MAX_RECORD_BYTES
 from orgmem.store.decoding import decode
 from orgmem.store.files import read_bounded
@@ -53,7 +51,9 @@ def install_claude(parts: Parts, *, remove: bool, force: bool) -> Installed:
     if remove:
         return Installed("claude", {path: action for path, action in actions.items() if action != "unchanged"}, [])
     notes = ["Commit these files and restart Claude Code. It asks each teammate before it starts the server."]
-    notes += ['The server needs an extra: pip install ".[mcp]"'] * (find_spec("mcp") is None)
+    notes += ['The server needs an extra. In orgmem\'s source folder, run: pip install ".[mcp]"'] * (
+        find_spec("mcp") is None
+    )
     return Installed("claude", actions, notes)
 
 
@@ -144,29 +144,13 @@ def _parse(path: str, text: str) -> dict[str, Any]:
 
 
 def _read(project: Path, path: str) -> str:
-    file = project / path
-    if os.path.realpath(file) != str(file):
-        raise StoreError(f"{path} is, or is behind, a symbolic link. orgmem does not follow links.")
+    file = file_in(project, path)
     return decode(read_bounded(file, path, MAX_RECORD_BYTES), path) if file.exists() else ""
 
 
 def _write(project: Path, path: str, old: str, new: str) -> Action:
-    file = project / path
     if new == old:
         return "unchanged"
-    if not new:
-        file.unlink()
-        with suppress(OSError):  # stops at the first folder that holds something else
-            for folder in Path(path).parents[:-1]:
-                (project / folder).rmdir()
-        return "removed"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{random_suffix(12)}.draft")
-    try:
-        draft.write_bytes(new.encode())
-        with suppress(FileNotFoundError):
-            draft.chmod(file.stat().st_mode)  # it may hold other servers' keys
-        os.replace(draft, file)
-    finally:
-        draft.unlink(missing_ok=True)
-    return "updated" if old else "created"
+    return (
+        Edit(project / path, old.encode() or None, new.encode()).apply() if new else remove_with_folders(project, path)
+    )

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from orgmem.errors import ConflictError, StoreError
+from orgmem.errors import ConflictError
+from orgmem.integrations.file_edits import Edit, file_in, remove_with_folders
 from orgmem.integrations.install import Action
-from orgmem.records.ids import random_suffix
 from orgmem.store.files import read_bounded, version_of
 
 _HEADER = "# Written by `orgmem install`, which leaves this file alone once you edit it. Checksum: "
@@ -21,9 +20,7 @@ _MAX_BYTES = 5_000_000
 
 class GeneratedFile:
     def __init__(self, top: Path, path: str) -> None:
-        self.path, self._top, self._file = path, top, top / path
-        if os.path.realpath(self._file) != str(self._file):
-            raise StoreError(f"{path} is, or is behind, a symbolic link. orgmem does not follow links.")
+        self.path, self._top, self._file = path, top, file_in(top, path)
         self.exists = self._file.exists()
         data = read_bounded(self._file, path, _MAX_BYTES) if self.exists else b""
         self.text = data.decode("utf-8", "replace").replace("\r\n", "\n")  # git may check it out with either line end
@@ -46,24 +43,13 @@ class GeneratedFile:
         if text == self.text:
             return "unchanged"
         self._protect("replace", force)
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        draft = self._file.with_name(f".{random_suffix(12)}.draft")
-        try:
-            draft.write_bytes(text.encode())
-            os.replace(draft, self._file)
-        finally:
-            draft.unlink(missing_ok=True)
-        return "updated" if self.exists else "created"
+        return Edit(self._file, self.text.encode() if self.exists else None, text.encode()).apply()
 
     def remove(self, *, force: bool = False) -> dict[str, Action]:
         if not self.exists:
             return {}
         self._protect("remove", force)
-        self._file.unlink()
-        with suppress(OSError):  # stops at the first folder that holds something else
-            for folder in Path(self.path).parents[:-1]:
-                (self._top / folder).rmdir()
-        return {self.path: "removed"}
+        return {self.path: remove_with_folders(self._top, self.path)}
 
     def _protect(self, verb: str, force: bool) -> None:
         if self.edited and not force:

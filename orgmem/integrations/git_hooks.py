@@ -8,7 +8,8 @@ import shlex
 from pathlib import Path
 from urllib.parse import quote
 
-from orgmem.integrations.marked_sections import Edit, Section, content_of
+from orgmem.integrations.file_edits import Edit
+from orgmem.integrations.marked_sections import Section, content_of
 from orgmem.store.git import git
 from orgmem.store.layout import STORE
 

@@ -4,46 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-import stat
 from pathlib import Path
-from typing import NamedTuple
 
 from orgmem.errors import ConflictError
-from orgmem.integrations.install import Action
-from orgmem.records.ids import random_suffix
+from orgmem.integrations.file_edits import Edit
 
 # The opening line remembers what else had to be added, since the file may be committed and removed in another clone.
 _NEW_FILE, _NEW_LINE_BREAK = b" (new file)", b" (new line)"
-
-
-class Edit(NamedTuple):
-    """A file's content before and after; None is no file."""
-
-    file: Path
-    old: bytes | None
-    new: bytes | None
-    executable: bool = False
-
-    @property
-    def action(self) -> Action:
-        if self.old == self.new:
-            return "unchanged"
-        return "created" if self.old is None else "removed" if self.new is None else "updated"
-
-    def apply(self) -> None:
-        if self.new is None:
-            self.file.unlink(missing_ok=True)
-        elif self.new != self.old:
-            self.file.parent.mkdir(parents=True, exist_ok=True)
-            draft = self.file.with_name(f".orgmem-{random_suffix()}")
-            try:
-                draft.touch(0o777 if self.executable else 0o666, exist_ok=False)
-                draft.write_bytes(self.new)
-                if self.old is not None:
-                    draft.chmod(stat.S_IMODE(self.file.stat().st_mode))
-                os.replace(draft, self.file)
-            finally:
-                draft.unlink(missing_ok=True)
 
 
 def content_of(file: Path) -> bytes | None:
