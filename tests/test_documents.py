@@ -353,3 +353,20 @@ def test_a_file_from_outside_names_no_machine_and_replaces_no_other(project, mem
     report = memory.import_files(put(other, "b/notes/page.md", "# Hiring\n\nWe interview in pairs."))
     assert (one(project)["source"]["path"], one(project)["concept"]) == ("(external)/notes/page.md", "Caching")
     assert "rename" in report.skipped[0].reason
+
+
+def test_a_page_marked_private_does_not_reach_the_team(project, memory):
+    memory.add_words("knowledge", "My own shortcut", {"private": True})
+    pages = {"export.md": memory.export("markdown", private=True), "mine.md": "---\nprivate: yes\n---\nA shortcut."}
+    for name, text in (pages | {"ours.md": "---\nprivate: false\n---\nDeploy by day."}).items():
+        (project.root / name).write_text(text, encoding="utf-8")
+    report = memory.import_files(project.root)
+    assert report.added == 1
+    assert [skipped.path for skipped in report.skipped if "private" in skipped.reason] == list(pages)
+    assert b"shortcut" not in b"".join(project.files().values())
+
+
+@pytest.mark.parametrize(("items", "action"), [("1. Untag", "Untag"), ("1. Untag\n2. Tell", "- Untag\n- Tell")])
+def test_a_rollback_of_one_item_is_no_list(items, action):
+    draft = Draft("doc-a", "a.md", f"# Release\n\n## Steps\n\n1. Tag\n\n## Rollback\n\n{items}", "", "procedure")
+    assert draft.fields["rollback"] == {"action": action}

@@ -25,6 +25,7 @@ from orgmem.store.loading import parse_file
 from orgmem.store.yaml_writer import render_record, rewrite_record
 from orgmem.tiers.extraction import by_rules
 from orgmem.versions.driver import merge_files
+from orgmem.versions.sequences import merge_sequences
 
 PATH = "semantic/kn-pool.yaml"
 RECORD = """\
@@ -255,3 +256,15 @@ def test_odd_headings_are_read(more):
 @pytest.mark.parametrize("text", [" " * 5000 + "Keep it", "tags: a" + "\n" * 400_000 + "b"], ids=["spaces", "lines"])
 def test_words_among_many_blanks_are_added(memory, text):
     assert memory.get(memory.add_text(text, kind="knowledge")).concept == text.strip().partition("\n")[0]
+
+
+def test_a_long_heading_over_many_rules_is_refused():
+    with pytest.raises(InvalidRecordError, match="2,000,000 characters"):
+        page(f"# {'word ' * 10_000}\n\n" + "- Never do it\n" * 2_000, "rules")
+
+
+def test_a_long_text_merges_unless_it_changed_throughout():
+    base = [f"line {number}" for number in range(30_000)]
+    theirs = ["first", *base]
+    assert merge_sequences(base, [*base, "last"], theirs) == [*theirs, "last"]
+    assert merge_sequences(base, [text for line in base for text in (line, "more")], theirs) is None

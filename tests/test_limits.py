@@ -24,6 +24,8 @@ _CONSTANTS = {
     "Copies made by": "curation.editor:_COPIES_IN_A_SESSION",
     "The error log": "store.error_log:_MAX_BYTES",
     "A YAML, JSON or CSV file": "exchange.importer:MAX_FILE_BYTES",
+    "A text's lines": "versions.sequences:_MAX_COMPARISONS",
+    "The rules of one file": "exchange.documents.rules:_MAX_TOTAL",
     "Rows searched": "exchange.tables:_HEADER_WITHIN",
     "A field, or a step": "exchange.documents.page:_SUMMARY_LENGTH exchange.documents.runbooks:_STEP_LENGTH",
     "A query": "search.query:MAX_QUERY_CHARACTERS",

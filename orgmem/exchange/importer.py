@@ -31,7 +31,7 @@ class Importer:
         try:
             self._as = kind and (_AS_SYNONYMS.get(fold(kind).removesuffix("s")) or choose(kind, _AS))
         except ValueError as error:
-            raise InvalidQueryError(f"as: {error}.") from None
+            raise InvalidQueryError(f"type: {error}.") from None
         self._report = ImportReport()
 
     def run(self, paths: Iterable[str | os.PathLike[str]]) -> ImportReport:

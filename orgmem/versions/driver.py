@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tempfile
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -93,12 +94,17 @@ def _with_comments_from(source: str, text: str, base: str) -> str:
     lines, given = text.split("\n"), source.split("\n")
     old, new, present = (set(_COMMENT.findall(one)) for one in (base, source, text))
     said, wanted = ([_COMMENT.sub("", line).strip() for line in side] for side in (lines, given))
+    known, dropped = old | present, old - new
+    with_code = [number for number, code in enumerate(wanted) if code]
+    lines_saying: dict[str, list[int]] = {}
+    for number, code in enumerate(said):
+        lines_saying.setdefault(code, []).append(number)
     above: dict[int, list[str]] = {}
     for number, line in enumerate(given):
-        if not (comment := _COMMENT.search(line)) or comment[0] in old | present:
+        if not (comment := _COMMENT.search(line)) or comment[0] in known:
             continue
-        anchor = next((n for n in range(number, len(given)) if wanted[n]), None)
-        places = [n for n, code in enumerate(said) if anchor is not None and code == wanted[anchor]]
+        anchor = with_code[at] if (at := bisect_left(with_code, number)) < len(with_code) else None
+        places = [] if anchor is None else lines_saying.get(wanted[anchor], [])
         place = min(places, key=lambda n: abs(n - number), default=len(lines) - 1)
         if places and anchor == number and not _COMMENT.search(lines[place]):
             lines[place] += f"  {comment[0]}"
@@ -107,7 +113,7 @@ def _with_comments_from(source: str, text: str, base: str) -> str:
     merged: list[str] = []
     for number, line in enumerate(lines):
         merged += above.get(number, ())
-        if not (comment := _COMMENT.search(line)) or comment[0] not in old - new:
+        if not (comment := _COMMENT.search(line)) or comment[0] not in dropped:
             merged.append(line)
         elif said[number]:
             merged.append(line[: comment.start()].rstrip())

@@ -46,8 +46,8 @@ def _merge(field: str, base: Any, ours: Any, theirs: Any) -> Any:
     if ours == base:
         return theirs
     if field in _SETS:
-        old, first, second = base or [], ours or [], theirs or []
-        return [item for item in dict.fromkeys(first + second) if item not in old or (item in first and item in second)]
+        old, first, second = (dict.fromkeys(side or ()) for side in (base, ours, theirs))
+        return [item for item in first | second if item not in old or (item in first and item in second)]
     if field == "evidence":
         return _merge_evidence(base or [], ours or [], theirs or [])
     if field in _LATEST and ours and theirs:

@@ -84,15 +84,16 @@ def succession_in(page: Page) -> Succession:
     found = Succession(_stated(page, names.SUPERSEDES), _stated(page, names.SUPERSEDED_BY))
     status = {id(block) for section in page.named(names.STATUS) for block in section.blocks[: section.extent]}
     status |= {id(block) for _, _, block in page.head_facts}
-    lines = [(text, re.findall(r"\]\(([^()]+)\)", text)) for text in page.stated(names.STATUS)]
+    lines: list[tuple[str, Block | None]] = [(text, None) for text in page.stated(names.STATUS)]
     for block in page.content:
         for line in block.text.split("\n") if block.rows else block.lines:
             if id(block) in status or _ABOUT_ITSELF.match(line):
-                lines.append((line, _links_on(block, line)))
-    for line, links in lines:
+                lines.append((line, block))
+    for line, within in lines:
         for pattern, references in ((_SUCCESSOR, found.replaced_by), (_PREDECESSOR, found.replaces)):
             if match := pattern.search(line):
                 if not _HEDGE.search(line[: match.start()]) and not _HEDGE.match(match[match.lastindex or 0].strip()):
+                    links = _links_on(within, line) if within else re.findall(r"\]\(([^()]+)\)", line)
                     references += links or _numbers(next(sentences(match[match.lastindex or 0]), ""))
                 break
     return found

@@ -14,7 +14,7 @@ from orgmem.exchange.documents.drafts import Draft
 from orgmem.exchange.documents.identity import OUTSIDE, digest, page_id, rule_id
 from orgmem.exchange.documents.merging import pair_up
 from orgmem.exchange.documents.page import Page
-from orgmem.exchange.documents.recognition import is_rule_file, reason_to_skip
+from orgmem.exchange.documents.recognition import is_marked_private, is_rule_file, reason_to_skip
 from orgmem.exchange.documents.rules import rule_words, split_rules
 from orgmem.records.kinds import MAX_RECORD_BYTES
 from orgmem.store.decoding import decode
@@ -36,10 +36,11 @@ def read_text(file: Path) -> str:
     if "\0" in text:
         raise refusal("is not text")
     text = re.sub(r"\r\n?", "\n", text).strip()
+    fences = at = 0
     for conflict in _CONFLICT.finditer(text):
-        before = text[: conflict.start()]
-        if before.count("```") % 2 == 0:  # in a code block it is an example
-            raise refusal("has merge conflict markers; resolve them and import it again", before.count("\n") + 1)
+        fences, at = fences + text.count("```", at, conflict.start()), conflict.start()
+        if fences % 2 == 0:  # in a code block it is an example
+            raise refusal("has merge conflict markers; resolve them and import it again", text.count("\n", 0, at) + 1)
     return text
 
 
@@ -50,6 +51,8 @@ def drafts_of(path: str, text: str, kind: str | None, earlier: list[Draft], scru
     whole = Draft(page_id(path), path, text, digest(text), kind)
     if whole.id in (same := {draft.id: draft for draft in earlier if _says_the_same(draft, whole)}):
         return [same[whole.id], *_removed(earlier, set(same))]
+    if is_marked_private(whole.page):
+        raise refusal("is marked private, and pages are imported for the whole team; use `orgmem add --private`")
     if kind == "rules" or (not kind and is_rule_file(whole.page.path)):
         drafts = _rules(whole, [draft for draft in earlier if draft.is_rule])
         if not drafts and not earlier:

@@ -8,6 +8,8 @@ from pathlib import PurePosixPath
 from orgmem.exchange.documents import vocabulary as names
 from orgmem.exchange.documents.dating import DAY
 from orgmem.exchange.documents.page import Page, folded, is_filler
+from orgmem.records.kinds import fold_value
+from orgmem.records.synonyms import MEANINGS
 
 _RULE_FILES = re.compile(r"(claude|agents?|gemini|memory|copilot-instructions)(\.local|\.override)?", re.IGNORECASE)
 _WORDS = {
@@ -46,6 +48,12 @@ def is_rule_file(path: PurePosixPath) -> bool:
     shouted = path.stem.partition(".")[0].isupper() or path.stem.casefold().startswith(("claude", "copilot"))
     placed = path.parent.name in ("", ".claude") or path.parent.parts[-2:] == (".claude", "memory")
     return (bool(_RULE_FILES.fullmatch(path.stem)) and (shouted or placed)) or "/.claude/rules/" in f"/{path}"
+
+
+def is_marked_private(page: Page) -> bool:
+    """By its front matter, or by the line that a Markdown export gives a private record."""
+    stated = (MEANINGS.get(word, word) for word in map(fold_value, page.front.get("private", ())))
+    return "true" in stated or "- **Private:** true" in page.text.split("\n")
 
 
 def kind_of_page(page: Page) -> str:

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from orgmem.errors import InvalidRecordError, Problem
 from orgmem.exchange.documents.blocks import LABEL_LEVEL, Block
 from orgmem.exchange.documents.page import Page, clipped, folded, introduces, sentences, summary
 from orgmem.records.kinds import Flat
 
 _SHORT = 60  # bytes; a shorter item needs its heading to make sense
+_MAX_TOTAL = 2_000_000  # every rule repeats its headings, so a long one multiplies
 _INCLUDE = re.compile(r"(?:@\S++\s*+)++")
 _AVOID = re.compile(
     r"^\W*(?:avoid|避免)|anti.?patterns?|pitfalls?|gotchas?|common mistakes|反模式|常见错误|陷阱|踩坑", re.IGNORECASE
@@ -42,6 +44,7 @@ def split_rules(page: Page) -> list[str]:
         return "\n".join(lines[spans[id(first)][0] : spans[id(last)][1]]).strip("\n")
 
     rules: list[str] = []
+    room = _MAX_TOTAL
     headings: list[Block] = []
     spare = [page.text[: page.offset].strip()]  # text that is no rule waits for the next one
     for heading, blocks in _sections(page.blocks):
@@ -55,7 +58,10 @@ def split_rules(page: Page) -> list[str]:
                 continue
             above = [source(block, block) for block in headings]
             rules.append("\n\n".join(filter(None, [*(part for part in spare if part not in above), *above, text])))
-            spare = []
+            spare, room = [], room - len(rules[-1])
+            if room < 0:
+                message = f"its rules, each with its headings, come to over {_MAX_TOTAL:,} characters; split it"
+                raise InvalidRecordError([Problem(message)])
     if rules and spare:
         rules[-1] = "\n\n".join([rules[-1], *spare])
     return rules

@@ -20,6 +20,8 @@ _STEP_LENGTH = 1200
 
 def runbook_fields(page: Page) -> Flat:
     rollback = page.passage(names.ROLLBACK)
+    if "\n" not in rollback:
+        rollback = rollback.removeprefix("- ")  # a list of one
     condition = page.passage(names.CONDITION, names.SYMPTOMS, names.PURPOSE, names.SUMMARY)
     opening = page.sections and any(block.kind == "text" for block in page.preamble)
     return {
