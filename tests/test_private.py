@@ -1,6 +1,7 @@
 """Private records show in their owner's answers, and nowhere that others can see."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -148,3 +149,43 @@ def test_it_follows_the_clone_to_a_worktree_and_a_new_place(project, mine, tmp_p
     project.git("clean", "-fdxq")
     shutil.move(project.root, tmp_path / "moved")
     assert project.json("show", mine, cwd=tmp_path / "moved")["private"]
+
+
+@pytest.mark.parametrize("inside", [".", "service"])
+def test_it_outlasts_the_start_of_a_repository(folder, tmp_path, inside):
+    (folder.root / inside).mkdir(exist_ok=True)
+    with Memory.open(folder.root / inside, create=True) as memory:
+        mine = memory.add_words("knowledge", SECRET, {"private": True})
+        memory.kv.set("editor", "vim")
+    folder.git("init", "-q")
+    with Memory.open(folder.root / inside) as memory:
+        assert memory.update(mine, {"definition": "Still here"})
+    shutil.move(folder.root, tmp_path / "moved")
+    with Memory.open(tmp_path / "moved" / inside) as memory:
+        assert (memory.get(mine).definition, memory.kv.get("editor").value) == ("Still here", "vim")
+
+
+def test_a_deleted_one_is_restored_after_the_data_folder_moves(project, memory, mine, tmp_path, monkeypatch):
+    memory.delete(mine)
+    memory.close()
+    monkeypatch.setenv("ORGMEM_DATA_DIR", str(shutil.move(os.environ["ORGMEM_DATA_DIR"], tmp_path / "new home")))
+    assert memory.restore(mine).path.startswith((tmp_path / "new home").as_posix())
+    assert "zanzibar" not in in_checkout(project)
+
+
+def test_git_ignores_it_where_the_users_folders_are_in_a_repository(project, monkeypatch):
+    monkeypatch.setenv("ORGMEM_DATA_DIR", str(project.root / "data"))
+    monkeypatch.setenv("ORGMEM_CACHE_DIR", str(project.root / "cache"))
+    with Memory.open(project.root) as memory:
+        memory.update(memory.add_words("knowledge", SECRET, {"private": True}), {"definition": "Leaves a copy"})
+        assert memory.query("zanzibar").hits
+    project.commit()
+    assert project.git("grep", "-il", "zanzibar", "HEAD", check=False) == ""
+
+
+def test_sharing_never_replaces_a_teammates_file(project, memory, mine):
+    theirs = project.write(f"semantic/best-practices/{mine}.yaml", "knowledge:\n  id: kn-theirs\n  concept: Theirs\n")
+    with pytest.raises(OrgmemError, match="already exists"):
+        memory.share(mine)
+    assert "Theirs" in theirs.read_text()
+    assert memory.get(mine).private

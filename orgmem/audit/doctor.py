@@ -162,7 +162,9 @@ def _model(parts: Parts) -> Iterator[Finding]:
 
     yield Finding("model", "ok", model.name)
     if missing := parts.cache.read(count_missing, quiet=True):
-        yield Finding("vectors", "warning", f"{missing:,} records have none yet.", "Run `orgmem reindex`.")
+        yield Finding(
+            "vectors", "warning", f"Missing for {missing:,} record{'s' * (missing != 1)}.", "Run `orgmem reindex`."
+        )
 
 
 def _organisation(parts: Parts) -> Iterator[Finding]:

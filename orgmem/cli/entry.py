@@ -1,26 +1,75 @@
-"""The console script. `hook` runs on every step of an agent, and a parser's exit code 2 would block that agent."""
+"""The console script. It imports next to nothing before it is ready for Ctrl-C."""
 
 import atexit
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
+
+_INTERRUPTED = 130
 
 
 def run() -> NoReturn:
-    if not _is_hook(sys.argv[1:]):
-        from orgmem.cli.main import run as run_command
-
-        run_command()
-    gc.disable()
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
+        # Chinese in an argument or a path would be garbled.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if _is_hook(sys.argv[1:]):
+        _run_hook()
+    presses = _count_ctrl_c()
     try:
+        from orgmem.cli import main
+
+        code = main.run(sys.argv[1:])
+    except BaseException:
+        # Libraries turn Ctrl-C during their import into errors of their own.
+        if not presses:
+            raise
+        code = _INTERRUPTED
+    _exit(code)
+
+
+def _run_hook() -> NoReturn:
+    """It runs on every step of an agent, and a parser's exit code 2 would block that agent."""
+    try:
+        gc.disable()
         from orgmem.integrations.hooks.process import run_hook
 
         run_hook(sys.argv[1:])
-        atexit._run_exitfuncs()
     finally:
-        os._exit(0)
+        _exit(0)
+
+
+def _count_ctrl_c() -> list[int]:
+    presses: list[int] = []
+
+    def interrupt(number: int, frame: object) -> None:
+        presses.append(number)
+        raise KeyboardInterrupt
+
+    def unraisable(error: "sys.UnraisableHookArgs") -> None:
+        # In a destructor or a callback, Python would print it and carry on.
+        if error.exc_type is KeyboardInterrupt:
+            _exit(_INTERRUPTED)
+        sys.__unraisablehook__(error)
+
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+        sys.unraisablehook = unraisable
+    return presses
+
+
+def _exit(code: int) -> NoReturn:
+    """Taking every module apart would cost a tenth of a query, so do only what others can see."""
+    try:
+        atexit._run_exitfuncs()
+        with suppress(OSError):
+            sys.stderr.flush()
+            sys.stdout.flush()
+    finally:
+        os._exit(code)
 
 
 def _is_hook(arguments: Sequence[str]) -> bool:

@@ -1,13 +1,10 @@
 """The `orgmem` command: finds the subcommand, loads only that, and turns errors into exit codes."""
 
-import atexit
 import gc
-import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from importlib import import_module
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 import typer
 
@@ -77,9 +74,9 @@ def main(arguments: Sequence[str]) -> int:
         return build_app(_command_in(arguments))(args=list(arguments), prog_name="orgmem", standalone_mode=False) or 0
     except SystemExit as exit:
         return exit.code if isinstance(exit.code, int) else 1
-    except typer.Abort:
+    except typer.Abort as abort:
         terminal.note("\nStopped.")
-        return 1
+        return 130 if isinstance(abort.__context__, KeyboardInterrupt) else 1
     except typer.TyperException as error:
         return _wrong_usage(error)
     except OrgmemError as error:
@@ -101,26 +98,19 @@ def _wrong_usage(error: Any) -> int:
     return 2
 
 
-def run() -> NoReturn:
-    """The console script."""
+def run(arguments: Sequence[str]) -> int:
+    """As `main`, in a process of its own."""
     # A command is short and keeps most of what it allocates, so collecting rarely costs nothing and saves time.
     gc.set_threshold(200_000, 20, 20)
     terminal.prepare_streams()
     try:
-        code = main(sys.argv[1:])
+        code = main(arguments)
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        code = 130
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             terminal.fail(f"The output could not be written: {error.strerror}")
-        code = 1
-    # Taking every module apart would cost a tenth of a query, so do only what others can see.
-    atexit._run_exitfuncs()
-    with suppress(OSError):
-        sys.stderr.flush()
-        sys.stdout.flush()
-    os._exit(code)
+        return 1
+    return code
 
 
 def _command_in(arguments: Sequence[str]) -> str | None:

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgmem.records.ids import check_id
+from orgmem.store.drafts import drafted
 from orgmem.store.files import Store, version_of
 from orgmem.store.git import git, work_tree_of
-from orgmem.store.layout import data_folder, is_private
+from orgmem.store.layout import data_folder, inner_path, is_private
 
 # Private records have a folder of their own, so that a server never comes upon them.
 _FOLDERS = {False: "versions", True: "private-versions"}
@@ -41,17 +42,15 @@ def keep_copy(store: Store, id: str, path: str, data: bytes) -> None:
         return
     position = git(store.folder, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD").text if in_git else ""
     head, _, branch = position.partition("\n")
-    header = {"path": path, "written": (store.folder / path).stat().st_mtime, "head": head, "branch": branch}
+    written = (store.folder / path).stat().st_mtime
+    header = {"path": inner_path(path), "written": written, "head": head, "branch": branch}
     folder = data_folder(store.project, create=True) / _FOLDERS[is_private(path)] / id
     folder.mkdir(parents=True, exist_ok=True)
     earlier = sorted(folder.glob("*.copy"))
-    with open(folder / "draft", "wb") as file:
-        file.write(json.dumps(header).encode() + b"\n" + data)
-        file.flush()
-        os.fsync(file.fileno())
     # The clock may be coarse or set back, and the names must still sort.
     number = max([time.time_ns(), *(int(file.stem) + 1 for file in earlier if file.stem.isdecimal())])
-    os.replace(folder / "draft", folder / f"{number:020}.copy")
+    with drafted(folder, json.dumps(header).encode() + b"\n" + data) as draft:
+        os.replace(draft, folder / f"{number:020}.copy")
     for old in earlier[: 1 - _COPIES_OF_A_RECORD]:
         old.unlink(missing_ok=True)
     if not earlier:
@@ -64,7 +63,10 @@ def copies_of(store: Store, id: str, *, private: bool) -> list[Copy]:
     for file in _files(store, id, private=private):
         with suppress(OSError, ValueError, TypeError):
             header, _, data = file.read_bytes().partition(b"\n")
-            copies.append(Copy(f"copy-{version_of(data)[:7]}", data=data, **json.loads(header)))
+            copy = Copy(f"copy-{version_of(data)[:7]}", data=data, **json.loads(header))
+            if file.parents[1].name == _FOLDERS[True]:
+                copy = copy._replace(path=f"{store.private_folder().as_posix()}/{inner_path(copy.path)}")
+            copies.append(copy)
     return copies
 
 

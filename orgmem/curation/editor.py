@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from orgmem.config import Config
 from orgmem.curation.copies import keep_copy
-from orgmem.errors import AmbiguousIdError, ConflictError, InvalidRecordError, Problem, RecordNotFoundError, StoreError
+from orgmem.curation.names import Names
+from orgmem.errors import ConflictError, InvalidRecordError, Problem, RecordNotFoundError, StoreError
 from orgmem.records.changes import apply_changes
 from orgmem.records.dates import DATE_FIELDS, date_of, format_time
 from orgmem.records.document import Document
 from orgmem.records.fields import Model
-from orgmem.records.ids import day_prefix, highest_counter, make_id
 from orgmem.records.kinds import PROCEDURE, Flat, kind_of
 from orgmem.records.shapes import Parsed, parse_record, parse_signal, without_blanks
 from orgmem.records.view import links_of
@@ -51,20 +49,20 @@ class Editor:
         self._forget_session()
 
     def _forget_session(self) -> None:
-        self._catalog: Catalog | None = None
-        self._broken: dict[str, str] = {}  # paths by file name, for files whose id cannot be read
-        self._created: dict[str, str] = {}  # paths by id, for records that the catalog does not have yet
-        self._counters: dict[str, int] = {}
-        self._dangling: set[str] = set()
+        self._session_names: Names | None = None
         self._written = False
         self._copies = 0
         self._redactor = Redactor()
 
     @property
+    def _names(self) -> Names:
+        assert self._session_names, "only inside a session"
+        return self._session_names
+
+    @property
     def catalog(self) -> Catalog:
         """The catalog as the session began."""
-        assert self._catalog, "only inside a session"
-        return self._catalog
+        return self._names.catalog
 
     @property
     def now(self) -> datetime:
@@ -74,28 +72,21 @@ class Editor:
     def session(self, *, automatic: bool = False) -> Iterator[None]:
         """One read-modify-write. An `automatic` writer only adds files, and leaves tracked indexes alone."""
         with self._cache.turn, self.store.locked():
-            if self._catalog:
+            if self._session_names:
                 yield
                 return
-            self._catalog = self._cache.read(_probed)
             try:
-                self._broken, self._redactor = _broken_files(self._catalog), Redactor()
+                self._session_names, self._redactor = Names(self._cache.read(_probed)), Redactor()
                 yield
-                if self._redactor.kinds:
-                    self._cache.reporter.notice(f"Redacted: {', '.join(self._redactor.kinds)}.")
-                if missing := sorted(self._dangling - self._created.keys()):
-                    more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
-                    self._cache.reporter.notice(f"Linked to what does not exist: {', '.join(missing[:3])}{more}.")
+                self._report()
             except sqlite3.DatabaseError as error:
                 self._cache.reset()
                 raise StoreError("The cache was damaged and has been cleared. Run the command again.") from error
             finally:
                 written = self._written
                 self._forget_session()
-            if written and automatic:
-                self._cache.read(lambda _: None, quiet=True)
-            elif written:
-                self._cache.write_json_indexes()
+            if written:
+                self._refresh_indexes(automatic=automatic)
 
     def parse(self, data: Model | Mapping[str, Any] | Document) -> Parsed:
         """Validate a record for `add`, and warn of keys that look misspelt."""
@@ -124,21 +115,17 @@ class Editor:
             record = scrub_record(self._redactor, record)
             if dated and not date_of(record):
                 record = parse_record(Document(record | {DATE_FIELDS[record["type"]][0]: format_time(self.now)})).record
-            record = self._with_full_links(record | {"id": record["id"] or self._new_id(record)}, set())
-            if taken := self.paths_of(record["id"]):
-                raise ConflictError(
-                    f"The id {record['id']} is taken, by {self.store.shown(taken[0])}. Use `orgmem update`."
-                )
-            if broken := self._broken.get(record["id"]):
-                raise ConflictError(f"The id {record['id']} is taken, by the broken file {broken}. Use `orgmem edit`.")
+            id = record["id"] or self._names.new_id(record, self.now, sequential=self._config().ids == "sequential")
+            record = self._names.with_full_links(record | {"id": id})
+            self._names.refuse_taken(id)
             path = self.home_of(record, area and self._redactor.text(area))
             if like:
                 text = rewrite_record(like.text, like.record, record, like.path)
                 self.store.create(path, scrub_file(self._redactor, path, text, record))
             else:
                 self.store.create(path, render_record(record))
-            self._created[record["id"]], self._written = path, True
-            return str(record["id"])
+            self._names.created[id], self._written = path, True
+            return str(id)
 
     def add_signal(self, signal: Mapping[str, Any]) -> str:
         with self.session(automatic=True):
@@ -149,14 +136,14 @@ class Editor:
             if self.is_private(fields["record"]):
                 path = self.store.private_path(path)
             elif fields.get("episode"):
-                self._refuse_private(fields["episode"])
+                self._names.refuse_private([fields["episode"]])
             self.store.create(path, render({"signal": without_blanks(fields)}))
             self._written = True
             return path
 
     def open(self, name: str, *, version: str | None = None, exact: bool = False) -> Opened:
         """The file that `name` reads as; with `exact`, a repeated episode's own file and not the earliest."""
-        id = name if name in self._created else self.catalog.resolve(name)
+        id = name if name in self._names.created else self.catalog.resolve(name)
         entry = None if exact else self.catalog.entry(id)
         paths = self.paths_of(entry.record["id"] if entry else id)
         if len(paths) > 1:
@@ -176,13 +163,18 @@ class Editor:
     def save(self, opened: Opened, record: Flat) -> bool:
         """Write the fields that differ from the file's. Returns whether any did."""
         record = scrub_record(self._redactor, record)
-        record = self._with_full_links(record, {id for id, _ in links_of(opened.record)})
+        record = self._names.with_full_links(record, {id for id, _ in links_of(opened.record)})
         if bool(record.get("private")) != is_private(opened.path):
             message = "is chosen by `orgmem add --private`, and ends with `orgmem share`"
             raise InvalidRecordError([Problem(message, field="private")])
         if record == opened.record:
             return False
-        self._put(opened, rewrite_record(opened.text, opened.record, record, self.store.shown(opened.path)), record)
+        text = rewrite_record(opened.text, opened.record, record, self.store.shown(opened.path))
+        self.replace_text(opened.path, text)
+        home = self.home_of(record)
+        moves = kind_of(record) is not PROCEDURE and home != self.home_of(opened.record)
+        if moves and self.store.move(opened.path, home):
+            self._names.created[record["id"]] = home
         return True
 
     def update(self, name: str, changes: Mapping[str, Any], version: str | None = None) -> bool:
@@ -197,8 +189,8 @@ class Editor:
         """Write text that is known to be a valid record over a file."""
         with self.session():
             typed = parse_file(path, text).record
-            for id, _ in () if is_private(path) else links_of(typed):
-                self._refuse_private(id)
+            if not is_private(path):
+                self._names.refuse_private(id for id, _ in links_of(typed))
             if (record := scrub_record(self._redactor, typed)) != typed:
                 text = rewrite_record(text, typed, record, self.store.shown(path))
             text = scrub_file(self._redactor, path, text, record)
@@ -206,13 +198,6 @@ class Editor:
                 self._keep_copy(record["id"], path)
             self.store.replace(path, text)
             self._written = True
-
-    def create_text(self, path: str, text: str) -> None:
-        """As `replace_text`, where there must be no file yet."""
-        with self.session():
-            if os.path.lexists(self.store.folder / path):
-                raise ConflictError(f"{self.store.shown(path)} already exists.")
-            self.replace_text(path, text)
 
     def delete(self, name: str, version: str | None = None) -> None:
         with self.session():
@@ -244,20 +229,31 @@ class Editor:
             self.save(opened, opened.record | {"status": "superseded", "supersededBy": successor["id"]})
 
     def paths_of(self, id: str) -> list[str]:
-        return [self._created[id]] if id in self._created else self.catalog.paths_of(id)
+        return self._names.paths_of(id)
 
     def is_private(self, id: str) -> bool:
-        return bool(paths := self.paths_of(id)) and all(map(is_private, paths))
+        return self._names.is_private(id)
 
     def home_of(self, record: Flat, area: str | None = None) -> str:
         path = home_of(record, area)
         return self.store.private_path(path) if record.get("private") else path
 
-    def _refuse_private(self, id: str) -> None:
-        if self.is_private(id):
-            raise InvalidRecordError(
-                [Problem(f"{id} is private, so no team record may name it. Run `orgmem share {id}`.")]
-            )
+    def _report(self) -> None:
+        if self._redactor.kinds:
+            self._cache.reporter.notice(f"Redacted: {', '.join(self._redactor.kinds)}.")
+        if missing := self._names.missing:
+            more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
+            self._cache.reporter.notice(f"Linked to what does not exist: {', '.join(missing[:3])}{more}.")
+
+    def _refresh_indexes(self, *, automatic: bool) -> None:
+        """The change is made by now. An error would have the user make it a second time."""
+        try:
+            if automatic:
+                self._cache.read(lambda _: None, quiet=True)
+            else:
+                self._cache.write_json_indexes()
+        except StoreError as error:
+            self._cache.reporter.notice(f"The change is saved, but not yet indexed. {error}")
 
     def _keep_copy(self, id: str, path: str) -> None:
         """So that `restore` can bring back a version that was never committed."""
@@ -282,61 +278,6 @@ class Editor:
         if other["id"] == opened.record["id"]:
             raise InvalidRecordError([Problem(f"Both ids name {other['id']}; give two different records.")])
         return opened, other
-
-    def _put(self, opened: Opened, text: str, record: Flat) -> None:
-        self.replace_text(opened.path, text)
-        home = self.home_of(record)
-        if (
-            kind_of(record) is not PROCEDURE
-            and home != self.home_of(opened.record)
-            and self.store.move(opened.path, home)
-        ):
-            self._created[record["id"]] = home
-
-    def _new_id(self, record: Flat) -> str:
-        prefix = day_prefix(kind_of(record), date_of(record) or self.now)
-        if prefix not in self._counters:
-            # Signals outlive their record, and broken files have no id yet: neither's number may be reused.
-            sql = "SELECT signal_for FROM files WHERE signal_for >= ? AND signal_for < ?"
-            used = [*self.catalog.ids_starting(prefix), *self.catalog.column(sql, prefix, prefix + "~"), *self._broken]
-            self._counters[prefix] = highest_counter(prefix, used)
-        while True:
-            self._counters[prefix] += 1
-            # Teammates cannot see a private record, and would choose its number again.
-            sequential = self._config().ids == "sequential" and not record.get("private")
-            id = make_id(prefix, self._counters[prefix], sequential=sequential)
-            if id not in self._created:
-                return id
-
-    def _with_full_links(self, record: Flat, unchanged: set[str]) -> Flat:
-        """Files hold full ids, though people type `ep-20260218-003` for `ep-20260218-003-k7fq2`."""
-
-        def full(id: str) -> str:
-            if id in unchanged or self.paths_of(id):
-                return id
-            matches = self.catalog.ids_starting(f"{id}-")
-            if len(matches) > 1:
-                raise AmbiguousIdError(id, matches)
-            if not matches:
-                self._dangling.add(id)
-            return matches[0] if matches else id
-
-        record = record | {"related": list(dict.fromkeys(map(full, record["related"])))}
-        if record.get("supersededBy"):
-            record["supersededBy"] = full(record["supersededBy"])
-        if record["type"] != "episode":
-            record["evidence"] = [
-                entry | {"episode": full(entry["episode"])} if entry.get("episode") else entry
-                for entry in record["evidence"]
-            ]
-        for id, _ in () if record.get("private") else links_of(record):
-            self._refuse_private(id)
-        return record
-
-
-def _broken_files(catalog: Catalog) -> dict[str, str]:
-    paths = (problem.path for problem in catalog.problems() if problem.severity == "error")
-    return {PurePosixPath(path).stem: path for path in paths}
 
 
 def _probed(catalog: Catalog) -> Catalog:

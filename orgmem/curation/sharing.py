@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
+
 from orgmem.curation.copies import discard_copies
 from orgmem.curation.editor import Editor, Opened
-from orgmem.errors import OrgmemError
+from orgmem.errors import ConflictError, OrgmemError, StoreError
 from orgmem.records.view import links_of
 from orgmem.search.catalog import decode_path
 from orgmem.store.decoding import decode
@@ -28,14 +31,36 @@ def share(editor: Editor, name: str) -> str:
         record = {key: value for key, value in opened.record.items() if key != "private"}
         record["related"] = [other for other in record["related"] if other not in kept_back]
         path = inner_path(opened.path)
-        signals = list(map(decode_path, editor.catalog.column("SELECT path FROM files WHERE signal_for = ?", id)))
-        editor.create_text(path, rewrite_record(opened.text, opened.record, record, store.shown(path)))
-        store.remove(opened.path)
-        for signal in filter(is_private, signals):
-            store.replace(inner_path(signal), decode(store.read(signal), signal))
-            store.remove(signal)
-        discard_copies(store, id)
+        signals = map(decode_path, editor.catalog.column("SELECT path FROM files WHERE signal_for = ?", id))
+        text = rewrite_record(opened.text, opened.record, record, store.shown(path))
+        _move(editor, opened, text, list(filter(is_private, signals)))
         return path
+
+
+def _move(editor: Editor, opened: Opened, text: str, signals: list[str]) -> None:
+    """All of it or none, also after Ctrl-C or on a full disk."""
+    store, path = editor.store, inner_path(opened.path)
+    if os.path.lexists(store.folder / path):
+        raise ConflictError(f"{store.shown(path)} already exists.")
+
+    def remove_private() -> None:
+        for private in (opened.path, *signals):
+            store.remove(private)
+        discard_copies(store, opened.record["id"])
+
+    try:
+        for signal in signals:
+            store.replace(inner_path(signal), decode(store.read(signal), signal))
+        editor.replace_text(path, text)
+        remove_private()
+    except BaseException:
+        with suppress(StoreError, OSError):
+            if os.path.exists(opened.path):
+                for published in (path, *map(inner_path, signals)):
+                    store.remove(published)
+            else:
+                remove_private()
+        raise
 
 
 def _refuse_private_grounds(editor: Editor, opened: Opened) -> None:

@@ -61,10 +61,8 @@ class Cache:
                     return work(catalog)
                 except (*_DAMAGE, OSError) as error:
                     if remedy is None:
-                        message = (
-                            f"Cannot use the cache in {self.root}: {error}. Set ORGMEM_CACHE_DIR to another folder."
-                        )
-                        raise StoreError(message) from error
+                        way_out = "Is the disk full? Free some space, or set ORGMEM_CACHE_DIR to another folder."
+                        raise StoreError(f"Cannot use the cache in {self.root}: {error}. {way_out}") from error
                     unwritable = isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _NO_ROOM
                     self.close() if unwritable and remedy == self.reset else remedy()
         raise AssertionError("unreachable")
@@ -90,12 +88,15 @@ class Cache:
     def _scan(self) -> dict[str, Stamp]:
         return self.store.scan()
 
+    def _make_folder(self) -> None:
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+
     def _open(self) -> Catalog:
         file = Catalog.file_in(self.folder)
         if self._catalog and not (file.exists() and file.stat().st_ino == self._inode):
             self.close()  # the cache was cleared under a long-lived process
         if not self._catalog:
-            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._make_folder()
             self._catalog = Catalog(self.folder)
             self._inode = file.stat().st_ino
         return self._catalog
@@ -109,7 +110,7 @@ class Cache:
         try:
             self.root = Path(tempfile.mkdtemp(prefix="orgmem-"))
         except OSError as error:
-            raise StoreError(f"Cannot make a temporary folder: {error}. Is the disk full?") from error
+            raise StoreError("Cannot make a temporary folder either. Is the disk full?") from error
         weakref.finalize(self, shutil.rmtree, os.fspath(self.root), ignore_errors=True)
 
     def _refresh_json_indexes(self, catalog: Catalog, *, everywhere: bool) -> None:

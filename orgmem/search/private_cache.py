@@ -14,6 +14,7 @@ from pathlib import Path
 from orgmem.records.ids import random_suffix
 from orgmem.search.cache import Cache
 from orgmem.search.catalog import Catalog
+from orgmem.store.layout import make_own_folder
 from orgmem.store.scanning import Stamp
 
 
@@ -22,13 +23,17 @@ class PrivateCache(Cache):
         super().__init__(team.store, team.reporter, team.clock)
         self.turn, self.root = team.turn, team.root
         self._last: tuple[object, object, dict[str, Stamp]] = (None, None, {})
-        if not self.folder.exists() and Catalog.file_in(team.folder).exists():
-            with suppress(OSError, sqlite3.Error):
+        with suppress(OSError, sqlite3.Error):
+            if not self.folder.exists() and Catalog.file_in(team.folder).exists():
                 _copy(team.folder, self.folder)
 
     @property
     def folder(self) -> Path:
         return Path(f"{super().folder}-private")
+
+    def _make_folder(self) -> None:
+        super()._make_folder()
+        make_own_folder(self.folder)
 
     def _scan(self) -> dict[str, Stamp]:
         team, private = self.store.scan(), self.store.scan_private()
@@ -41,7 +46,7 @@ def _copy(source: Path, target: Path) -> None:
     """Starting from the team's cache spares reading and indexing every record again."""
     draft = Path(f"{target}-{random_suffix()}")
     try:
-        draft.mkdir()
+        draft.mkdir(mode=0o700)
         with (
             closing(sqlite3.connect(Catalog.file_in(source))) as old,
             closing(sqlite3.connect(Catalog.file_in(draft))) as new,

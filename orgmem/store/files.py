@@ -6,16 +6,15 @@ import hashlib
 import os
 import stat
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from orgmem.errors import ConflictError, InvalidRecordError, Problem, StoreError
 from orgmem.records.document import TOO_BIG
-from orgmem.records.ids import random_suffix
 from orgmem.records.kinds import KINDS, MAX_RECORD_BYTES
-from orgmem.store.layout import PRIVATE, SIGNALS, STORE, data_folder, inner_path, is_private
+from orgmem.store.drafts import drafted, sweep_drafts, sync_folder
+from orgmem.store.layout import PRIVATE, SIGNALS, STORE, data_folder, inner_path, is_private, is_writable
 from orgmem.store.lock import exclusive
 from orgmem.store.scanning import Scanner, Stamp
 
@@ -55,8 +54,7 @@ class Store:
 
     @property
     def writable(self) -> bool:
-        # The mode counts too: root could write to a folder that its owner made read-only.
-        return os.access(self.folder, os.W_OK) and bool(self.folder.stat().st_mode & 0o222)
+        return is_writable(self.folder)
 
     def scan(self) -> dict[str, Stamp]:
         """Every file that may be a record or a signal.
@@ -85,18 +83,19 @@ class Store:
             with self._writing(_SCRATCH):
                 scratch = self._scratch()
             with exclusive(scratch / "lock", _LOCK_SECONDS), ExitStack() as stack:
-                if os.path.isdir(private := self.private_folder()):  # every worktree of a clone writes to it
+                if is_writable(private := self.private_folder()):  # every worktree of a clone writes to it
                     stack.enter_context(exclusive(private / ".lock", _LOCK_SECONDS))
-                self._locked = True
+                    sweep_drafts(private / _SCRATCH)
+                sweep_drafts(scratch)
                 try:
-                    _sweep(scratch)
+                    self._locked = True
                     yield
                 finally:
                     self._locked, self._listing = False, None
 
     def create(self, path: str, text: str) -> None:
         """Write a new file. Raises ConflictError if the name is taken."""
-        with self._writing(path), self._draft(path, text.encode()) as draft:
+        with self._writing(path), self._draft(path, text) as draft:
             target = self._target(path)
             try:
                 os.link(draft, target)
@@ -105,17 +104,17 @@ class Store:
                 if os.path.lexists(target):
                     raise ConflictError(f"{self.shown(path)} already exists.") from None
                 os.replace(draft, target)
-            _sync_folder(target.parent)
+            sync_folder(target.parent)
 
     def replace(self, path: str, text: str, *, durable: bool = True) -> None:
         """Write a file whole or not at all. Derived files need not be `durable`."""
-        with self._writing(path), self._draft(path, text.encode(), durable=durable) as draft:
+        with self._writing(path), self._draft(path, text, durable=durable) as draft:
             target = self._target(path)
             with suppress(FileNotFoundError):
                 os.chmod(draft, stat.S_IMODE(target.stat().st_mode))
             os.replace(draft, target)
             if durable:
-                _sync_folder(target.parent)
+                sync_folder(target.parent)
 
     def move(self, path: str, new_path: str) -> bool:
         """Move a file, unless the new name is taken."""
@@ -158,22 +157,12 @@ class Store:
             ignore.write_text("*\n", encoding="ascii")
         return ignore.parent
 
-    @contextmanager
-    def _draft(self, path: str, data: bytes, *, durable: bool = True) -> Iterator[Path]:
+    def _draft(self, path: str, text: str, *, durable: bool = True) -> AbstractContextManager[Path]:
         if is_private(path):  # never in the checkout, and on the same disk as its target
             folder = self._private_target(self.private_path(f"{_SCRATCH}/draft")).parent
         else:
             folder = self.folder / _SCRATCH if self._locked else self._scratch()
-        draft = folder / f"{random_suffix(12)}.draft"
-        try:
-            with open(draft, "xb") as file:
-                file.write(data)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
-            yield draft
-        finally:
-            draft.unlink(missing_ok=True)
+        return drafted(folder, text.encode(), durable=durable)
 
     @contextmanager
     def _writing(self, path: str) -> Iterator[None]:
@@ -209,21 +198,3 @@ def read_bounded(file: Path, shown: str, limit: int) -> bytes:
     except OSError as error:
         message = f"cannot be read: {error.strerror}"
     raise InvalidRecordError([Problem(message, shown, 1)])
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make a new name survive a power cut. Windows cannot open a folder, and needs no such step."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def _sweep(scratch: Path) -> None:
-    """Remove the drafts of writers that were killed."""
-    with suppress(OSError):
-        for draft in scratch.glob("*.draft"):
-            if draft.lstat().st_mtime < time.time() - 3600:
-                draft.unlink()

@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from orgmem.errors import StoreError, StoreNotFoundError
@@ -102,27 +103,56 @@ def path_key(folder: Path) -> str:
     return hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
 
 
+def is_writable(path: Path) -> bool:
+    # The mode counts too: root could write to what its owner made read-only.
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
+
+
+def make_own_folder(folder: Path) -> None:
+    """Closed to other users, and to git: a home folder may itself be a repository."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    ignore = folder / ".gitignore"
+    with suppress(OSError):
+        if not ignore.exists() or not ignore.stat().st_size:
+            ignore.write_text("*\n", encoding="ascii")
+
+
 def data_folder(project: Path, *, create: bool = False) -> Path:
     """This store's folder of the user's own data.
 
-    It is keyed by an id in git's local config, so worktrees share it and it survives moving the clone.
+    It is keyed by an id in git's local config, so worktrees share it and it survives moving the clone. Without git
+    it is keyed by the path, and renamed once git is there.
     """
-    key, top = path_key(project), work_tree_of(project)
-    if top:
+    folder = by_path = user_folder("data") / "stores" / path_key(project)
+    if top := work_tree_of(project):
         clone = _clone_id(top)
-        if not clone and create:
-            # Two processes may get here at once; both then read whichever id was added first.
-            git(top, "config", "--local", "--add", "orgmem.id", random_suffix(16))
+        if not clone and (create or os.path.isdir(by_path)) and is_writable(top / ".git"):
+            _name_clone(top)
             clone = _clone_id(top)
         if clone.isascii() and clone.isalnum():
-            key = clone if project == top else f"{clone}-{path_key(project.relative_to(top))}"
-    folder = user_folder("data") / "stores" / key
+            name = clone if project == top else f"{clone}-{path_key(project.relative_to(top))}"
+            folder = _renamed(by_path, by_path.with_name(name))
     if create:
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_own_folder(folder)
         except OSError as error:
             raise StoreError(f"Cannot create {folder}: {error.strerror}. Set ORGMEM_DATA_DIR.") from error
     return folder
+
+
+def _renamed(old: Path, new: Path) -> Path:
+    """The folder to use: `new`, unless the data is in `old` and cannot be moved."""
+    if os.path.isdir(new) or not os.path.isdir(old):
+        return new
+    with suppress(OSError):
+        os.rename(old, new)
+    return new if os.path.isdir(new) else old
+
+
+@cache  # where it fails, one try in a process is enough
+def _name_clone(top: Path) -> None:
+    """Two processes may get here at once; both then read whichever id was added first."""
+    git(top, "config", "--local", "--add", "orgmem.id", random_suffix(16))
 
 
 def _clone_id(top: Path) -> str:

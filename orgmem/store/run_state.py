@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from orgmem.errors import StoreError
+from orgmem.store.drafts import drafted
 from orgmem.store.layout import data_folder, path_key
 from orgmem.store.lock import exclusive
 
@@ -66,12 +67,7 @@ class RunState:
         return progress
 
     def save(self, progress: Progress) -> None:
-        draft = self._file.with_suffix(".draft")
-        with self._writing():
-            with open(draft, "w", encoding="ascii") as file:
-                json.dump(asdict(progress), file)
-                file.flush()
-                os.fsync(file.fileno())
+        with self._writing(), drafted(self._file.parent, json.dumps(asdict(progress)).encode()) as draft:
             os.replace(draft, self._file)
 
     def clear(self) -> None:

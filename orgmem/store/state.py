@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from orgmem.errors import StateError
-from orgmem.store.layout import data_folder
+from orgmem.store.layout import data_folder, is_writable
 from orgmem.store.lock import wait_for
 
 # `migrations/N/*.sql` lead from version N - 1 to N. Released ones never change: add a folder and raise this.
@@ -143,7 +143,7 @@ def _writable(file: Path) -> Path:
             os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
         if file.is_dir():
             raise StateError(f"{file} is a folder, but must name a database file. {_ELSEWHERE}")
-        if not all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in (file, file.parent)):
+        if not (is_writable(file) and is_writable(file.parent)):
             raise StateError(f"Cannot write {file}: it or its folder is read-only. {_ELSEWHERE}")
     except OSError as error:
         raise StateError(f"Cannot write {file}: {error.strerror}. {_ELSEWHERE}") from error
@@ -172,4 +172,6 @@ def _explain(file: Path, error: sqlite3.DatabaseError) -> str:
         )
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         return f"{file} is locked by another program. Close that program, or try again later."
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        return f"Cannot use {file}: {error}. Is the disk full?"
     return f"Cannot use {file}: {error}. {_ELSEWHERE}"
