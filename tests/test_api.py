@@ -280,6 +280,28 @@ def test_an_approved_automatic_procedure_is_only_proposed(api, project, memory):
         settings.unlink()
 
 
+def test_notices_reach_the_client_that_caused_them(api):
+    api("POST /memories", FAILURE | {"body": "Log in with ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"}, 201)
+    [notice] = json.loads(api.last.headers["Orgmem-Notices"])
+    assert "Redacted" in notice
+    api("GET /memories/ep-outage")
+    assert "Orgmem-Notices" not in api.last.headers
+
+
+def test_many_long_notices_fit_a_header(api, project):
+    for number in range(30):
+        project.write(f"episodes/{'连接' * 30}{number}.yaml", "episode: [")
+    api("GET /memories")
+    assert len(header := api.last.headers["Orgmem-Notices"]) <= 2_000
+    assert json.loads(header)
+
+
+def test_stats_count_the_inbox_for_a_token_that_may_see_it(api, reader):
+    api("POST /inbox", {"text": "The deploy failed"}, 201)
+    assert api("GET /stats")["inbox"] == 1
+    assert "inbox" not in reader("GET /stats")
+
+
 def test_the_inbox(api):
     kept, dropped = (api("POST /inbox", {"text": text}, 201)["id"] for text in ("Never deploy on Friday", "Hello"))
     assert [item["id"] for item in api("GET /inbox")["items"]] == [kept, dropped]

@@ -237,6 +237,13 @@ def test_a_rejected_candidate_is_not_offered_again(agent, memory):
     assert len(agent.candidates()) == 1
 
 
+def test_the_digest_comes_even_if_the_cache_cannot_be_written(agent, know, tmp_path, monkeypatch):
+    know("kn-a", "Never deploy on a Friday", pinned=True)
+    (tmp_path / "a file").touch()
+    monkeypatch.setenv("ORGMEM_CACHE_DIR", str(tmp_path / "a file" / "cache"))
+    assert ids(agent.start()) == ["kn-a"]
+
+
 def test_a_locked_inbox_does_not_hold_the_agent_up(agent, memory, project):
     memory.inbox.add("Something else")
     agent.fail("./deploy", "error: region is not set")

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import Project
+from in_process import InProcess
 from postgres import database, postgres  # noqa: F401
 
 from orgmem import AmbiguousIdError, InvalidQueryError, Memory, NotFoundError, Reporter
@@ -286,10 +287,13 @@ def test_advice_adds_other_repositories_lessons_but_not_their_guards(shop, bank)
 
 
 def test_the_commands(shop, bank, project, database):
+    project = InProcess(project.root)
     lesson(bank, "kn-loud", "Ledger \x1b[2J ##[error]database")
     bank.org.sync("acme/bank")
     project.run("org", "grant", "acme/bank", readers := database.role("readers"))
     assert f"{readers} (read)" in project.run("org", "status").stdout
+    assert project.json("org", "status")["repositories"][0]["syncedAt"].endswith("Z")
+    assert "did you mean 'acme/bank'" in project.run("org", "remove", "acme/bnak", code=1).stderr
     assert project.json("org", "sync")["unchanged"] == 1
     assert project.json("query", "ledger", "--org")["repositories"] == ["acme/bank"] * 2
     shown = project.run("query", "ledger", "--org").stdout

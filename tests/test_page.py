@@ -378,6 +378,13 @@ def test_the_inbox_is_reviewed_by_keyboard(page, site):
     expect(page.locator("#inbox-count")).to_have_text("1")
 
 
+def test_a_redaction_is_told_beside_the_result(page, site):
+    site.api.post("/inbox", json={"text": "The deploy failed for ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"})
+    visit(page, "inbox")
+    page.get_by_role("button", name="Promote").click()
+    expect(page.locator(".toast")).to_contain_text(["Redacted", "Added"])
+
+
 def test_the_graph_draws_boxes_apart_and_opens_records(page, site):
     for number in range(30):
         site.write(f"semantic/patterns/kn-{number}.yaml", f"knowledge: {{concept: Rule {number}, related: [ep-pool]}}")

@@ -24,7 +24,7 @@ ORDER BY id IN (SELECT id FROM labels WHERE field = 'paths'), confidence DESC, d
 
 def answer(parts: Parts, event: HookEvent) -> str:
     """The text to give the agent, or nothing."""
-    with closing(Conversation(parts.cache.root, event.session, event.agent)) as conversation:
+    with closing(_conversation_of(parts, event)) as conversation:
         try:
             return _Answerer(parts, event, conversation).answer()
         except sqlite3.DatabaseError as error:
@@ -32,6 +32,14 @@ def answer(parts: Parts, event: HookEvent) -> str:
                 raise
             conversation.discard_all()  # at worst, something is said twice
             return _Answerer(parts, event, conversation).answer()
+
+
+def _conversation_of(parts: Parts, event: HookEvent) -> Conversation:
+    """Where nothing can be remembered, the digest still comes. Other events would repeat themselves, so they fail."""
+    conversation = Conversation(parts.cache.root, event.session, event.agent)
+    if event.name == "SessionStart" and not conversation.can_be_kept():
+        return Conversation(parts.cache.root, "", "")
+    return conversation
 
 
 class _Answerer:

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,11 @@ class Conversation:
             return database.connect(Path(":memory:"), _SCHEMA, _VERSION)
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         return database.connect(self._file, _SCHEMA, _VERSION)
+
+    def can_be_kept(self) -> bool:
+        with suppress(OSError):
+            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self._file.parent.is_dir() and os.access(self._file.parent, os.W_OK)
 
     def close(self) -> None:
         if db := self.__dict__.pop("_db", None):

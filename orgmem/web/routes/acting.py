@@ -26,7 +26,7 @@ def get_context(
     session: Annotated[str, Query(max_length=200, description="A conversation to draw on.")] = "",
     group: Annotated[str, Query(max_length=200, description="Whose working memory.")] = "",
     budget: Annotated[int, Query(ge=1, le=1_000_000, description="In tokens.")] = 2_000,
-    max_results: Annotated[int, Query(alias="maxResults", ge=0, le=100)] = 5,
+    limit: Annotated[int, Query(ge=0, le=100, description="The most records.")] = 5,
     days: Annotated[int, Query(ge=0, le=99_999, description="Only records this recent; 0 means any.")] = 0,
     threshold: Annotated[float, Query(ge=0, le=1)] = 0,
 ) -> Reply:
@@ -38,7 +38,7 @@ def get_context(
         session=session or None,
         group=group or None,
         budget=budget,
-        max_results=max_results,
+        max_results=limit,
         days=days or None,
         threshold=threshold,
         records_only=not caller.can_write,
