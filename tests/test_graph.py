@@ -62,7 +62,7 @@ def test_a_title_is_only_text_in_dot(linked, project):
     dot = project.run("graph", "-f", "dot").stdout
     label = re.search(r'"ep-a" \[label="((?:[^"\\]|\\.)*)", fillcolor', dot)[1]
     assert re.sub(r"\\(.)", lambda sign: sign[1].replace("n", " "), label).replace("&amp;", "&") == f"{HOSTILE} ep-a"
-    assert "mermaid or dot" in project.run("graph", "-f", "png", code=2).stderr
+    assert "mermaid, dot" in project.run("graph", "-f", "png", code=2).stderr
 
 
 def test_the_curve_replays_the_verdicts_and_ends_where_decay_would(memory, clock):

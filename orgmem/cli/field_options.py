@@ -120,7 +120,8 @@ def fields_from(flags: Mapping[str, Any], memory: Memory, kind: str | None) -> d
         if isinstance(flag.fields, str):
             field = flag.fields
         elif not (field := flag.fields.get(kind or "", "")):
-            raise InvalidQueryError(f"{flag.names.split()[0]} is for the kind {' or '.join(flag.fields)}.")
+            problem = f"{flag.names.split()[0]} is for the kind {' or '.join(flag.fields)}."
+            raise InvalidQueryError(problem if kind else f"{problem} Name the kind first.")
         fields[field] = [item.strip() for item in value] if flag.is_list else value or None
     if "paths+" in fields:
         fields["paths+"] = project_paths(memory, fields["paths+"])

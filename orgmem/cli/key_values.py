@@ -101,11 +101,12 @@ def delete_value(
         raise InvalidQueryError("Give either a KEY or --all.")
     values = open_memory(context).kv
     if key is None:
-        deleted = values.clear(namespace=namespace)
+        deleted = [entry.key for entry in values.list(namespace=namespace)]
+        values.clear(namespace=namespace)
     else:
         values.delete(key, namespace=namespace)
-        deleted = 1
-    message = f"Deleted {key or terminal.count(deleted, 'key')} from {namespace}."
+        deleted = [key]
+    message = f"Deleted {key or terminal.count(len(deleted), 'key')} from {namespace}."
     terminal.report({"deleted": deleted}, message, as_json)
 
 

@@ -51,13 +51,14 @@ def serve(
     """
     require_extra("web", "fastapi", "uvicorn")
     from orgmem.web import server
+    from orgmem.web.notices import Notices
 
     gc.set_threshold(*_COLLECT_OFTEN)
     root, reporter = given_root(context), terminal.TerminalReporter()
     context.call_on_close(reporter.finish)
     # Not closed here: that would wait for a download or an embedding under way, and the process ends anyway.
-    team = Memory.open(root, search_parents=not root, private=False, reporter=reporter)
-    own = Memory.open(team.root, search_parents=False, reporter=reporter) if private else None
+    team = Memory.open(root, search_parents=not root, private=False, reporter=Notices(reporter))
+    own = Memory.open(team.root, search_parents=False, reporter=Notices(reporter)) if private else None
     server.serve(team, own, host=host, port=port, allowed_hosts=allowed_hosts or (), on_listening=_announce)
 
 

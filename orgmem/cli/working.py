@@ -79,8 +79,10 @@ def clear(context: typer.Context, group: Group = "default", as_json: Json = Fals
 
     Example: orgmem working clear --group release
     """
-    count = open_memory(context).working.clear(group)
-    terminal.report({"cleared": count}, f"Cleared {count:,} {'entry' if count == 1 else 'entries'}", as_json)
+    working = open_memory(context).working
+    ids = [entry.id for entry in working.list(group)]
+    working.clear(group)
+    terminal.report({"cleared": ids}, f"Cleared {len(ids):,} {'entry' if len(ids) == 1 else 'entries'}.", as_json)
 
 
 def _time_left(expiry: datetime) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from orgmem.errors import ConflictError, StoreError
 from orgmem.integrations.file_edits import Edit
@@ -36,9 +36,6 @@ class GitStatus(NamedTuple):
     attribute: bool
     driver: bool
     hooks: dict[str, bool]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"inGit": self.in_git, "attribute": self.attribute, "driver": self.driver, "hooks": self.hooks}
 
 
 def git_status(project: Path) -> GitStatus:
