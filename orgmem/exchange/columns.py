@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
-from orgmem.records.kinds import EPISODE, KNOWLEDGE, PROCEDURE, Kind, fold
+from orgmem.records.kinds import EPISODE, KINDS, KNOWLEDGE, PROCEDURE, Kind, fold
+from orgmem.records.models import MODELS
+from orgmem.records.shapes import NAMING_FIELD
 
 _SHARED = {
     "id": "id key no number ref incidentid incidentnumber ticketid issuekey 编号 序号 事故编号 故障编号",
@@ -59,7 +62,42 @@ _LONGEST_HEADING = 300
 _ASIDE = re.compile(r"[(（\[].*?[)）\]]|[*:：?？#/]")
 
 
-def field_for(heading: str, kind: Kind) -> tuple[str, int] | None:
+def known_columns(header: Sequence[str]) -> int:
+    """How many fields a row would name as the header; none unless one of them is a title."""
+    named = (fields for kind in KINDS if ".".join(NAMING_FIELD[kind]) in (fields := _named_in(header, kind)))
+    return max(map(len, named), default=0)
+
+
+def kind_of_table(header: Sequence[str]) -> Kind:
+    return max(KINDS, key=lambda kind: len(_named_in(header, kind) - {"category"}) + (kind is EPISODE) / 2)
+
+
+def columns_for(header: Sequence[str], kind: Kind) -> list[str]:
+    """A field for each column. Of two that could be one field the likelier is; no column's text is dropped."""
+    found = [_field_for(heading, kind) for heading in header]
+    own_keys = MODELS[kind.type].keys_by_fold()
+    ranked = sorted(((match, column) for column, match in enumerate(found) if match), reverse=True)
+    likeliest = {field: column for (field, _), column in ranked}
+    columns = []
+    for column, (heading, match) in enumerate(zip(header, found, strict=True)):
+        if match and (likeliest[match[0]] == column or match[0] in ("tags", "body")):
+            columns.append(match[0])
+        elif match and match[0] == ".".join(NAMING_FIELD[kind]):
+            columns.append("body")
+        elif not match and fold(top := heading.partition(".")[0]) in own_keys:
+            columns.append(own_keys[fold(top)] + heading.removeprefix(top))
+        else:
+            columns.append(
+                heading.replace(".", " ").strip() + " (column)" * (fold(heading) in own_keys) or f"column {column + 1}"
+            )
+    return columns
+
+
+def _named_in(header: Sequence[str], kind: Kind) -> set[str]:
+    return {found[0] for heading in header if len(heading) < 60 and (found := _field_for(heading, kind))}
+
+
+def _field_for(heading: str, kind: Kind) -> tuple[str, int] | None:
     """The field that a heading names, and its rank among the headings that could."""
     if len(heading) > _LONGEST_HEADING:
         return None

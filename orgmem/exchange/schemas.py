@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from orgmem.records.fields import Model
 from orgmem.records.kinds import EPISODE, Kind
 from orgmem.records.models import MODELS
 from orgmem.records.view import DERIVED
 
 _SHARES = ("confidence", "statedConfidence", "relevance")
-_MAY_BE_ONE_STRING = ("Context", "Event", "Evidence", "Guard", "Rollback", "Step", "Trigger")
+_MAY_BE_ONE_STRING = {model.__name__ for model in Model.__subclasses__() if model.bare_field}
 _REQUIRED = {"episode": "event", "knowledge": "concept", "procedure": "name"}
 
 

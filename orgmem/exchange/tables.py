@@ -16,12 +16,11 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from orgmem.errors import InvalidRecordError, Problem
-from orgmem.exchange.columns import field_for
+from orgmem.exchange.columns import columns_for, kind_of_table, known_columns
 from orgmem.exchange.structured import Item
 from orgmem.records.dates import DATE_FIELDS
 from orgmem.records.document import Document
-from orgmem.records.kinds import EPISODE, EPISODE_TYPES, KINDS, STATUSES, Kind, find_kind, fold
-from orgmem.records.models import MODELS
+from orgmem.records.kinds import EPISODE, EPISODE_TYPES, KINDS, STATUSES, Kind, find_kind, fold, fold_value
 from orgmem.records.shapes import NAMING_FIELD
 from orgmem.store.yaml_reader import check_no_conflict
 
@@ -49,7 +48,7 @@ def read_table(text: str, path: str, source: str, default: Kind | None, episode_
         yield error
         return
     table = _Table(header, rows, path, source, episode_type)
-    kind = default or _kind_of(header)
+    kind = default or kind_of_table(header)
     for row in rows:
         try:
             yield table.document(row, kind)
@@ -62,7 +61,7 @@ def _parse(text: str, path: str) -> tuple[list[str], list[_Row]]:
     csv.field_size_limit(1 << 30)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     candidates = [
-        (_known(row.cells), -row.line, delimiter)
+        (known_columns(row.cells), -row.line, delimiter)
         for delimiter in _DELIMITERS
         for row, _ in zip(_rows(text[:100_000], delimiter), range(_HEADER_WITHIN), strict=False)
     ]
@@ -90,23 +89,10 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
         line = reader.line_num + 1
 
 
-def _fields(header: Sequence[str], kind: Kind) -> set[str]:
-    return {found[0] for heading in header if len(heading) < 60 and (found := field_for(heading, kind))}
-
-
-def _known(header: Sequence[str]) -> int:
-    named = (fields for kind in KINDS if ".".join(NAMING_FIELD[kind]) in (fields := _fields(header, kind)))
-    return max(map(len, named), default=0)
-
-
-def _kind_of(header: Sequence[str]) -> Kind:
-    return max(KINDS, key=lambda kind: len(_fields(header, kind) - {"category"}) + (kind is EPISODE) / 2)
-
-
 class _Table:
     def __init__(self, header: list[str], rows: list[_Row], path: str, source: str, episode_type: str) -> None:
         self._header, self._path, self._source, self._episode_type = header, path, source, episode_type
-        self._columns = {kind: _columns_for(header, kind) for kind in KINDS}
+        self._columns = {kind: columns_for(header, kind) for kind in KINDS}
         self._day_first = cache(lambda n: _day_comes_first(row.cells[n] for row in rows if n < len(row.cells)))
         self._identities: Counter[str] = Counter()
 
@@ -169,27 +155,6 @@ class _Table:
         return f"{prefix}-{_digest(f'{identity}{self._identities[identity]}')}"
 
 
-def _columns_for(header: Sequence[str], kind: Kind) -> list[str]:
-    """A field for each column. Of two that could be one field the likelier is; no column's text is dropped."""
-    found = [field_for(heading, kind) for heading in header]
-    own_keys = MODELS[kind.type].keys_by_fold()
-    ranked = sorted(((match, column) for column, match in enumerate(found) if match), reverse=True)
-    likeliest = {field: column for (field, _), column in ranked}
-    columns = []
-    for column, (heading, match) in enumerate(zip(header, found, strict=True)):
-        if match and (likeliest[match[0]] == column or match[0] in ("tags", "body")):
-            columns.append(match[0])
-        elif match and match[0] == ".".join(NAMING_FIELD[kind]):
-            columns.append("body")
-        elif not match and fold(top := heading.partition(".")[0]) in own_keys:
-            columns.append(own_keys[fold(top)] + heading.removeprefix(top))
-        else:
-            columns.append(
-                heading.replace(".", " ").strip() + " (column)" * (fold(heading) in own_keys) or f"column {column + 1}"
-            )
-    return columns
-
-
 def _day_comes_first(cells: Iterator[str]) -> bool | None:
     """One `25/03/2026` settles a whole column. None if nothing does, or it holds both orders."""
     dates = [(int(match[1]), int(match[3])) for cell in cells if (match := _DAY_AND_MONTH.fullmatch(cell))]
@@ -207,7 +172,7 @@ def _date(cell: str, day_first: bool | None) -> str:
 
 
 def _is_one_of(word: str, choices: Sequence[str]) -> bool:
-    return fold(word).rstrip(".。") in map(fold, choices)
+    return fold_value(word) in map(fold, choices)
 
 
 def _slug(text: str) -> str:

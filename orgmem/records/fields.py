@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Mapping
 from datetime import date, datetime
 from functools import cache
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, ClassVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PlainSerializer, model_validator
 from pydantic.alias_generators import to_camel
@@ -108,6 +108,7 @@ class Model(BaseModel):
     """snake_case in Python, camelCase in files; any spelling of a key is read, and unknown keys are kept."""
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, extra="allow", defer_build=True)
+    bare_field: ClassVar[str] = ""  # the field that a string in this model's place stands for
 
     @classmethod
     @cache
@@ -115,16 +116,11 @@ class Model(BaseModel):
         """The model's camelCase keys, by their folded spelling."""
         return {fold(name): field.alias or name for name, field in cls.model_fields.items()}
 
-    @classmethod
-    def _from_text(cls, text: str) -> object:
-        """What a bare string means in this model's place."""
-        return text
-
     @model_validator(mode="before")
     @classmethod
     def _respell_keys(cls, data: object) -> object:
-        if isinstance(data, str):
-            data = cls._from_text(data)
+        if isinstance(data, str) and cls.bare_field:
+            data = {cls.bare_field: data}
         if not isinstance(data, Mapping):
             return data
         known, respelt, spellings = cls.keys_by_fold(), {}, dict[str, object]()

@@ -31,9 +31,7 @@ class Guard(Model):
     pattern: Text
     paths: Texts = Field(default_factory=list)
 
-    @classmethod
-    def _from_text(cls, text: str) -> object:
-        return {"pattern": text}
+    bare_field = "pattern"
 
 
 class Evidence(Model):
@@ -45,9 +43,7 @@ class Evidence(Model):
     support: Annotated[Support, one_of(Support)] = "positive"
     date: Time | None = None
 
-    @classmethod
-    def _from_text(cls, text: str) -> object:
-        return {"episode": text}
+    bare_field = "episode"
 
     @model_validator(mode="after")
     def _names_its_origin(self) -> Self:
@@ -62,9 +58,7 @@ class Context(Model):
     requirements: Words = Field(default_factory=list)
     environment: Text | None = None
 
-    @classmethod
-    def _from_text(cls, text: str) -> object:
-        return {"task": text}
+    bare_field = "task"
 
 
 class Event(Model):
@@ -73,9 +67,7 @@ class Event(Model):
     outcome: Text = ""
     duration: Text | None = None
 
-    @classmethod
-    def _from_text(cls, text: str) -> object:
-        return {"description": text}
+    bare_field = "description"
 
 
 class Learning(Model):
@@ -89,9 +81,7 @@ class Trigger(Model):
     type: Annotated[TriggerType, one_of(TriggerType)] = "manual"
     priority: Annotated[Priority, one_of(Priority)] = "medium"
 
-    @classmethod
-    def _from_text(cls, text: str) -> object:
-        return {"condition": text}
+    bare_field = "condition"
 
 
 class Step(Model):
@@ -105,9 +95,7 @@ class Step(Model):
     run: Text | None = None
     check: Text | None = None
 
-    @classmethod
-    def _from_text(cls, text: str) -> object:
-        return {"action": text}
+    bare_field = "action"
 
 
 class Rollback(Model):
@@ -116,9 +104,7 @@ class Rollback(Model):
     run: Text | None = None
     check: Text | None = None
 
-    @classmethod
-    def _from_text(cls, text: str) -> object:
-        return {"action": text}
+    bare_field = "action"
 
 
 class BaseRecord(Model):
