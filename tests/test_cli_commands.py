@@ -175,6 +175,14 @@ def test_a_limit_of_zero_is_none(call):
         call(f"add knowledge Pool rule {number} --path pool.py")
     assert len(call("advise --path pool.py -n 0 --json")["advice"]) == 12
     assert [call(f"context pool -n {limit}")[0].count("Pool rule") for limit in (2, 0)] == [2, 12]
+    assert call("context pool --max-results 3")[0].count("Pool rule") == 3
+
+
+@pytest.mark.parametrize("flag", ["--type", "--as"])
+def test_import_is_told_the_type(call, filled, flag):
+    (filled.root / "note.md").write_text("# The cache\n\nIt is emptied on each deploy.\n")
+    call(f"import note.md {flag} decision")
+    assert len(ids(call("list --type decision --json"))) == 1
 
 
 def test_an_empty_answer_says_why(folder):

@@ -157,5 +157,5 @@ def test_a_typed_value_that_is_not_json_is_text(project):
     project.run("kv", "set", "../k", "-", input="两行\n\x1b]0;x\n")
     assert project.run("kv", "get", "../k").stdout == "两行\n\ufffd]0;x\n"
     assert "../k" in project.run("kv", "list").stdout
-    assert project.json("kv", "delete", "--all") == {"deleted": 2}
+    assert project.json("kv", "delete", "--all") == {"deleted": ["../k", "k"]}
     assert "no key 'k'" in project.run("kv", "get", "k", code=1).stderr

@@ -60,4 +60,4 @@ def test_the_commands(project, memory):
     record = memory.get(project.json("working", "promote", entry["id"], "--type", "knowledge", "--tag", "db")["id"])
     assert (record.title, record.type, record.confidence) == (FACT, "semantic", 0.95)
     assert "db" in record.tags
-    assert project.json("working", "clear", "--group", "发布") == {"cleared": 0}
+    assert project.json("working", "clear", "--group", "发布") == {"cleared": []}

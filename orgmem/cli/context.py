@@ -20,7 +20,10 @@ def context(
     group: Annotated[str | None, option("--group", metavar="NAME", help="Whose working memory to use.")] = None,
     budget: Annotated[int, typer.Option("--budget", metavar="TOKENS", help="At most this many tokens.")] = 2_000,
     limit: Annotated[
-        int, typer.Option("--limit", "-n", metavar="N", min=0, help="At most this many records; 0 for all.")
+        int,
+        typer.Option(
+            "--limit", "-n", "--max-results", metavar="N", min=0, help="At most this many records; 0 for all."
+        ),
     ] = 5,
     days: Annotated[int | None, option("--days", metavar="N", help="Only records of the last N days.")] = None,
     threshold: Annotated[

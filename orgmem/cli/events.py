@@ -95,7 +95,9 @@ def capture(
             print_report(_raise(context, named), as_json=as_json, write=terminal.note)
     except OrgmemError as error:
         terminal.note(f"orgmem: nothing was recorded. {error}")
-    except (Exception, KeyboardInterrupt) as error:  # whatever it is, the command's own result stands
+    except KeyboardInterrupt:
+        terminal.note("orgmem: stopped.")
+    except Exception as error:  # whatever it is, the command's own result stands
         terminal.note(f"orgmem: nothing was recorded. {type(error).__name__}: {error}")
     finally:
         raise typer.Exit(happened.exit_code or 0)

@@ -21,6 +21,7 @@ def import_files(
         str | None,
         option(
             "--type",
+            "--as",
             metavar="NAME",
             help="Instead of a guess: decision, failure, learning, knowledge, procedure or rules.",
         ),
