@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from orgmem.errors import InvalidRecordError
+from orgmem.records.dates import format_time
 
 if TYPE_CHECKING:
     from orgmem.parts import Parts
@@ -42,6 +44,7 @@ class Revision(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         fields = self._asdict() | {"changes": [change.to_dict() for change in self.changes]}
+        fields["date"] = self.date and format_time(datetime.fromisoformat(self.date))
         return {"movedFrom" if key == "moved_from" else key: value for key, value in fields.items()}
 
 
