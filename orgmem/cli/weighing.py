@@ -65,7 +65,7 @@ def decay(
             {"id": row.id, "confidence": row.confidence, "decayed": row.decayed, "ageDays": round(row.age_days, 1)}
             for row in report
         ]
-        terminal.print_json({"records": records, "applied": apply, "changed": len(due) if apply else 0})
+        terminal.print_json({"records": records, "applied": apply, "lowered": len(due) if apply else 0})
     elif not due:
         terminal.say("Nothing has decayed.")
     else:
