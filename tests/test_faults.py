@@ -16,12 +16,15 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from traceback import walk_stack
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from conftest import Project
 
 from orgmem import Memory
 from orgmem.cli.main import main
+from orgmem.search.embeddings import Embeddings
 from orgmem.store.layout import data_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the faults are made with Linux's own means")
@@ -175,6 +178,20 @@ def test_a_change_that_is_saved_but_cannot_be_indexed_is_no_failure(memory, noti
         id = memory.add_words("episode", "The last thing that fitted")
     assert "saved, but not yet indexed" in notices[-1]
     assert memory.ids() == [id]
+
+
+def test_a_full_disk_keeps_the_vectors_that_were_made(tmp_path):
+    asked = []
+    encoder = SimpleNamespace(
+        key="model", encode_passages=lambda texts: asked.extend(texts) or np.ones((len(texts), 4096))
+    )
+    embeddings = Embeddings(tmp_path, encoder)
+    embeddings.of(["old"])
+    embeddings._db.execute("PRAGMA max_page_count = 1")
+    with pytest.raises(sqlite3.OperationalError, match="full"):
+        embeddings.of(["new"])
+    Embeddings(tmp_path, encoder).of(["old"])
+    assert asked == ["old", "new"]
 
 
 def test_output_to_a_full_disk_is_an_error(machine):

@@ -237,6 +237,11 @@ def test_the_passage_is_the_part_that_matched(memory):
     assert {passage.text[start:end] for start, end in passage.highlights} == {"连接", "接池", "pools", "exhausted"}
 
 
+def test_a_file_name_is_the_passage_only_where_nothing_else_explains_the_hit(memory):
+    memory.add_words("knowledge", "Use sha1", {"definition": "It is short.", "source.path": "adr/digest-sha1.md"})
+    assert [memory.query(text).hits[0].passage.field for text in ("sha1", "digest")] == ["definition", "source.path"]
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [

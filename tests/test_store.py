@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from orgmem import Memory
+from orgmem import InvalidRecordError, Memory, RecordNotFoundError
 from orgmem.errors import StoreError
 
 RECORD = "knowledge:\n  concept: 配置集中管理，通过环境变量区分\n"
@@ -113,3 +113,20 @@ def test_a_faulty_setting_is_named_and_falls_back(memory, project):
     project.write("config.yaml", "ids: sequential\nstaleAfterDays: soon\n")
     assert memory.add({"concept": "Pools"}) == "kn-20260301-001"
     assert [(problem.line, problem.field) for problem in memory.check()] == [(2, "staleAfterDays")]
+
+
+@pytest.mark.parametrize("tag", ["set", "int", "timestamp", "bool", "float", "omap", "binary"])
+def test_a_value_that_does_not_fit_its_tag_crashes_no_update(project, memory, tag):
+    file = project.write("semantic/kn-a.yaml", f"knowledge:\n  concept: Odd\n  extra: !!{tag} a\n")
+    before = file.read_text()
+    with pytest.raises(InvalidRecordError):
+        memory.update("kn-a", {"definition": "Changed"})
+    assert file.read_text() == before
+
+
+def test_a_mistyped_id_suggests_the_likeliest(memory):
+    for id in ("doc-release-59181d70df", "ep-20261225-001-k7fq2", "ep-20261225-003-01abc"):
+        memory.add({"type": "semantic", "id": id, "concept": "Something"})
+    for typed, meant in (("release", "doc-release-59181d70df"), ("ep-20261225-01", "ep-20261225-001-k7fq2")):
+        with pytest.raises(RecordNotFoundError, match=f"Did you mean {meant}"):
+            memory.get(typed)

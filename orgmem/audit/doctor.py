@@ -90,7 +90,8 @@ def _claude(parts: Parts) -> Iterator[Finding]:
     if installed and not shutil.which("orgmem"):
         yield Finding("claude", "warning", "orgmem is not on PATH, so Claude Code cannot run it.", "Put it on PATH.")
     if status["MCP server"] and not find_spec("mcp"):
-        yield Finding("claude", "warning", "The MCP server cannot start.", 'pip install ".[mcp]"')
+        remedy = 'In the source folder of orgmem, run: pip install ".[mcp]"'
+        yield Finding("claude", "warning", "The MCP server cannot start.", remedy)
 
 
 def _folders(parts: Parts) -> Iterator[Finding]:

@@ -25,7 +25,6 @@ from orgmem.store.scanning import Stamp
 
 _T = TypeVar("_T")
 _DAMAGE = (sqlite3.DatabaseError, database.CacheDamagedError, json.JSONDecodeError)
-_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 _FILES_NAMED = 5
 _TEAM = "id NOT IN (SELECT id FROM labels WHERE field = 'flag' AND value = 'private')"
 
@@ -63,8 +62,7 @@ class Cache:
                     if remedy is None:
                         way_out = "Is the disk full? Free some space, or set ORGMEM_CACHE_DIR to another folder."
                         raise StoreError(f"Cannot use the cache in {self.root}: {error}. {way_out}") from error
-                    unwritable = isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _NO_ROOM
-                    self.close() if unwritable and remedy == self.reset else remedy()
+                    self.close() if database.is_unwritable(error) and remedy == self.reset else remedy()
         raise AssertionError("unreachable")
 
     def write_json_indexes(self) -> None:

@@ -54,6 +54,17 @@ def decode_path(path: bytes) -> str:
     return path.decode("utf-8", "surrogatepass")
 
 
+def _similar(name: str, ids: list[str]) -> list[str]:
+    """The ids that hold `name`, else those that start most like it."""
+    from difflib import get_close_matches
+
+    if len(name) > 2 and (holding := [id for id in ids if name.casefold() in id.casefold()]):
+        return holding[:2]
+    # People type the start of an id, so its random end must not count.
+    starts = {id[: len(name) + 1]: id for id in reversed(ids)}
+    return [starts[start] for start in get_close_matches(name, starts, n=2, cutoff=0.8)]
+
+
 class Catalog:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -98,9 +109,7 @@ class Catalog:
             same = [id for id in ids if id.casefold() == name.casefold()]
             matches = same or [id for id in ids if id.casefold().startswith(name.casefold())]
             if not matches:
-                from difflib import get_close_matches
-
-                raise RecordNotFoundError(name, get_close_matches(name[:200], ids[-20_000:], n=2, cutoff=0.8))
+                raise RecordNotFoundError(name, _similar(name[:200], ids[-20_000:]))
         if len(matches) > 1:
             raise AmbiguousIdError(name, matches)
         return matches[0]

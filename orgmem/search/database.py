@@ -11,6 +11,7 @@ from orgmem.errors import StoreError
 from orgmem.store.lock import wait_for
 
 _WAIT_SECONDS = 900
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 
 
 class CacheDamagedError(Exception):
@@ -44,6 +45,11 @@ def writing(connection: sqlite3.Connection) -> Iterator[None]:
         connection.rollback()
         raise
     connection.commit()
+
+
+def is_unwritable(error: Exception) -> bool:
+    """A full or read-only disk, and no damage: discarding the file would not help."""
+    return isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _NO_ROOM
 
 
 def discard(path: Path) -> None:

@@ -26,9 +26,9 @@ class Embeddings:
         """A row for each passage, embedding only those never seen."""
         try:
             return self._of(passages)
-        except (sqlite3.DatabaseError, ValueError):
+        except (sqlite3.DatabaseError, ValueError) as error:
             self._db.close()
-            database.discard(self._file)
+            self._discard_unless_unwritable(error)
             self._connect_or_start_over()
             return self._of(passages)
 
@@ -41,10 +41,16 @@ class Embeddings:
     def _connect_or_start_over(self) -> None:
         try:
             self._db = database.connect(self._file, _SCHEMA, 1)
-        except sqlite3.DatabaseError:
-            database.discard(self._file)
+        except sqlite3.DatabaseError as error:
+            self._discard_unless_unwritable(error)
             self._db = database.connect(self._file, _SCHEMA, 1)
         weakref.finalize(self, self._db.close)
+
+    def _discard_unless_unwritable(self, error: Exception) -> None:
+        """A full disk must not cost every project its vectors."""
+        if database.is_unwritable(error):
+            raise error
+        database.discard(self._file)
 
     def _of(self, passages: Sequence[str]) -> NDArray[np.float32]:
         stored = {passage: self._stored(_digest(passage)) for passage in passages}

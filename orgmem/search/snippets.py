@@ -23,8 +23,10 @@ def excerpt(record: Flat, terms: Collection[str], closest: str = "") -> tuple[Pa
     fields = [(field, _squeeze(text[:_MAX_SCANNED]).removeprefix(title).strip()) for field, text in text_fields(record)]
     fields = [(field, text) for field, text in fields if text]
     best, most = None, 0.0
+    unexplained = set(terms) - {term for _, _, term in matching_spans(title, terms)}
     for field, text in fields if terms else ():
-        start, count = _densest(text, terms)
+        # A file's name mostly repeats the title.
+        start, count = _densest(text, unexplained if field.startswith("source.") else terms)
         # A tag only repeats the query; a sentence tells something.
         weight = count * (1 if is_prose(field) and field != "tags" else 0.9)
         if weight > most:

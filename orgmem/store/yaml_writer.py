@@ -56,9 +56,9 @@ def rewrite_record(text: str, old: Flat, new: Flat, path: str) -> str:
 
     def attempts() -> Iterator[str]:
         editor = _editor(body)
-        tidy = _dump(editor, editor.load(body))
+        tidy = _dump(editor, _load(editor, body))
         for cautious in (False, True):
-            tree = editor.load(body)
+            tree = _load(editor, body)
             if cautious:
                 expand_aliases(tree, set())
             fields = tree[wrapper] if (wrapper := wrapper_of(tree)) else tree
@@ -103,6 +103,13 @@ def _indent_below_key(text: str, opening: str) -> int | None:
         if match[2] or opening == "- ":
             return len(match[2])
     return None
+
+
+def _load(editor: YAML, text: str) -> Any:
+    try:
+        return editor.load(text)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:  # a value that does not fit its tag
+        raise YAMLError(error) from error
 
 
 def _dump(editor: YAML, tree: object) -> str:
