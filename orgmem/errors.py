@@ -78,8 +78,8 @@ class RecordNotFoundError(NotFoundError):
 
     def __init__(self, id: str, similar: Sequence[str] = ()) -> None:
         self.id = id
-        hint = f"Did you mean {' or '.join(similar)}?" if similar else "`orgmem list` shows the ids."
-        super().__init__(f"No record has the id {id!r}. {hint}")
+        hint = f" (did you mean {' or '.join(map(repr, similar))}?)." if similar else ". `orgmem list` shows the ids."
+        super().__init__(f"No record has the id {id!r}{hint}")
 
 
 class AmbiguousIdError(OrgmemError, LookupError):

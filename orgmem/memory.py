@@ -162,8 +162,7 @@ class Memory:
         """Links, backlinks and evidence up to `depth` steps away, then similar records, each with its reason."""
         from orgmem.search.graph import related
 
-        if depth < 0 or (limit or 0) < 0:
-            raise InvalidQueryError("depth and limit must not be negative.")
+        _refuse_negative(depth=depth, limit=limit)
         return self._timed(
             lambda catalog: related(
                 self._parts.engine, catalog, entry_named(catalog, id), depth, limit, similar=similar
@@ -182,6 +181,7 @@ class Memory:
         """The links up to `depth` steps from one record, or all links. Private records only if asked."""
         from orgmem.exchange.diagrams import link_graph
 
+        _refuse_negative(depth=depth, limit=limit)
         cache = (self._parts if private else self._team).cache
         return cache.read(lambda catalog: link_graph(catalog, id, depth, tags, limit))
 
@@ -595,7 +595,7 @@ class Memory:
         session: str | None = None,
         group: str | None = None,
         budget: int = 2_000,
-        max_results: int = 5,
+        limit: int = 5,
         days: int | None = None,
         threshold: float = 0.0,
         records_only: bool = False,
@@ -609,7 +609,7 @@ class Memory:
             session=session,
             group=group,
             budget=budget,
-            max_results=max_results,
+            limit=limit,
             days=days,
             threshold=threshold,
             records_only=records_only,
@@ -627,6 +627,12 @@ class Memory:
         result = self._cache.read(answer)
         result.query_time = round((time.perf_counter() - started) * 1000, 2)
         return result
+
+
+def _refuse_negative(**counts: int | None) -> None:
+    for name, count in counts.items():
+        if (count or 0) < 0:
+            raise InvalidQueryError(f"{name}: must not be negative, but is {count}.")
 
 
 def _found(change: Callable[[], object]) -> bool:

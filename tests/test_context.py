@@ -122,8 +122,8 @@ def test_max_results_days_and_threshold(memory, clock):
     partial = memory.add_words("episode", "The connection pool was resized")
     topic = "connection pool timeout"
     assert memory.context(topic).ids == (old, partial)
-    assert memory.context(topic, max_results=1).ids == (old,)
-    assert memory.context(topic, max_results=0).text == ""
+    assert memory.context(topic, limit=1).ids == (old,)
+    assert memory.context(topic, limit=0).text == ""
     assert memory.context("connection pool", days=30).ids == (partial,)
     assert memory.context(topic, threshold=0.9).ids == (old,)
     # Being the best match is not enough.
@@ -166,7 +166,7 @@ def test_records_come_even_if_the_database_does_not(memory, state_file, rule, no
 
 
 @pytest.mark.parametrize(
-    "given", [{"budget": 0}, {"max_results": -1}, {"days": 0}, {"threshold": 1.5}, {"threshold": float("nan")}]
+    "given", [{"budget": 0}, {"limit": -1}, {"days": 0}, {"threshold": 1.5}, {"threshold": float("nan")}]
 )
 def test_bad_arguments_are_named(memory, given):
     with pytest.raises(InvalidQueryError, match=next(iter(given)).replace("_", "-")):

@@ -13,6 +13,7 @@ from conftest import Project
 from ruamel.yaml import YAML
 
 from orgmem import ConflictError, InvalidQueryError, Memory, OrgmemError
+from orgmem.extras import how_to_install
 from orgmem.integrations.toolchains import own_source
 
 GITHUB, GITLAB = ".github/workflows/orgmem.yml", ".gitlab/orgmem.gitlab-ci.yml"
@@ -226,3 +227,22 @@ def test_the_gitlab_scripts_record_push_recognise_and_report(project, memory):
     script, _ = runner.gitlab(pipeline, "orgmem-report", "report", ORGMEM_SOURCE=SOURCE)
     assert script.returncode == 0, script.stdout
     assert "Would copy 1 file" in (runner.checkout / "orgmem-report.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("origin", "target"),
+    [
+        ({"url": "file:///src", "dir_info": {}}, ".[web]"),
+        ({"url": "file:///dist/orgmem.whl", "archive_info": {}}, "orgmem[web] @ file:///dist/orgmem.whl"),
+        (
+            {"url": "https://example.com/orgmem", "vcs_info": {"vcs": "git", "commit_id": "4be91c0"}},
+            "orgmem[web] @ git+https://example.com/orgmem@4be91c0",
+        ),
+    ],
+)
+def test_a_missing_extra_is_installed_from_where_this_copy_came(origin, target, tmp_path, monkeypatch):
+    (info := tmp_path / "orgmem-0.1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: orgmem\nVersion: 0.1.0\n")
+    (info / "direct_url.json").write_text(json.dumps(origin))
+    monkeypatch.syspath_prepend(tmp_path)
+    assert how_to_install("web").endswith(f'pip install "{target}"')

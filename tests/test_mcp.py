@@ -10,7 +10,7 @@ import pytest
 from in_process import InProcess
 
 from orgmem import Memory, OrgmemError
-from orgmem.cli.extras import require_extra
+from orgmem.extras import require_extra
 
 mcp = pytest.importorskip("mcp")
 anyio = pytest.importorskip("anyio")

@@ -128,5 +128,5 @@ def test_a_mistyped_id_suggests_the_likeliest(memory):
     for id in ("doc-release-59181d70df", "ep-20261225-001-k7fq2", "ep-20261225-003-01abc"):
         memory.add({"type": "semantic", "id": id, "concept": "Something"})
     for typed, meant in (("release", "doc-release-59181d70df"), ("ep-20261225-01", "ep-20261225-001-k7fq2")):
-        with pytest.raises(RecordNotFoundError, match=f"Did you mean {meant}"):
+        with pytest.raises(RecordNotFoundError, match=f"did you mean '{meant}"):
             memory.get(typed)

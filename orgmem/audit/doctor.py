@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from orgmem.audit.checks import check
 from orgmem.errors import ModelUnavailableError, OrgmemError
+from orgmem.extras import how_to_install
 from orgmem.integrations.claude_setup import claude_status
 from orgmem.integrations.git_setup import git_status
 from orgmem.parts import Parts
@@ -90,8 +91,7 @@ def _claude(parts: Parts) -> Iterator[Finding]:
     if installed and not shutil.which("orgmem"):
         yield Finding("claude", "warning", "orgmem is not on PATH, so Claude Code cannot run it.", "Put it on PATH.")
     if status["MCP server"] and not find_spec("mcp"):
-        remedy = 'In the source folder of orgmem, run: pip install ".[mcp]"'
-        yield Finding("claude", "warning", "The MCP server cannot start.", remedy)
+        yield Finding("claude", "warning", "The MCP server cannot start.", how_to_install("mcp"))
 
 
 def _folders(parts: Parts) -> Iterator[Finding]:

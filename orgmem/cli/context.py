@@ -49,7 +49,7 @@ def context(
         session=session,
         group=group,
         budget=budget,
-        max_results=limit or NO_LIMIT,
+        limit=limit or NO_LIMIT,
         days=days,
         threshold=threshold,
     )

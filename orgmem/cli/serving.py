@@ -8,8 +8,8 @@ import typer
 
 from orgmem import Memory
 from orgmem.cli import terminal
-from orgmem.cli.extras import require_extra
 from orgmem.cli.options import Root, given_root, option
+from orgmem.extras import require_extra
 
 if TYPE_CHECKING:
     from orgmem.web.server import Listening

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from orgmem.errors import ConflictError, InvalidRecordError, Problem
+from orgmem.extras import how_to_install
 from orgmem.integrations import json_edit
 from orgmem.integrations.file_edits import Edit, file_in, remove_with_folders
 from orgmem.integrations.install import Action, Installed
@@ -51,9 +52,8 @@ def install_claude(parts: Parts, *, remove: bool, force: bool) -> Installed:
     if remove:
         return Installed("claude", {path: action for path, action in actions.items() if action != "unchanged"}, [])
     notes = ["Commit these files and restart Claude Code. It asks each teammate before it starts the server."]
-    notes += ['The server needs an extra. In orgmem\'s source folder, run: pip install ".[mcp]"'] * (
-        find_spec("mcp") is None
-    )
+    if not find_spec("mcp"):
+        notes.append(f"The server needs an extra. {how_to_install('mcp')}")
     return Installed("claude", actions, notes)
 
 

@@ -53,14 +53,14 @@ def context(
     session: str | None,
     group: str | None,
     budget: int,
-    max_results: int,
+    limit: int,
     days: int | None,
     threshold: float,
     records_only: bool,
 ) -> ContextBlock:
     topic = checked_text("topic", topic, MAX_QUERY_CHARACTERS)
     check_count("budget", budget, 1)
-    check_count("max-results", max_results)
+    check_count("limit", limit)
     if days is not None:
         check_count("days", days, 1)
     check_share("threshold", threshold)
@@ -69,7 +69,7 @@ def context(
     except StateError as error:
         parts.reporter.notice(f"This context has records only. {error}")
         own = []
-    records = [_record(hit) for hit in _hits(parts, topic, max_results, days, threshold)]
+    records = [_record(hit) for hit in _hits(parts, topic, limit, days, threshold)]
     packed = Packer([Section(_RECORDS, 0.0, records, distinct=True), *own], budget)
     text = "".join(packed.texts.get(title, "") for title in _PRINTED).rstrip("\n")
     return ContextBlock(text, estimate_tokens(text), tuple(packed.ids), packed.left_out)

@@ -6,9 +6,10 @@ try:
 except ModuleNotFoundError as error:
     if not (error.name or "").startswith(("langgraph", "langchain")):
         raise
+    from orgmem.extras import how_to_install
+
     raise ModuleNotFoundError(
-        f"orgmem's LangGraph integration needs {error.name}. To install it, run this in orgmem's source folder:\n"
-        'pip install ".[langgraph]"',
+        f"orgmem's LangGraph integration needs {error.name}. {how_to_install('langgraph')}",
         name=error.name,
     ) from error
 

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from orgmem.errors import InvalidQueryError, ModelUnavailableError
+from orgmem.extras import how_to_install
 from orgmem.integrations.org import names
 from orgmem.integrations.org.errors import OrgError, OrgUnavailableError
 from orgmem.integrations.org.reports import OrgStatus, OrgSync
@@ -231,10 +232,7 @@ class Organisation:
         if not (url := self._parts.user_config.read().database_url):
             raise OrgError("No database is named. Set ORGMEM_DATABASE_URL to postgresql://USER@HOST/DATABASE.")
         if not (find_spec("psycopg") and find_spec("pgvector")):
-            raise OrgError(
-                "This needs psycopg and pgvector. To install them, run this in orgmem's source folder:\n"
-                'pip install ".[postgres]"'
-            )
+            raise OrgError(f"This needs psycopg and pgvector. {how_to_install('postgres')}")
         return url
 
     @contextmanager

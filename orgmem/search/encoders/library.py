@@ -10,13 +10,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from orgmem.extras import how_to_install
 from orgmem.search.encoders.recipe import Recipe
 from orgmem.search.encoders.source import SHARD_INDEX, summary, unavailable
 
 if TYPE_CHECKING:
     from orgmem.search.encoders.weights import Floats
 
-_INSTALL = 'pip install ".[sentence-transformers]"'
+_EXTRA = "sentence-transformers"
 
 # A Dense module's activation is a dotted name that the library imports and calls.
 _ACTIVATION = re.compile(r"torch\.nn\.(modules\.(activation|linear)\.)?(Identity|Tanh|ReLU|GELU|SiLU|Sigmoid)")
@@ -96,7 +97,7 @@ def _load(recipe: Recipe) -> Any:
     except (ImportError, OSError) as error:
         raise unavailable(
             recipe.source.name,
-            f"needs an extra for {recipe.needs_library or 'the GPU'} ({summary(error)}); run `{_INSTALL}`",
+            f"needs an extra for {recipe.needs_library or 'the GPU'} ({summary(error)}). {how_to_install(_EXTRA)}",
         ) from error
     with _quiet(), _running(recipe):
         model = SentenceTransformer(

@@ -38,7 +38,7 @@ def get_context(
         session=session or None,
         group=group or None,
         budget=budget,
-        max_results=limit,
+        limit=limit,
         days=days or None,
         threshold=threshold,
         records_only=not caller.can_write,
