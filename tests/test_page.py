@@ -129,7 +129,7 @@ def page(tab, site):
     page, faults = tab
     faults.clear()
     page.set_viewport_size({"width": 1280, "height": 720})
-    if page.locator("#new").is_visible() and not page.locator("dialog, form.editor").count():
+    if page.locator("#new").is_visible() and not page.locator("dialog, form.editor, .toast").count():
         visit(page, "search")
     else:
         page.goto("about:blank")

@@ -129,6 +129,7 @@ def main():
         derived = shutil.ignore_patterns(".tmp", "index.json", "*.lock", ".lock")
         for source, name in (("project/.claude", "claude"), ("data", "data"), ("config", "config")):
             shutil.copytree(work / source, target / name, ignore=derived)
+        (target / "data" / "stores" / CLONE / ".gitignore").unlink()  # it would keep the fixture out of git
         with Memory.open(work / "project", clock=lambda: READ) as memory:
             text = json.dumps(read_everything(memory), ensure_ascii=False, indent=1)
         (target / "expected.json").write_text(f"{text}\n", encoding="utf-8")
