@@ -10,6 +10,7 @@ from conftest import Project
 from serving import serving
 
 from orgmem import Memory
+from orgmem.store.layout import data_folder
 
 pytest.importorskip("fastapi", reason="the extra `web` is not installed")
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
@@ -67,6 +68,7 @@ class Site(Project):
         super().__init__(root)
         self.git("init", "-q")
         Memory.open(root, create=True).close()
+        self.undo_copies = data_folder(root, create=True) / "versions"
         self.reset()
         self.commit("Write down what we know")
         self.server = stack.enter_context(serving(root))
@@ -78,6 +80,7 @@ class Site(Project):
 
     def reset(self):
         self.clear()
+        shutil.rmtree(self.undo_copies, ignore_errors=True)
         for path, text in FILES.items():
             self.write(path, text.rstrip(" "))
 
