@@ -142,6 +142,30 @@ def test_search_filters_pages_and_highlights(api):
     assert [(page["totalFound"], len(page["scores"])) for page in pages] == [(2, 1), (2, 1), (2, 0)]
 
 
+def test_search_takes_keywords_context_and_rank(api, memory):
+    for id, concept in (("kn-disk", "Alert before the disk fills"), ("kn-queue", "Alert before the queue fills")):
+        memory.add({"type": "semantic", "id": id, "concept": concept})
+    assert [one["id"] for one in api("GET /memories?q=alert&keyword=queue")["memories"]] == ["kn-queue"]
+    for word in ("disk", "queue"):
+        assert api(f"GET /memories?q=alert&mode=keyword&context={word}")["memories"][0]["id"] == f"kn-{word}"
+    by_spec = api("GET /memories?q=alert&mode=keyword&rank=spec")["scores"]
+    assert by_spec == pytest.approx(memory.query("alert", mode="keyword", rank="spec").scores, abs=1e-3)
+    assert by_spec != pytest.approx(api("GET /memories?q=alert&mode=keyword")["scores"], abs=1e-3)
+
+
+def test_a_wrong_method_is_told_the_right_ones(api):
+    for method, url, allowed in [("PUT", "/memories/kn-pool", "GET, PATCH, DELETE"), ("GET", "/advise", "POST")]:
+        reply = api.client.request(method, url)
+        assert (reply.status_code, reply.headers["Allow"]) == (405, allowed)
+        assert allowed in reply.json()["error"]
+
+
+def test_an_empty_or_cut_off_body_is_named(api):
+    assert fields(api("POST /memories", {}, 422)) == ["body"]
+    cut = api("POST /memories", status=422, content='{"tags', headers={"Content-Type": "application/json"})
+    assert cut["error"].endswith("starting at character 2")
+
+
 def test_a_hand_edit_shows_at_once(api, project):
     assert ids(api("GET /memories?q=socket")) == []
     project.write("semantic/constraints/kn-pool.yaml", RULE.replace("connection", "socket"))
@@ -172,6 +196,7 @@ def test_an_outdated_edit_is_refused(api, project):
         api(request, body, 412, version=first)
         for version in (None, "*", '""'):
             assert fields(api(request, body, 428, version=version)) == ["If-Match"]
+            assert "GET the record" in api.last.json()["error"]
     assert project.files() == before
     api("DELETE /memories/kn-pool", status=204, version=f"W/{second}")
     api("GET /memories/kn-pool", status=404)

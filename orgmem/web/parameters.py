@@ -82,7 +82,8 @@ OptionalVersion = Annotated[str | None, Depends(_optional_version)]
 
 async def _version(version: OptionalVersion) -> str:
     if version is None or version == "*":
-        raise RefusedError(428, "needs the ETag that came with the record, so that no edit is overwritten.", "If-Match")
+        way_out = "GET the record, and send the value of that reply's ETag header as the header If-Match."
+        raise RefusedError(428, f"must name a version, so that no edit is overwritten. {way_out}", "If-Match")
     return version
 
 

@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from orgmem.errors import (
     AmbiguousIdError,
@@ -28,6 +29,7 @@ _STATUSES = (
     (ConflictError | AmbiguousIdError, 409),
     (StoreError | StoreNotFoundError | ModelUnavailableError, 503),
 )
+_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 _MOST_PROBLEMS = 50
 # `InvalidQueryError` names an argument in its message, as the command line spells it.
 _NAMES_ARGUMENT = re.compile(r"([a-z][a-z -]*): (.+)", re.DOTALL)
@@ -81,10 +83,22 @@ def refusal(error: Exception) -> Reply:
 
 def handle_errors(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> Reply:
+        if isinstance(error, HTTPException) and error.status_code == 405 and request.url.path.startswith("/api/"):
+            return refusal(_wrong_method(request))
         return refusal(error)
 
     for kind in (OrgmemError, RequestValidationError, HTTPException, OSError, Exception):
         app.add_exception_handler(kind, handle)
+
+
+def _wrong_method(request: Request) -> RefusedError:
+    """Each method is a route of its own, and Starlette's `Allow` names only the first."""
+    allowed = ", ".join(
+        method
+        for method in _METHODS
+        if any(route.matches({**request.scope, "method": method})[0] is Match.FULL for route in request.app.routes)
+    )
+    return RefusedError(405, f"This route takes {allowed}, not {request.method}.", headers={"Allow": allowed})
 
 
 def _failure(
@@ -96,7 +110,8 @@ def _failure(
 
 def _problem(error: Mapping[str, Any]) -> Problem:
     if error["type"] == "json_invalid":
-        return Problem(f"is not JSON: {error['ctx']['error']}", field="body")
+        fault = error["ctx"]["error"].removesuffix(" at")
+        return Problem(f"is not JSON: {fault} at character {error['loc'][1] + 1}", field="body")
     if isinstance(error.get("input"), bytes):
         return Problem("must be application/json", field="Content-Type")
     place, *path = error["loc"]

@@ -26,6 +26,8 @@ def search_memories(
     type: Literal["all", "episode", "knowledge", "semantic", "procedure", "procedural", ""] = "all",
     tag: Tags = (),
     all_tags: Annotated[bool, Query(alias="allTags")] = False,
+    keyword: Annotated[tuple[str, ...], Query(max_length=100, description="Repeatable; one of them must occur.")] = (),
+    context: Annotated[str, Query(max_length=MAX_QUESTION, description="What you are doing. It only ranks.")] = "",
     category: Literal[Category, ""] = "",
     episode_type: Annotated[Literal[EpisodeType, ""], Query(alias="episodeType")] = "",
     status: Literal["active", "superseded", "archived", "all", ""] = "active",
@@ -35,6 +37,7 @@ def search_memories(
     path: Annotated[tuple[str, ...], Query(max_length=100, description="Repeatable; code that it concerns.")] = (),
     sort: Literal["relevance", "recency", "confidence", ""] = "relevance",
     mode: Literal["hybrid", "keyword", "vector", ""] = "hybrid",
+    rank: Literal["hybrid", "spec", ""] = "hybrid",
     limit: Limit = 10,
     offset: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
 ) -> Reply:
@@ -44,6 +47,8 @@ def search_memories(
         type=type or "all",
         tags=tag,
         all_tags=all_tags,
+        keywords=keyword,
+        context=context,
         category=category,
         episode_type=episode_type,
         status=status or "active",
@@ -53,6 +58,7 @@ def search_memories(
         paths=path,
         sort_by=sort or "relevance",
         mode=mode or "hybrid",
+        rank=rank or "hybrid",
         limit=offset + limit,
     )
     return Reply(_with_excerpts(MemoryResult(found.hits[offset:], found.total_found, found.query_time)))

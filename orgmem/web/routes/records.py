@@ -28,6 +28,7 @@ _TAKES_RECORD = {"requestBody": {"content": {"application/json": {"schema": {"an
 NewRecord = Annotated[
     dict[str, Any],
     Body(
+        min_length=1,
         description="A record, flat as this API returns it, or nested as in its file. The id and date are optional.",
         examples=[
             {"type": "semantic", "concept": "Retry with jitter", "definition": "Spread retries out.", "tags": ["http"]},
