@@ -205,6 +205,12 @@ def test_hidden_words_change_no_score_and_correct_no_typo(shop, bank, team, data
     assert answer() == before != []
 
 
+def test_init_by_a_mere_team_names_who_may(project, database, monkeypatch):
+    monkeypatch.setenv("ORGMEM_DATABASE_URL", database.url(database.role("team")))
+    with Memory.open(project.root) as memory, pytest.raises(OrgError, match="as the database's owner"):
+        memory.org.init()
+
+
 def test_a_team_writes_only_where_it_may(shop, bank, team, database, monkeypatch):
     from psycopg import errors
 

@@ -88,7 +88,12 @@ def create(db: Connection, model: Model, *, rebuild: bool) -> None:
     _install_pgvector(db)
     prepare(db)
     if not _exists(db):
-        db.execute(_ACCESS)
+        try:
+            db.execute(_ACCESS)
+        except psycopg.errors.InsufficientPrivilege:
+            raise OrgError(
+                "This role may not create the tables. Run `orgmem org init` as the database's owner."
+            ) from None
     elif rebuild:
         require_owner(db)
         db.execute(f"DROP TABLE IF EXISTS {', '.join(f'orgmem.{table}' for table in _PUBLISHED_TABLES)}")
