@@ -97,4 +97,6 @@ def test_a_failed_check_before_a_deployment_fails_the_event(project, memory):
     steps = [{"action": "Check", "run": "exit 1"}]
     memory.add({"type": "procedure", "name": "Pre-deployment check", "trigger": {"type": "automatic"}, "steps": steps})
     project.write("../instinct-config.yaml", "procedures: [{name: pre_deployment_check, trigger: before_deployment}]")
-    project.run("event", "before_deployment", "--allow-commands", code=1)
+    shown = project.run("event", "before_deployment", "--allow-commands", code=1).stdout
+    assert shown.count(memory.ids("pr-")[0]) == 1
+    assert "it is disputed" in " ".join(project.run("event", "before_deployment", "--allow-commands").stdout.split())

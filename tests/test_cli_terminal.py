@@ -118,3 +118,14 @@ def test_an_abandoned_edit_is_kept_aside(screen, memory, tmp_path):
     shown = screen("edit", "kn", typed="n\n", code=1, EDITOR=mistake, TMPDIR=str(tmp_path))
     assert memory.read_file("kn") == before
     assert "confidence: 9" in Path(re.search(r"kept in (.*)", shown)[1]).read_text()
+
+
+def test_a_long_id_does_not_break_up_the_list(screen, memory):
+    long_id = "doc-0000-use-markdown-architectural-decision-records-24f951fda9"
+    memory.add_words("knowledge", "Write decisions down", {"id": long_id})
+    lines = screen("list", NO_COLOR="1").splitlines()
+    assert lines[1].split() == ["TYPE", "CONF", "AGE", "TITLE"]
+    facts = lines[lines.index(long_id) + 1]
+    assert facts.index("[stale] Write decisions down") == lines[1].index("TITLE")
+    assert len(lines) == 8
+    assert max(map(cell_len, lines)) <= 80

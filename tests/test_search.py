@@ -251,6 +251,8 @@ def test_a_file_name_is_the_passage_only_where_nothing_else_explains_the_hit(mem
         ({"since": "03/04/2026"}, "ambiguous"),
         ({"since": "2026-02-01", "until": "2026-01-01"}, "is after"),
         ({"limit": -1}, "negative"),
+        ({"limit": "ten"}, "whole number, not 'ten'"),
+        ({"min_confidence": "high"}, "from 0 to 1, not 'high'"),
         ({"tgas": ["x"]}, "did you mean 'tags'"),
         ({"text": "x " * 60_000}, "limit of 100,000"),
     ],
@@ -258,6 +260,11 @@ def test_a_file_name_is_the_passage_only_where_nothing_else_explains_the_hit(mem
 def test_a_bad_query_says_why(memory, fields, message):
     with pytest.raises(InvalidQueryError, match=message):
         memory.query(**fields)
+
+
+def test_a_list_of_words_is_not_taken_for_no_query(memory):
+    with pytest.raises(InvalidQueryError, match="not list"):
+        memory.query(["jwt", "token"])
 
 
 def test_an_empty_store_finds_nothing(memory):

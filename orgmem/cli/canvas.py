@@ -13,6 +13,7 @@ from orgmem.cli.styled import Text
 from orgmem.cli.terminal import defused, harmless, harmless_position, uses_colour
 
 _PIPED_WIDTH, _MAX_WIDTH = 80, 110
+_LEAST_ROOM = 16  # for the last column of a table
 _WIDE = "\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef"
 # A line may break after a space or a Chinese character, but not before closing punctuation.
 _UNBREAKABLE = rf"(?:[{_WIDE}]|[^\s{_WIDE}]+)[，。、；：！？）》」”]*\s*|\s+"
@@ -80,9 +81,15 @@ class Canvas:
         ]
         widths = [max(row[column].width for row in cells) for column in range(len(header) - 1)]
         room = self.width - sum(widths) - 2 * len(widths)
+        # A long id, as an imported page has, takes a line of its own above the other columns.
+        stacked = room < _LEAST_ROOM <= room + sum(widths[:1])
+        room += widths[0] if stacked else 0
         for *row, last in cells:
             fixed = [cell.padded(widths[column], right=column in right) for column, cell in enumerate(row)]
-            if room < 16:
+            if stacked:
+                self.paragraph(row[0])
+                fixed[0] = Text()
+            if room < _LEAST_ROOM:
                 self.row(fixed)
                 self.paragraph(last, "  ", max_lines=1)
             else:

@@ -89,7 +89,7 @@ def _all_rows(report: EventReport) -> Iterator[tuple[str, str]]:
     for id, supports in report.weighed:
         yield "Supports" if supports else "Contradicts", id
     for run in report.runs:
-        yield "Procedure", f"{run.id}: {run.message}"
+        yield "Procedure", run.message if run.message.startswith(run.id) else f"{run.id}: {run.message}"
     if report.outcome != "success" or report.written or report.seen:
         yield "Note", report.note
     if report.outcome == "failure" and report.written and not report.after_lesson:

@@ -112,6 +112,8 @@ def given_fields(query: str | MemoryQuery | Mapping[str, Any] | None, given: Map
     values = {name: value for name, value in own.items() if not isinstance(value, _UnsaidText | _UnsaidNumber)}
     names = {fold(field.name): field.name for field in fields(MemoryQuery)}
     names |= {"sort": "sort_by", "path": "paths", "tag": "tags", "keyword": "keywords"}
+    if not isinstance(query, str | MemoryQuery | Mapping | None):
+        raise InvalidQueryError(f"A query is text, a MemoryQuery or a mapping, not {type(query).__name__}.")
     first = {"text": query} if isinstance(query, str) else query if isinstance(query, Mapping) else {}
     for name, value in (*first.items(), *given.items()):
         if fold(name) not in names:
@@ -176,16 +178,23 @@ def _type(value: object) -> str:
 
 def _share(value: Any) -> float:
     text = str(value).strip()
-    share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    try:
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise ValueError(f"must be a number from 0 to 1, not {text!r}") from None
     if not 0 <= share <= 1:
         raise ValueError(f"must be from 0 to 1, not {text}")
     return share
 
 
 def _limit(value: Any) -> int | None:
-    if value is not None and int(value) < 0:
+    try:
+        limit = None if value is None else int(value)
+    except (ValueError, OverflowError):
+        raise ValueError(f"must be a whole number, not {value!r}") from None
+    if limit and limit < 0:
         raise ValueError(f"must not be negative, but is {value}")
-    return None if value is None else int(value)
+    return limit
 
 
 def _choice(*choices: str) -> Callable[[Any], str]:
