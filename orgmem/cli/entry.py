@@ -10,14 +10,24 @@ from contextlib import suppress
 from typing import NoReturn
 
 _INTERRUPTED = 130
+_ROOMY_FRAME = 33_000  # slots: just over 256 kB, so the chunk is twice that
 
 
 def run() -> NoReturn:
+    # Python keeps frames in 16 kB chunks, and maps and unmaps one for each call that crosses a chunk's end. At an
+    # unlucky depth, imports do that 800 times. One outsized frame makes it take a chunk with room for all the others.
+    _run.__code__ = _run.__code__.replace(co_stacksize=_ROOMY_FRAME)
+    _run()
+
+
+def _run() -> NoReturn:
     if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
         # Chinese in an argument or a path would be garbled.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if _is_hook(sys.argv[1:]):
         _run_hook()
+    # A command is short and keeps most of what it allocates, so collecting rarely costs nothing and saves time.
+    gc.set_threshold(200_000, 20, 20)
     presses = _count_ctrl_c()
     try:
         from orgmem.cli import main

@@ -1,6 +1,5 @@
 """The `orgmem` command: finds the subcommand, loads only that, and turns errors into exit codes."""
 
-import gc
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -100,8 +99,6 @@ def _wrong_usage(error: Any) -> int:
 
 def run(arguments: Sequence[str]) -> int:
     """As `main`, in a process of its own."""
-    # A command is short and keeps most of what it allocates, so collecting rarely costs nothing and saves time.
-    gc.set_threshold(200_000, 20, 20)
     terminal.prepare_streams()
     try:
         code = main(arguments)
