@@ -78,7 +78,12 @@ def test_a_row_gives_the_figures_of_the_code(row):
     for constant in _CONSTANTS[row].split():
         given, _, name = constant.rpartition(":")
         module = given or module
-        actual.append(resolve_name(f"orgmem.{module}:{name}"))
+        try:
+            actual.append(resolve_name(f"orgmem.{module}:{name}"))
+        except ModuleNotFoundError as error:
+            if error.name.startswith("orgmem"):
+                raise
+            pytest.skip(f"needs the extra that has {error.name}")
     assert stated == pytest.approx(actual)
 
 

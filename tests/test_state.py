@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -9,7 +10,7 @@ import pytest
 
 from orgmem import Reporter, StateError
 from orgmem.store import state
-from orgmem.store.layout import user_folder
+from orgmem.store.layout import data_folder, user_folder
 from orgmem.user_config import UserConfigFile
 
 
@@ -139,3 +140,12 @@ def test_a_variable_wins_and_a_faulty_setting_keeps_its_default(monkeypatch, not
     assert config.state_file == str(user_folder("config") / "my.db")
     assert "config.yaml:2: workingHours" in notices[0]
     assert "did you mean 'llmUrl'" in notices[1]
+
+
+def test_the_data_folder_waits_for_another_process_that_is_naming_the_clone(project):
+    config, lock = project.root / ".git" / "config", project.root / ".git" / "config.lock"
+    lock.write_text(f"{config.read_text()}[orgmem]\n\tid = theirs\n")
+    finishing = threading.Timer(0.2, os.replace, (lock, config))
+    finishing.start()
+    assert data_folder(project.root, create=True).name == "theirs"
+    finishing.join()

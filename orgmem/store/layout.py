@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -21,6 +22,7 @@ CONFIG = "config.yaml"
 PRIVATE = "private"
 
 _IN_PRIVATE_FOLDER = re.compile(rf".*/stores/[\w-]+/{PRIVATE}/(.*)", re.DOTALL)
+_NAMING_SECONDS, _CONFIG_IS_LOCKED = 2, 255
 _CLONE_ID = re.compile(rb"^\[orgmem\]\r?\n\tid = (\w+)\r?$", re.MULTILINE)
 
 
@@ -151,8 +153,15 @@ def _renamed(old: Path, new: Path) -> Path:
 
 @cache  # where it fails, one try in a process is enough
 def _name_clone(top: Path) -> None:
-    """Two processes may get here at once; both then read whichever id was added first."""
-    git(top, "config", "--local", "--add", "orgmem.id", random_suffix(16))
+    """Several processes may get here at once, and all must leave with whichever id was added first.
+
+    Git does not wait for its config's lock. One that went on without an id would keep its data in another folder.
+    """
+    deadline = time.monotonic() + _NAMING_SECONDS
+    while git(top, "config", "--local", "--add", "orgmem.id", random_suffix(16)).code == _CONFIG_IS_LOCKED:
+        time.sleep(0.02)
+        if _clone_id(top) or time.monotonic() > deadline:
+            return
 
 
 def _clone_id(top: Path) -> str:
