@@ -24,7 +24,7 @@ from orgmem.search.encoders.native import NumpyEncoder
 from orgmem.search.encoders.recipe import read_recipe
 from orgmem.search.encoders.source import find_source
 from orgmem.search.passages import passages_of
-from orgmem.store.layout import user_folder
+from orgmem.store.user_folders import user_folder
 
 
 def real_passages(work: Path, folders: list[Path], count: int, max_tokens: int) -> list[str]:

@@ -28,7 +28,7 @@ from orgmem.integrations.org import access, database, publishing, schema
 from orgmem.integrations.org.model import Embedder
 from orgmem.search.catalog import Entry
 from orgmem.search.encoders import open_encoder
-from orgmem.store.layout import user_folder
+from orgmem.store.user_folders import user_folder
 
 PER_REPOSITORY, WORDS, DAYS = 2_000, 40, 1_825
 START = datetime(2021, 1, 1, tzinfo=UTC)

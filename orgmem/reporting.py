@@ -17,3 +17,8 @@ class Reporter:
 
     def progress(self, task: str, done: int, total: int) -> None:
         """`done` of `total` steps are finished. A task always ends with `done == total`."""
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 record`, `1,200 records`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from orgmem.errors import InvalidRecordError, Problem
 from orgmem.reporting import Reporter
 from orgmem.store import settings
-from orgmem.store.layout import user_folder
+from orgmem.store.user_folders import user_folder
 
 
 class UserConfig(NamedTuple):

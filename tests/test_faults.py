@@ -25,7 +25,7 @@ from conftest import Project
 from orgmem import Memory
 from orgmem.cli.main import main
 from orgmem.search.embeddings import Embeddings
-from orgmem.store.layout import data_folder
+from orgmem.store.user_folders import data_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the faults are made with Linux's own means")
 

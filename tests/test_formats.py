@@ -8,7 +8,7 @@ import pytest
 from formats.write import CLONE, READ, THREAD, read_everything, start_clone
 
 from orgmem import Memory, ProjectEvent, __version__
-from orgmem.store.layout import path_key, user_folder
+from orgmem.store.user_folders import path_key, user_folder
 
 FIXTURES = sorted(file.parent for file in Path(__file__).with_name("formats").glob("*/expected.json"))
 

@@ -21,7 +21,7 @@ from orgmem.integrations.hooks import process
 from orgmem.integrations.hooks.event import HookEvent
 from orgmem.integrations.hooks.message import Reminder, compose
 from orgmem.store.error_log import last_error
-from orgmem.store.layout import data_folder
+from orgmem.store.user_folders import data_folder
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC2dF4hJ6"
 

@@ -14,7 +14,7 @@ from conftest import Project
 from in_process import InProcess
 
 from orgmem.errors import AmbiguousIdError, ConflictError, InvalidQueryError, InvalidRecordError, NotFoundError
-from orgmem.store.layout import data_folder
+from orgmem.store.user_folders import data_folder
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC2dF4hJ6"
 FAILURE = "The nightly deploy failed because the region was not set"

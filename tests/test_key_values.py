@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orgmem import InvalidQueryError, Memory, NotFoundError, StateError
-from orgmem.store.layout import user_folder
+from orgmem.store.user_folders import user_folder
 
 SCHEMA = {"orders": ["id", "total"], "客户": ["编号"]}
 

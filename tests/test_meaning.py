@@ -106,7 +106,7 @@ def test_out_of_time_it_embeds_likely_hits_answers_and_says_what_is_left(model, 
     monkeypatch.setattr(indexes, "_QUERY_EMBEDDING_SECONDS", 0)
     hit = memory.query("kafka").hits[0]
     assert (hit.id, "cosine" in hit.measures) == ("ep33", True)
-    assert notices == ["24 records are searched by keywords only until `orgmem reindex` embeds them."]
+    assert notices == ["Searching 24 records by keywords only, until `orgmem reindex` is run."]
     assert memory.reindex() == (40, 40)
 
 

@@ -10,7 +10,7 @@ from conftest import Project
 from serving import serving
 
 from orgmem import Memory
-from orgmem.store.layout import data_folder
+from orgmem.store.user_folders import data_folder
 
 pytest.importorskip("fastapi", reason="the extra `web` is not installed")
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")

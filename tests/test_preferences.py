@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from orgmem import InvalidQueryError, Memory, MemoryQuery
-from orgmem.store.layout import user_folder
+from orgmem.store.user_folders import user_folder
 from orgmem.tiers import query_history
 
 

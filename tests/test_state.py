@@ -10,7 +10,7 @@ import pytest
 
 from orgmem import Reporter, StateError
 from orgmem.store import state
-from orgmem.store.layout import data_folder, user_folder
+from orgmem.store.user_folders import data_folder, user_folder
 from orgmem.user_config import UserConfigFile
 
 

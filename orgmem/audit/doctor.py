@@ -16,11 +16,13 @@ from orgmem.extras import how_to_install
 from orgmem.integrations.claude_setup import claude_status
 from orgmem.integrations.git_setup import git_status
 from orgmem.parts import Parts
+from orgmem.reporting import count
 from orgmem.search.catalog import Catalog
 from orgmem.store import json_indexes
 from orgmem.store.error_log import last_error, log_file
 from orgmem.store.git import git, ignored, work_tree_of
-from orgmem.store.layout import user_folder
+from orgmem.store.state import ELSEWHERE, RECOVER
+from orgmem.store.user_folders import user_folder
 
 _RECENT = timedelta(days=7)
 
@@ -43,8 +45,8 @@ def examine(parts: Parts) -> list[Finding]:
 
 
 def _store(parts: Parts) -> Iterator[Finding]:
-    count = parts.cache.read(lambda catalog: catalog.count, quiet=True)
-    yield Finding("store", "ok", f"{count:,} record{'s' * (count != 1)} in {parts.store.folder}")
+    records = parts.cache.read(lambda catalog: catalog.count, quiet=True)
+    yield Finding("store", "ok", f"{count(records, 'record')} in {parts.store.folder}")
     if not parts.store.writable:
         yield Finding("store", "warning", "It is read-only.", "Make the folder writable to add or change records.")
     problems = check(parts)
@@ -97,9 +99,8 @@ def _claude(parts: Parts) -> Iterator[Finding]:
 def _folders(parts: Parts) -> Iterator[Finding]:
     for purpose in ("cache", "data"):
         folder = user_folder(purpose)
-        nearest = next(parent for parent in (folder, *folder.parents) if parent.exists())
         remedy = f"Set ORGMEM_{purpose.upper()}_DIR to a writable folder outside the repository."
-        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        if not _can_write_in(folder):
             yield Finding(purpose, "error", f"Cannot write to {folder}.", remedy)
         elif Path(os.path.realpath(folder)).is_relative_to(parts.store.project):
             yield Finding(purpose, "warning", f"{folder} is inside the project, where a commit could fill it.", remedy)
@@ -112,17 +113,15 @@ def _database(parts: Parts) -> Iterator[Finding]:
         return
     file = parts.state.path()
     if not parts.state.exists:
-        nearest = next(parent for parent in file.parents if os.path.exists(parent))
-        if nearest.is_dir() and os.access(nearest, os.W_OK):
+        if _can_write_in(file.parent):
             yield Finding("database", "ok", "None yet; it is made on first use.")
         else:
-            yield Finding("database", "error", f"Cannot create {file}.", "Set ORGMEM_STATE_FILE to use another file.")
+            yield Finding("database", "error", f"Cannot create {file}.", ELSEWHERE)
         return
     with parts.state.reading(wait=1) as db:
         verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
     if verdict != "ok":
-        remedy = "Restore a backup, try `.recover` in sqlite3, or move it away to start an empty one."
-        yield Finding("database", "error", f"{file} is damaged: {verdict.splitlines()[-1]}", remedy)
+        yield Finding("database", "error", f"{file} is damaged: {verdict.splitlines()[-1]}", RECOVER)
         return
     with parts.state.writing(wait=1):  # a reader does not notice a lock
         pass
@@ -137,6 +136,12 @@ def _user_settings(parts: Parts) -> Iterator[Finding]:
         yield Finding("settings", "warning", str(problem), "It is ignored until you mend or remove it.")
     if not problems:
         yield Finding("settings", "ok", str(file) if file.exists() else f"Your own would go in {file}")
+
+
+def _can_write_in(folder: Path) -> bool:
+    """It need not exist yet."""
+    nearest = next(parent for parent in (folder, *folder.parents) if os.path.exists(parent))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def _megabytes(folder: Path) -> float:
@@ -163,9 +168,7 @@ def _model(parts: Parts) -> Iterator[Finding]:
 
     yield Finding("model", "ok", model.name)
     if missing := parts.cache.read(count_missing, quiet=True):
-        yield Finding(
-            "vectors", "warning", f"Missing for {missing:,} record{'s' * (missing != 1)}.", "Run `orgmem reindex`."
-        )
+        yield Finding("vectors", "warning", f"Missing for {count(missing, 'record')}.", "Run `orgmem reindex`.")
 
 
 def _organisation(parts: Parts) -> Iterator[Finding]:
@@ -178,8 +181,8 @@ def _organisation(parts: Parts) -> Iterator[Finding]:
     except OrgUnavailableError as error:
         yield Finding("org", "warning", str(error), "Until it is back, searches cover this repository only.")
         return
-    count, own = len(status.repositories), parts.model()
-    yield Finding("org", "ok", f"{status.database} shows {count:,} {'repository' if count == 1 else 'repositories'}.")
+    shown, own = count(len(status.repositories), "repository", "repositories"), parts.model()
+    yield Finding("org", "ok", f"{status.database} shows {shown}.")
     if status.model and own.enabled and own.name != status.model:
         detail = f"The database was made for the model {status.model}, and this client uses {own.name}."
         yield Finding("org", "warning", detail, "Unless that is a copy of it, set ORGMEM_MODEL to the database's.")

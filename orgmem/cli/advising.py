@@ -11,6 +11,7 @@ from orgmem import InvalidQueryError
 from orgmem.cli import terminal
 from orgmem.cli.options import NO_LIMIT, Json, Limit, Root, open_memory, option, project_paths
 from orgmem.instinct.brief import DEFAULT_BUDGET, MIN_BUDGET, brief
+from orgmem.reporting import count
 
 
 def advise(
@@ -65,7 +66,7 @@ def advise(
     else:
         terminal.say(brief(advice, markdown=markdown, budget=budget, finish=terminal.defused))
     if strict and advice.violations:
-        terminal.fail(f"Guards flag {terminal.count(len(advice.violations), 'added line')}.")
+        terminal.fail(f"Guards flag {count(len(advice.violations), 'added line')}.")
         raise typer.Exit(1)
 
 

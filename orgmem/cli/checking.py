@@ -9,7 +9,7 @@ import typer
 from orgmem import Problem
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, open_memory
-from orgmem.cli.terminal import count
+from orgmem.reporting import count
 from orgmem.store.git import work_tree_of
 
 Files = Annotated[

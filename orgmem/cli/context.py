@@ -7,6 +7,7 @@ import typer
 from orgmem.cli import terminal
 from orgmem.cli.free_text import given_text
 from orgmem.cli.options import NO_LIMIT, Json, Root, open_memory, option
+from orgmem.reporting import count
 from orgmem.search.query import MAX_QUERY_CHARACTERS
 
 
@@ -59,6 +60,6 @@ def context(
     if block.text:
         terminal.say(block.text)
     if block.left_out:
-        terminal.note(f"{terminal.count(block.left_out, 'item')} did not fit. Use --budget for more.")
+        terminal.note(f"{count(block.left_out, 'item')} did not fit. Use --budget for more.")
     elif not block.text:
         terminal.note("Nothing found.")

@@ -10,6 +10,7 @@ import typer
 from orgmem import InvalidQueryError, Memory
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, complete_kind, open_memory, option
+from orgmem.reporting import count
 
 _FORMATS_BY_SUFFIX = {".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
 
@@ -39,7 +40,7 @@ def import_files(
         terminal.note(f"Skipped {skipped.path}{f':{skipped.line}' if skipped.line else ''}: {skipped.reason}")
     summary = f"{report.added:,} added, {report.updated:,} updated, {report.unchanged:,} unchanged"
     summary += f", {len(report.skipped):,} skipped"
-    summary += f"; {terminal.count(report.signals, 'signal')}" if report.signals else ""
+    summary += f"; {count(report.signals, 'signal')}" if report.signals else ""
     terminal.report(report.to_dict(), summary + " (dry run)" * dry_run, as_json)
     if report.added + report.updated > 50 and not dry_run:
         terminal.note("Keywords find them now. Run `orgmem reindex` to find them all by meaning too.")

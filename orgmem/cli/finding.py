@@ -11,6 +11,7 @@ from orgmem.cli import terminal
 from orgmem.cli.free_text import given_text
 from orgmem.cli.options import Id, Json, Limit, Root, open_memory, option, project_paths
 from orgmem.records.kinds import CATEGORIES, EPISODE_TYPES, KINDS, choose, find_kind
+from orgmem.reporting import count
 from orgmem.search.query import MAX_QUERY_CHARACTERS
 
 
@@ -118,7 +119,7 @@ def query(
         if text:
             raise InvalidQueryError("--clear-history forgets every question, so it takes no text.")
         cleared = memory.queries.clear()
-        terminal.report({"cleared": cleared}, f"Forgot {terminal.count(cleared, 'question')}.", as_json)
+        terminal.report({"cleared": cleared}, f"Forgot {count(cleared, 'question')}.", as_json)
         return
     if history:
         _print_history(memory, text, 20 if limit is None else limit or None, as_json)

@@ -6,7 +6,7 @@ import typer
 
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, open_memory, option
-from orgmem.cli.terminal import count
+from orgmem.reporting import count
 
 if TYPE_CHECKING:
     from orgmem.tiers.forgetting import Forgetting

@@ -11,6 +11,7 @@ from orgmem.cli import terminal
 from orgmem.cli.free_text import given_text
 from orgmem.cli.options import Json, Root, open_memory, option
 from orgmem.errors import InvalidQueryError, NotFoundError, OrgmemError
+from orgmem.reporting import count
 
 if TYPE_CHECKING:
     from orgmem.tiers.promotion import Promoted
@@ -155,7 +156,7 @@ def extract(
             continue
         done.append(item.to_dict())
         if not as_json:
-            terminal.say(f"{item.id}: {terminal.count(len(item.proposals), 'record')} proposed by {item.proposed_by}")
+            terminal.say(f"{item.id}: {count(len(item.proposals), 'record')} proposed by {item.proposed_by}")
     if as_json:
         terminal.print_json({"items": done, "failed": failed})
     elif not waiting:

@@ -14,6 +14,7 @@ from orgmem import InvalidQueryError
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, open_memory, option
 from orgmem.cli.times import local_time
+from orgmem.reporting import count
 from orgmem.tiers.key_values import DEFAULT_NAMESPACE, MAX_VALUE_BYTES
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help="Any text.", show_default=False)]
@@ -106,7 +107,7 @@ def delete_value(
     else:
         values.delete(key, namespace=namespace)
         deleted = [key]
-    message = f"Deleted {key or terminal.count(len(deleted), 'key')} from {namespace}."
+    message = f"Deleted {key or count(len(deleted), 'key')} from {namespace}."
     terminal.report({"deleted": deleted}, message, as_json)
 
 

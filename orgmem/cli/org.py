@@ -13,6 +13,7 @@ import typer
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, open_memory, option
 from orgmem.cli.times import local_time
+from orgmem.reporting import count
 
 if TYPE_CHECKING:
     from orgmem.integrations.org import OrgStatus
@@ -66,7 +67,7 @@ def status(context: typer.Context, as_json: Json = False, root: Root = None) -> 
     for repository in state.repositories:
         when = local_time(repository.synced_at) if repository.synced_at else "never synced"
         teams = ", ".join(f"{team} ({right})" for team, right in repository.teams.items())
-        size = terminal.count(repository.records, "record")
+        size = count(repository.records, "record")
         lines.append(
             f"{repository.name:<{width}}  {size:>15}  {when:<16}  {repository.commit[:7]:<7}  {teams}".rstrip()
         )
@@ -81,7 +82,7 @@ def remove(context: typer.Context, repository: Repository, as_json: Json = False
     Example: orgmem org remove acme/payments
     """
     removed = open_memory(context).org.remove(repository)
-    message = f"Removed {terminal.count(removed, 'record')} of {repository}."
+    message = f"Removed {count(removed, 'record')} of {repository}."
     terminal.report({"repository": repository, "removed": removed}, message, as_json)
 
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 
 from orgmem.cli.canvas import Canvas, print_table, text
-from orgmem.cli.terminal import count
 from orgmem.cli.times import local_time
 from orgmem.markdown import printable
+from orgmem.reporting import count
 from orgmem.search.analysis import matching_spans, query_terms
 from orgmem.tiers.sessions import Conversation, Session, Turn
 

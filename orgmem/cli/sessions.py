@@ -15,6 +15,7 @@ from orgmem import InvalidQueryError
 from orgmem.cli import terminal
 from orgmem.cli.free_text import given_text
 from orgmem.cli.options import Json, Limit, Root, open_memory, option
+from orgmem.reporting import count
 
 if TYPE_CHECKING:
     from orgmem.tiers.sessions import Checkpoint
@@ -176,7 +177,7 @@ def clear(
     else:
         sessions.clear(name)
         names = [name]
-    terminal.report({"cleared": names}, f"Cleared {name or terminal.count(len(names), 'session')}.", as_json)
+    terminal.report({"cleared": names}, f"Cleared {name or count(len(names), 'session')}.", as_json)
 
 
 def _text(words: list[str]) -> str:
@@ -187,7 +188,7 @@ def _text(words: list[str]) -> str:
 
 def _described(checkpoint: Checkpoint) -> str:
     label = f" ({checkpoint.label})" if checkpoint.label else ""
-    return f"checkpoint {checkpoint.id}{label}, with {terminal.count(checkpoint.turn_count, 'turn')}"
+    return f"checkpoint {checkpoint.id}{label}, with {count(checkpoint.turn_count, 'turn')}"
 
 
 SUBCOMMANDS: dict[str, Callable[..., None]] = {

@@ -6,6 +6,7 @@ import typer
 
 from orgmem.cli import terminal
 from orgmem.cli.options import Id, Json, Root, open_memory, option
+from orgmem.reporting import count
 
 if TYPE_CHECKING:
     from orgmem.instinct.transfer import Transfer
@@ -41,7 +42,7 @@ def push(
     Example: orgmem push --dry-run
     """
     transfer = open_memory(context).push(remote=remote, branch=branch, dry_run=dry_run)
-    done = f"{'Would push' if dry_run else 'Pushed'} {terminal.count(len(transfer.files), 'file')} to"
+    done = f"{'Would push' if dry_run else 'Pushed'} {count(len(transfer.files), 'file')} to"
     _report(transfer, f"{done} {transfer.remote}/{transfer.branch}:" if transfer.files else "Nothing to push.", as_json)
 
 
@@ -59,7 +60,7 @@ def pull(
     """
     transfer = open_memory(context).pull(remote=remote, branch=branch, dry_run=dry_run)
     where = f"{transfer.remote}/{transfer.branch}"
-    done = f"{'Would copy' if dry_run else 'Copied'} {terminal.count(len(transfer.files), 'file')} from {where}:"
+    done = f"{'Would copy' if dry_run else 'Copied'} {count(len(transfer.files), 'file')} from {where}:"
     _report(transfer, done if transfer.files else f"Nothing new is waiting on {where}.", as_json)
     if transfer.files and not (dry_run or as_json):
         terminal.note("Read them with `orgmem show ID` and commit them. To reject one, delete it in a later commit.")

@@ -86,10 +86,6 @@ def report(data: object, message: str, as_json: bool) -> None:
         say(message)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _labelled(label: str, colour: str, text: str) -> None:
     # Old Windows consoles print colour codes as they are.
     shown = f"\x1b[{colour}m{label}\x1b[0m" if uses_colour(sys.stderr) and os.name != "nt" else label

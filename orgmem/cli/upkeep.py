@@ -7,7 +7,7 @@ import typer
 
 from orgmem.cli import terminal
 from orgmem.cli.options import Json, Root, open_memory, option
-from orgmem.cli.terminal import count
+from orgmem.reporting import count
 
 
 def init(context: typer.Context, as_json: Json = False, root: Root = None) -> None:

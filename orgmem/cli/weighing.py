@@ -7,6 +7,7 @@ import typer
 from orgmem import Hit, InvalidQueryError
 from orgmem.cli import terminal
 from orgmem.cli.options import Id, Json, Root, open_memory, option
+from orgmem.reporting import count
 
 
 def evidence(
@@ -84,7 +85,7 @@ def decay(
         ]
         print_table(("ID", "CONF", "DECAYED", "AGE", "TITLE"), rows, right=(2, 3))
         hint = "Run `orgmem confirm ID` on what still holds, then `orgmem decay --apply`."
-        terminal.note(f"\nLowered {terminal.count(len(due), 'record')}." if apply else f"\n{hint}")
+        terminal.note(f"\nLowered {count(len(due), 'record')}." if apply else f"\n{hint}")
 
 
 def _report_confidence(before: Hit, after: Hit, as_json: bool) -> None:

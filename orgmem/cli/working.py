@@ -13,6 +13,7 @@ from orgmem.cli.free_text import given_text
 from orgmem.cli.inbox import Kind, Private, Tags, Words, report_promoted
 from orgmem.cli.options import Json, Root, open_memory, option
 from orgmem.records.trust import DEFAULT_CONFIDENCE
+from orgmem.reporting import count
 
 Group = Annotated[str, option("--group", metavar="NAME", help="Whose working memory, if not the default group's.")]
 
@@ -82,12 +83,12 @@ def clear(context: typer.Context, group: Group = "default", as_json: Json = Fals
     working = open_memory(context).working
     ids = [entry.id for entry in working.list(group)]
     working.clear(group)
-    terminal.report({"cleared": ids}, f"Cleared {len(ids):,} {'entry' if len(ids) == 1 else 'entries'}.", as_json)
+    terminal.report({"cleared": ids}, f"Cleared {count(len(ids), 'entry', 'entries')}.", as_json)
 
 
 def _time_left(expiry: datetime) -> str:
     minutes = max(1, round((expiry - datetime.now(UTC)).total_seconds() / 60))
-    return terminal.count(round(minutes / 60), "hour") if minutes >= 60 else terminal.count(minutes, "minute")
+    return count(round(minutes / 60), "hour") if minutes >= 60 else count(minutes, "minute")
 
 
 SUBCOMMANDS = {"add": add, "list": list_entries, "promote": promote, "clear": clear}

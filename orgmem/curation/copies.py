@@ -14,7 +14,8 @@ from orgmem.records.ids import check_id
 from orgmem.store.drafts import drafted
 from orgmem.store.files import Store, version_of
 from orgmem.store.git import git, work_tree_of
-from orgmem.store.layout import data_folder, inner_path, is_private
+from orgmem.store.layout import inner_path, is_private
+from orgmem.store.user_folders import data_folder
 
 # Private records have a folder of their own, so that a server never comes upon them.
 _FOLDERS = {False: "versions", True: "private-versions"}

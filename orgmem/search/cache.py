@@ -20,8 +20,8 @@ from orgmem.search.catalog import Catalog
 from orgmem.search.sync import synchronise
 from orgmem.store import json_indexes
 from orgmem.store.files import Store
-from orgmem.store.layout import path_key, user_folder
 from orgmem.store.scanning import Stamp
+from orgmem.store.user_folders import path_key, user_folder
 
 _T = TypeVar("_T")
 _DAMAGE = (sqlite3.DatabaseError, database.CacheDamagedError, json.JSONDecodeError)

@@ -9,6 +9,7 @@ import numpy as np
 
 from orgmem.config import DEFAULT_MODEL
 from orgmem.errors import ModelUnavailableError
+from orgmem.reporting import count
 from orgmem.search.cache import Cache
 from orgmem.search.catalog import Catalog
 from orgmem.search.columns import Columns, Scores
@@ -61,7 +62,7 @@ class Indexes:
             vectors.embed(missing[np.argsort(-priority[missing], kind="stable")].tolist(), _QUERY_EMBEDDING_SECONDS)
             if left := len(vectors.missing):
                 self._reporter.notice(
-                    f"{left:,} records are searched by keywords only until `orgmem reindex` embeds them."
+                    f"Searching {count(left, 'record')} by keywords only, until `orgmem reindex` is run."
                 )
         return vectors
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from orgmem.records.ids import random_suffix
 from orgmem.search.cache import Cache
 from orgmem.search.catalog import Catalog
-from orgmem.store.layout import make_own_folder
 from orgmem.store.scanning import Stamp
+from orgmem.store.user_folders import make_own_folder
 
 
 class PrivateCache(Cache):

@@ -5,8 +5,7 @@ from __future__ import annotations
 import hashlib
 from pathlib import Path
 
-from orgmem.errors import StoreError
-from orgmem.store.layout import data_folder
+from orgmem.store.user_folders import data_folder, writing_data
 
 
 def is_approved(project: Path, subject: str, content: str) -> bool:
@@ -16,11 +15,9 @@ def is_approved(project: Path, subject: str, content: str) -> bool:
 def approve(project: Path, subject: str, content: str) -> None:
     """Allow exactly this content; any change to it needs approving again."""
     marker = _marker(data_folder(project, create=True), subject, content)
-    try:
+    with writing_data(marker):
         marker.parent.mkdir(exist_ok=True)
         marker.write_text(content, encoding="utf-8")
-    except OSError as error:
-        raise StoreError(f"Cannot write {marker}: {error.strerror}. Set ORGMEM_DATA_DIR.") from error
 
 
 def _marker(folder: Path, subject: str, content: str) -> Path:

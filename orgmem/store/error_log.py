@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgmem.records.dates import format_time, utc_now
-from orgmem.store.layout import user_folder
+from orgmem.store.user_folders import user_folder
 
 _MAX_BYTES = 100_000
 

@@ -14,9 +14,10 @@ from orgmem.errors import ConflictError, InvalidRecordError, Problem, StoreError
 from orgmem.records.document import TOO_BIG
 from orgmem.records.kinds import KINDS, MAX_RECORD_BYTES
 from orgmem.store.drafts import drafted, sweep_drafts, sync_folder
-from orgmem.store.layout import PRIVATE, SIGNALS, STORE, data_folder, inner_path, is_private, is_writable
+from orgmem.store.layout import PRIVATE, SIGNALS, STORE, inner_path, is_private
 from orgmem.store.lock import exclusive
 from orgmem.store.scanning import Scanner, Stamp
+from orgmem.store.user_folders import data_folder, is_writable
 
 OWN_FOLDERS = (*(kind.folder for kind in KINDS), SIGNALS)
 # Holds the lock and half-written files. It ignores itself, so git never sees either.

@@ -14,6 +14,10 @@ from pathlib import Path
 from orgmem.errors import StoreError
 
 
+class LockBusyError(StoreError):
+    """The lock works, but its holder did not let go in time."""
+
+
 @contextmanager
 def exclusive(path: Path, timeout: float) -> Iterator[None]:
     """Hold the lock at `path`, waiting up to `timeout` seconds for it."""
@@ -26,7 +30,7 @@ def exclusive(path: Path, timeout: float) -> Iterator[None]:
         except (sqlite3.Error, OSError) as error:
             raise StoreError(f"Cannot lock {path}: {error}. Is the folder read-only?") from error
         if not held:
-            raise StoreError(f"Another orgmem process has held {path} for {timeout:g} s. Try again later.")
+            raise LockBusyError(f"Another orgmem process has held {path} for {timeout:g} s. Try again later.")
         yield
 
 

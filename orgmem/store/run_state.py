@@ -11,8 +11,8 @@ from pathlib import Path
 
 from orgmem.errors import StoreError
 from orgmem.store.drafts import drafted
-from orgmem.store.layout import data_folder, path_key
-from orgmem.store.lock import exclusive
+from orgmem.store.lock import LockBusyError, exclusive
+from orgmem.store.user_folders import data_folder, path_key, writing_data
 
 # Long enough that of two runs started at the same instant, one gets the lock.
 _LOCK_SECONDS = 0.2
@@ -42,15 +42,13 @@ class RunState:
     @contextmanager
     def claimed(self) -> Iterator[bool]:
         """Keep other runs of the procedure out. Gives False if one is under way."""
-        with self._writing():
+        with writing_data(self._file):
             self._lock.parent.mkdir(exist_ok=True)
         with ExitStack() as stack:
             try:
                 stack.enter_context(exclusive(self._lock, _LOCK_SECONDS))
                 held = True
-            except StoreError as error:
-                if error.__cause__:  # not busy, but unusable
-                    raise
+            except LockBusyError:
                 held = False
             yield held
 
@@ -67,16 +65,9 @@ class RunState:
         return progress
 
     def save(self, progress: Progress) -> None:
-        with self._writing(), drafted(self._file.parent, json.dumps(asdict(progress)).encode()) as draft:
+        with writing_data(self._file), drafted(self._file.parent, json.dumps(asdict(progress)).encode()) as draft:
             os.replace(draft, self._file)
 
     def clear(self) -> None:
-        with self._writing():
+        with writing_data(self._file):
             self._file.unlink(missing_ok=True)
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise StoreError(f"Cannot write {self._file}: {error.strerror}. Set ORGMEM_DATA_DIR.") from error

@@ -10,15 +10,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from orgmem.errors import StateError
-from orgmem.store.layout import data_folder, is_writable
 from orgmem.store.lock import wait_for
+from orgmem.store.user_folders import data_folder, is_writable
 
 # `migrations/N/*.sql` lead from version N - 1 to N. Released ones never change: add a folder and raise this.
 VERSION = 1
 WAIT_SECONDS = 20.0
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _APPLICATION_ID = 0x6F72676D  # "orgm"
-_ELSEWHERE = "Set ORGMEM_STATE_FILE to use another file."
+ELSEWHERE = "Set ORGMEM_STATE_FILE to use another file."
+RECOVER = "Restore a backup, try `.recover` in sqlite3, or move it away to start an empty one."
+_LOCKED = "is locked by another program. Close that program, or try again later."
 
 
 class StateDatabase:
@@ -125,14 +127,14 @@ class StateDatabase:
                 "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
             ).fetchone()
         if tables and owner != _APPLICATION_ID:
-            raise StateError(f"{file} is another program's database, and was left as it is. {_ELSEWHERE}")
+            raise StateError(f"{file} is another program's database, and was left as it is. {ELSEWHERE}")
         if version > VERSION:
             raise StateError(f"{file} was written by a newer orgmem (schema {version}). Upgrade orgmem to open it.")
         return int(version)
 
     def _begin(self, connection: sqlite3.Connection, statements: str, wait: float) -> None:
         if not wait_for(connection, statements, wait):
-            raise StateError(f"{self.path()} is locked by another program. Close that program, or try again later.")
+            raise StateError(f"{self.path()} {_LOCKED}")
 
 
 def _writable(file: Path) -> Path:
@@ -142,11 +144,11 @@ def _writable(file: Path) -> Path:
         if not file.exists():
             os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
         if file.is_dir():
-            raise StateError(f"{file} is a folder, but must name a database file. {_ELSEWHERE}")
+            raise StateError(f"{file} is a folder, but must name a database file. {ELSEWHERE}")
         if not (is_writable(file) and is_writable(file.parent)):
-            raise StateError(f"Cannot write {file}: it or its folder is read-only. {_ELSEWHERE}")
+            raise StateError(f"Cannot write {file}: it or its folder is read-only. {ELSEWHERE}")
     except OSError as error:
-        raise StateError(f"Cannot write {file}: {error.strerror}. {_ELSEWHERE}") from error
+        raise StateError(f"Cannot write {file}: {error.strerror}. {ELSEWHERE}") from error
     return file
 
 
@@ -166,12 +168,9 @@ def _migrate(connection: sqlite3.Connection, version: int) -> None:
 def _explain(file: Path, error: sqlite3.DatabaseError) -> str:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-        return (
-            f"{file} is damaged ({error}), and was left as it is. "
-            "Restore a backup, try `.recover` in sqlite3, or move it away to start an empty one."
-        )
+        return f"{file} is damaged ({error}), and was left as it is. {RECOVER}"
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-        return f"{file} is locked by another program. Close that program, or try again later."
+        return f"{file} {_LOCKED}"
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
         return f"Cannot use {file}: {error}. Is the disk full?"
-    return f"Cannot use {file}: {error}. {_ELSEWHERE}"
+    return f"Cannot use {file}: {error}. {ELSEWHERE}"

@@ -17,6 +17,7 @@ from langgraph.store.base import get_text_at_path
 from orgmem.errors import ModelUnavailableError
 from orgmem.integrations.langgraph.items import Row
 from orgmem.parts import Parts
+from orgmem.reporting import count
 from orgmem.search.analysis import is_chinese, query_terms, terms_of
 from orgmem.search.embeddings import Embeddings
 from orgmem.search.encoders import Encoder
@@ -98,8 +99,8 @@ class Finder:
         embeddings, deadline = Embeddings(self._parts.cache.root, encoder), time.monotonic() + _EMBEDDING_SECONDS
         for start in range(0, len(missing), _BATCH):
             if time.monotonic() > deadline:
-                left = len(missing) - start
-                self._parts.reporter.notice(f"{left:,} items are searched by keywords only; later searches embed them.")
+                left = count(len(missing) - start, "item")
+                self._parts.reporter.notice(f"Searching {left} by keywords only; later searches embed the rest.")
                 return
             batch = missing[start : start + _BATCH]
             passages = [document.passages(encoder.max_tokens) for document in batch]

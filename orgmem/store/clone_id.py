@@ -1,0 +1,45 @@
+"""A clone's id, kept in git's local config: its worktrees share it, and it survives moving the clone."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from orgmem.records.ids import random_suffix
+from orgmem.store.git import git
+
+_NAMING_SECONDS, _CONFIG_IS_LOCKED = 2, 255
+_AS_GIT_WRITES_IT = re.compile(rb"^\[orgmem\]\r?\n\tid = (\w+)\r?$", re.MULTILINE)
+
+
+@cache  # where it fails, one try in a process is enough
+def name_clone(top: Path) -> None:
+    """Several processes may get here at once, and all must leave with whichever id was added first.
+
+    Git does not wait for its config's lock. One that went on without an id would keep its data in another folder.
+    """
+    deadline = time.monotonic() + _NAMING_SECONDS
+    while git(top, "config", "--local", "--add", "orgmem.id", random_suffix(16)).code == _CONFIG_IS_LOCKED:
+        time.sleep(0.02)
+        if clone_id(top) or time.monotonic() > deadline:
+            return
+
+
+def clone_id(top: Path) -> str:
+    """Every query needs this, so git is started only if its file is not in the form that git writes."""
+    with suppress(OSError):
+        common = top / ".git"
+        if common.is_file():  # a linked worktree or a submodule
+            common = top / os.fsdecode(common.read_bytes().strip()).removeprefix("gitdir: ")
+            if (common / "commondir").exists():
+                common /= os.fsdecode((common / "commondir").read_bytes().strip())
+        config = (common / "config").read_bytes()
+        if found := _AS_GIT_WRITES_IT.search(config):
+            return found[1].decode()
+        if b"[orgmem" not in config.lower():
+            return ""
+    return git(top, "config", "--local", "--get-all", "orgmem.id").text.partition("\n")[0]
