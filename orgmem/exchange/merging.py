@@ -15,7 +15,7 @@ from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
 from orgmem.records.shapes import parse_record, parse_signal
 from orgmem.records.view import read_as
-from orgmem.search.sync import text_key
+from orgmem.search.derivation import text_key
 
 # People add to these after an import, and the next one must not take that away.
 _KEPT_LISTS = ("tags", "related", "paths", "evidence")

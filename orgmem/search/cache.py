@@ -8,15 +8,15 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
 from orgmem.errors import Problem, StoreError
-from orgmem.records.kinds import KINDS
 from orgmem.reporting import Reporter
 from orgmem.search import database
 from orgmem.search.catalog import Catalog
+from orgmem.search.json_refresh import refresh_json_indexes
 from orgmem.search.sync import synchronise
 from orgmem.store import json_indexes
 from orgmem.store.files import Store
@@ -26,7 +26,6 @@ from orgmem.store.user_folders import path_key, user_folder
 _T = TypeVar("_T")
 _DAMAGE = (sqlite3.DatabaseError, database.CacheDamagedError, json.JSONDecodeError)
 _FILES_NAMED = 5
-_TEAM = "id NOT IN (SELECT id FROM labels WHERE field = 'flag' AND value = 'private')"
 
 
 class Cache:
@@ -54,7 +53,7 @@ class Cache:
                 try:
                     catalog = self._open()
                     synchronise(catalog, self.store, self._scan, self.reporter)
-                    self._refresh_json_indexes(catalog, everywhere=every_index)
+                    refresh_json_indexes(catalog, self.store, self.reporter, self.clock(), everywhere=every_index)
                     if not quiet:
                         self._name_broken_files(catalog)
                     return work(catalog)
@@ -62,7 +61,10 @@ class Cache:
                     if remedy is None:
                         way_out = "Is the disk full? Free some space, or set ORGMEM_CACHE_DIR to another folder."
                         raise StoreError(f"Cannot use the cache in {self.root}: {error}. {way_out}") from error
-                    self.close() if database.is_unwritable(error) and remedy == self.reset else remedy()
+                    if remedy == self.reset and database.is_unwritable(error):
+                        self.close()  # nothing is damaged, so try once more as it is
+                    else:
+                        remedy()
         raise AssertionError("unreachable")
 
     def write_json_indexes(self) -> None:
@@ -110,33 +112,6 @@ class Cache:
         except OSError as error:
             raise StoreError("Cannot make a temporary folder either. Is the disk full?") from error
         weakref.finalize(self, shutil.rmtree, os.fspath(self.root), ignore_errors=True)
-
-    def _refresh_json_indexes(self, catalog: Catalog, *, everywhere: bool) -> None:
-        now = self.clock()
-
-        def state() -> str:
-            return f"{catalog.meta('generation')} {now.date()} {json_indexes.stamp(self.store)}"
-
-        done = catalog.meta("json_indexes")
-        if done == f"{state()} everywhere" or (done == state() and not everywhere):
-            return
-        paths = list(json_indexes.INDEXES) if everywhere else json_indexes.refreshable(self.store)
-        # Under the catalog's lock, so that a slow process cannot write an older index over a newer one.
-        with database.writing(catalog.db):
-            if paths:
-                entries = {
-                    kind.type: catalog.column(
-                        f"SELECT entry FROM records WHERE type = ? AND {_TEAM} ORDER BY id", kind.type
-                    )
-                    for kind in KINDS
-                }
-                sql = f"SELECT type, count(*) FROM records WHERE date >= ? AND {_TEAM} GROUP BY type"
-                recent = dict.fromkeys(entries, 0) | dict(catalog.rows(sql, (now - timedelta(days=7)).timestamp()))
-                try:
-                    json_indexes.write(self.store, paths, entries, recent, now)
-                except StoreError as error:
-                    self.reporter.notice(str(error))
-            catalog.set_meta("json_indexes", state() + " everywhere" * (len(paths) == len(json_indexes.INDEXES)))
 
     def _name_broken_files(self, catalog: Catalog) -> None:
         errors = [problem for problem in catalog.problems() if problem.severity == "error"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -45,6 +46,10 @@ def writing(connection: sqlite3.Connection) -> Iterator[None]:
         connection.rollback()
         raise
     connection.commit()
+
+
+def digest_of(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]
 
 
 def is_unwritable(error: Exception) -> bool:

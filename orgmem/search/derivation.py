@@ -1,0 +1,114 @@
+"""The catalog's tables of records, derived from its copies of the files."""
+
+from __future__ import annotations
+
+import json
+import math
+import time
+from array import array
+from pathlib import PurePosixPath
+
+from orgmem.errors import Problem
+from orgmem.records.dates import date_of
+from orgmem.records.kinds import Flat, subtype_of
+from orgmem.records.text import text_fields
+from orgmem.records.view import links_of, read_as
+from orgmem.reporting import Reporter
+from orgmem.search.catalog import Catalog, encode_path
+from orgmem.search.database import digest_of
+from orgmem.store.files import Store
+from orgmem.store.json_indexes import entry_of
+
+
+def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], reporter: Reporter) -> None:
+    """Read these records again, along with every episode that shares a fingerprint with one."""
+    ids = _with_repeats(catalog, ids, fingerprints)
+    catalog.db.executemany("DELETE FROM openings WHERE rowid = (SELECT key FROM records WHERE id = ?)", zip(ids))
+    for table in ("names", "records", "views", "labels"):
+        catalog.db.executemany(f"DELETE FROM {table} WHERE id = ?", zip(ids))
+    groups: dict[tuple[str, str], dict[str, str]] = {}
+    for id in sorted(ids):
+        if path := _file_of(catalog, id):
+            fingerprint = catalog.column("SELECT fingerprint FROM files WHERE path = ?", encode_path(path))[0]
+            groups.setdefault((fingerprint, "" if fingerprint else id), {})[id] = path
+    for done, paths in enumerate(groups.values(), 1):
+        view = read_as([catalog.stored(path) for path in paths.values()], catalog.signals(paths))
+        catalog.db.executemany("INSERT INTO names VALUES (?, ?)", [(id, view["id"]) for id in paths])
+        _insert(catalog, view, paths[view["id"]])
+        reporter.progress("Cataloguing", done, len(groups))
+
+
+def summarise(catalog: Catalog, store: Store) -> None:
+    """What every query needs about every record, packed so that it loads in one read."""
+    rows = catalog.rows("SELECT key, confidence, date, status = 'active' FROM records ORDER BY id")
+    keys, confidences, dates, active = zip(*rows, strict=True) if rows else ((), (), (), ())
+    dates = tuple(-math.inf if date is None else date for date in dates)
+    packed = b"".join(map(bytes, (array("q", keys), array("d", confidences), array("d", dates), bytes(active))))
+    catalog.set_meta("columns", packed)
+    catalog.set_meta("count", len(rows))
+    catalog.set_meta("generation", time.time_ns())
+    problems = [
+        Problem(*fields)
+        for listed in catalog.column("SELECT problems FROM files WHERE problems NOT NULL")
+        for fields in json.loads(listed)
+    ]
+    catalog.set_meta("problems", json.dumps(problems + _duplicate_ids(catalog, store)))
+
+
+def text_key(record: Flat) -> int:
+    """The same for records that say the same, whatever their ids."""
+    return _number(json.dumps([record["type"], subtype_of(record), text_fields(record)]))
+
+
+def _number(text: str) -> int:
+    return int.from_bytes(digest_of(text.encode())[:8], signed=True)
+
+
+def _with_repeats(catalog: Catalog, ids: set[str], fingerprints: set[str]) -> set[str]:
+    """Two files with one id may differ in fingerprint, so this goes on until it finds no more."""
+    ids, fingerprints, count = set(ids), set(fingerprints), -1
+    while count != len(ids):
+        count = len(ids)
+        for id in ids:
+            fingerprints.update(
+                catalog.column("SELECT fingerprint FROM files WHERE id = ? AND fingerprint NOT NULL", id)
+            )
+        for fingerprint in fingerprints:
+            ids.update(catalog.column("SELECT id FROM files WHERE fingerprint = ?", fingerprint))
+    return ids
+
+
+def _file_of(catalog: Catalog, id: str) -> str | None:
+    """Of several files with one id, the one named after it is read."""
+    return min(catalog.paths_of(id), key=lambda path: PurePosixPath(path).stem != id, default=None)
+
+
+def _insert(catalog: Catalog, view: Flat, path: str) -> None:
+    from orgmem.search.openings import opening_of
+
+    db, id, date, text = catalog.db, view["id"], date_of(view), text_key(view)
+    key = _number(f"{id} {text}")
+    facts = (view["type"], subtype_of(view), view["status"], view["confidence"], date and date.timestamp())
+    db.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (id, key, text, *facts, entry_of(view)))
+    content = json.dumps(view, ensure_ascii=False)
+    db.execute("INSERT INTO views VALUES (?, ?, ?, ?)", (key, id, encode_path(path), content))
+    db.execute("INSERT INTO openings (rowid, title, rest) VALUES (?, ?, ?)", (key, *opening_of(view)))
+    db.executemany("INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?)", [(*label, id, key) for label in _labels(view)])
+
+
+def _labels(view: Flat) -> list[tuple[str, str]]:
+    labels = [("tags", tag.casefold()) for tag in view["tags"]] + [("paths", glob) for glob in view["paths"]]
+    labels += [("flag", flag) for flag in ("pinned", "guard", "private") if view.get(flag)]
+    labels += [("fingerprint", view["fingerprint"])] if view.get("fingerprint") else []
+    return labels + [(field, target) for target, field in links_of(view)]
+
+
+def _duplicate_ids(catalog: Catalog, store: Store) -> list[Problem]:
+    problems = []
+    for id in catalog.column("SELECT id FROM files WHERE id NOT NULL GROUP BY id HAVING count(*) > 1"):
+        from orgmem.store.loading import locate
+
+        first = _file_of(catalog, id)
+        message = f"duplicate id: {id} is also in {Store.shown(first or '')}; give one of them a new id"
+        problems += [locate(store, path).problem(message, ("id",)) for path in catalog.paths_of(id) if path != first]
+    return problems
