@@ -31,29 +31,26 @@ class Settings(NamedTuple):
 
 
 def read_settings(store: Store, config: ConfigFile) -> Settings:
-    version = version_of(b"\0".join(_content(store, name) for name in CONFIG_NAMES))
+    version = _version(_contents(store))
     return Settings(_by_name(config.read()), _by_name(Config()), version)
 
 
 def update_settings(store: Store, config: ConfigFile, changes: Mapping[str, Any], version: str | None) -> Settings:
     checked = dict(_checked(name, value) for name, value in changes.items())
     with store.locked():
-        if version and version != read_settings(store, config).version:
+        contents = _contents(store)
+        if version and version != _version(contents):
             raise ConflictError(
                 "The settings have changed since they were read. Read them again and repeat the change."
             )
-        in_use = (name for name in CONFIG_NAMES if _values(_content(store, name), store.shown(name)))
-        name = next(in_use, CONFIG_NAMES[0])
-        before, shown = _content(store, name), store.shown(name)
-        text = decode(before, shown)
-        lines = text.replace("\r\n", "\n").splitlines()
-        for setting, value in checked.items():
-            lines = _with_setting(lines, setting, value)
-        after = "".join(line + ("\r\n" if "\r\n" in text else "\n") for line in lines)
-        wanted = _values(before, shown) | {attribute_of(setting): value for setting, value in checked.items()}
+        name, values = _file_in_use(store, contents)
+        shown = store.shown(name)
+        before = decode(contents[name], shown)
+        after = _with_settings(before, checked)
+        wanted = values | {attribute_of(setting): value for setting, value in checked.items()}
         with suppress(InvalidRecordError):
             if _values(after.encode(), shown) == {key: value for key, value in wanted.items() if value is not None}:
-                if after != text:
+                if after != before:
                     store.replace(name, after)
                 return read_settings(store, config)
     raise InvalidRecordError([Problem("is not laid out as one `name: value` a line, so change it by hand", shown)])
@@ -72,6 +69,21 @@ def _checked(given: str, value: object) -> tuple[str, Any]:
     except ValueError as error:
         raise InvalidRecordError([Problem(str(error), field=name)]) from None
     return name, checked
+
+
+def _file_in_use(store: Store, contents: Mapping[str, bytes]) -> tuple[str, dict[str, Any]]:
+    """The first that sets anything, and what it sets."""
+    for name, content in contents.items():
+        if values := _values(content, store.shown(name)):
+            return name, values
+    return CONFIG_NAMES[0], {}
+
+
+def _with_settings(text: str, settings: Mapping[str, Any]) -> str:
+    lines = text.splitlines()
+    for name, value in settings.items():
+        lines = _with_setting(lines, name, value)
+    return "".join(line + ("\r\n" if "\r\n" in text else "\n") for line in lines)
 
 
 def _with_setting(lines: list[str], name: str, value: object) -> list[str]:
@@ -95,8 +107,13 @@ def _values(data: bytes, shown: str) -> dict[str, Any]:
     return parse_settings(data, shown, SETTINGS)[0]
 
 
-def _content(store: Store, name: str) -> bytes:
-    try:
-        return store.read(name)
-    except FileNotFoundError:
-        return b""
+def _contents(store: Store) -> dict[str, bytes]:
+    contents = dict.fromkeys(CONFIG_NAMES, b"")
+    for name in CONFIG_NAMES:
+        with suppress(FileNotFoundError):
+            contents[name] = store.read(name)
+    return contents
+
+
+def _version(contents: Mapping[str, bytes]) -> str:
+    return version_of(b"\0".join(contents.values()))
