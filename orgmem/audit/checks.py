@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from orgmem.audit.code_paths import lost_globs
-from orgmem.audit.record_files import RecordFile, by_id, completions, record_files
+from orgmem.audit.record_files import StoredRecord, by_id, completions, record_files
 from orgmem.errors import InvalidRecordError, Problem
 from orgmem.instinct.guards import guard_problem
 from orgmem.instinct.settings import load_settings
@@ -32,7 +32,7 @@ class _Subject:
         self.by_id = by_id(self.files)
         self._fields = lru_cache(maxsize=16)(partial(locate, store))
 
-    def problem(self, file: RecordFile, message: str, place: Place, severity: Literal["error", "warning"]) -> Problem:
+    def problem(self, file: StoredRecord, message: str, place: Place, severity: Literal["error", "warning"]) -> Problem:
         return self._fields(file.path).problem(message, place, severity)
 
 

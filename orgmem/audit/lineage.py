@@ -7,7 +7,7 @@ import os
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from orgmem.audit.record_files import RecordFile
+from orgmem.audit.record_files import StoredRecord
 from orgmem.store.files import Store
 from orgmem.store.git import git
 
@@ -18,14 +18,14 @@ class _Commit(NamedTuple):
 
 
 class Lineage:
-    def __init__(self, store: Store, twins: list[RecordFile]) -> None:
+    def __init__(self, store: Store, twins: list[StoredRecord]) -> None:
         self._store, self._twins = store, twins
         tips = (self._git("rev-parse", "-q", "--verify", name) for name in ("HEAD", "MERGE_HEAD"))
         self._tips = [tip for tip in tips if tip]
         self._committed = {twin.path for twin in twins if self._git("ls-tree", "HEAD", "--", twin.path)}
         self._origins = {twin.path: self._origin(twin.path) for twin in twins}
 
-    def oldest_first(self) -> list[RecordFile]:
+    def oldest_first(self) -> list[StoredRecord]:
         return sorted(self._twins, key=self._seniority)
 
     def meant_by(self, path: str) -> str | None:
@@ -41,7 +41,7 @@ class Lineage:
         visible = together or [twin for twin, origin in origins.items() if self._precedes(origin, commit)]
         return visible[0] if len(visible) == 1 else None
 
-    def _seniority(self, twin: RecordFile) -> tuple[bool, float, int, bool, int]:
+    def _seniority(self, twin: StoredRecord) -> tuple[bool, float, int, bool, int]:
         origin = self._origins[twin.path]
         # Commits of one second are told apart by ancestry.
         earlier = sum(self._precedes(one.hash, origin.hash) for one in self._origins.values() if one and origin)

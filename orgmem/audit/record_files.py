@@ -21,7 +21,7 @@ _MONTH_FOLDER = re.compile(r"episodes/\d{4}/\d\d")
 _INTO_THE_SUFFIX = re.compile(r"(ep|kn|pr)-\d{8}-\d+-\w*")
 
 
-class RecordFile(NamedTuple):
+class StoredRecord(NamedTuple):
     path: str
     record: Flat
 
@@ -61,12 +61,12 @@ class RecordFile(NamedTuple):
         return all(folder != f"episodes/{day:%Y/%m}" for day in days if day)
 
 
-def record_files(catalog: Catalog) -> list[RecordFile]:
+def record_files(catalog: Catalog) -> list[StoredRecord]:
     rows = catalog.rows("SELECT path, data FROM files JOIN contents USING (path) WHERE id NOT NULL ORDER BY path")
-    return [RecordFile(decode_path(path), json.loads(data)) for path, data in rows]
+    return [StoredRecord(decode_path(path), json.loads(data)) for path, data in rows]
 
 
-def by_id(files: list[RecordFile]) -> dict[str, list[RecordFile]]:
+def by_id(files: list[StoredRecord]) -> dict[str, list[StoredRecord]]:
     grouped = defaultdict(list)
     for file in files:
         grouped[file.id].append(file)

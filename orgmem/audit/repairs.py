@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from orgmem.audit.code_paths import lost_globs
 from orgmem.audit.lineage import Lineage
-from orgmem.audit.record_files import RecordFile, by_id, completions, record_files
+from orgmem.audit.record_files import StoredRecord, by_id, completions, record_files
 from orgmem.errors import InvalidRecordError
 from orgmem.parts import Parts
 from orgmem.records.document import Document, Place
@@ -121,7 +121,7 @@ def _separate_twins(shop: _Workshop) -> Iterator[Repair]:
                 yield from _renumber(shop, twin, _free_id(shop, twin.id, used), lineage)
 
 
-def _is_copy(shop: _Workshop, twin: RecordFile, original: RecordFile) -> bool:
+def _is_copy(shop: _Workshop, twin: StoredRecord, original: StoredRecord) -> bool:
     """Whether removing `twin` loses nothing, not even a comment."""
     text, kept = shop.text(twin.path), shop.text(original.path)
     same = twin.record == original.record and read_document(text).data == read_document(kept).data
@@ -147,7 +147,7 @@ def _free_id(shop: _Workshop, id: str, used: set[str]) -> str:
     return new
 
 
-def _renumber(shop: _Workshop, twin: RecordFile, id: str, lineage: Lineage) -> Iterator[Repair]:
+def _renumber(shop: _Workshop, twin: StoredRecord, id: str, lineage: Lineage) -> Iterator[Repair]:
     """The file keeps its name for now, so that git still knows it when a later link is traced."""
     shop.set(twin.path, {("id",): id})
     left: list[str] = []
@@ -156,7 +156,9 @@ def _renumber(shop: _Workshop, twin: RecordFile, id: str, lineage: Lineage) -> I
     yield from followers
 
 
-def _redirect_links(shop: _Workshop, twin: RecordFile, id: str, lineage: Lineage, left: list[str]) -> Iterator[Repair]:
+def _redirect_links(
+    shop: _Workshop, twin: StoredRecord, id: str, lineage: Lineage, left: list[str]
+) -> Iterator[Repair]:
     for file in shop.files:
         places = [place for target, place in file.links() if target == twin.id]
         if not places or file.id == twin.id:
@@ -170,7 +172,7 @@ def _redirect_links(shop: _Workshop, twin: RecordFile, id: str, lineage: Lineage
                 yield shop.done("relink", file.path, f"its link to {twin.id} now goes to {id}")
 
 
-def _copy_signals(shop: _Workshop, twin: RecordFile, id: str, lineage: Lineage, left: list[str]) -> Iterator[Repair]:
+def _copy_signals(shop: _Workshop, twin: StoredRecord, id: str, lineage: Lineage, left: list[str]) -> Iterator[Repair]:
     sql = "SELECT path, data FROM files JOIN contents USING (path) WHERE signal_for NOT NULL AND instr(data, ?)"
     for key, data in shop.catalog.rows(sql, json.dumps(twin.id, ensure_ascii=False)):
         path, signal = decode_path(key), json.loads(data)
