@@ -105,8 +105,8 @@ def keywords(setting: Setting) -> None:
     print(f"The top 10 by keywords, {len(setting.questions) - WARM_UP} distinct queries, first-time terms included")
 
     def run(catalog: Catalog) -> None:
-        columns = memory._parts.engine.indexes.columns(catalog)
-        own, allowed = memory._parts.engine.indexes.keywords(), np.ones(columns.count, np.bool_)
+        columns = memory._parts.indexes.columns(catalog)
+        own, allowed = memory._parts.indexes.keywords(), np.ones(columns.count, np.bool_)
         entries = filter(None, map(columns.entry, range(columns.count)))
         texts = (fts5_text(entry.record) for entry in entries)
         with database:

@@ -92,6 +92,12 @@ class AmbiguousIdError(OrgmemError, LookupError):
         super().__init__(f"{id!r} fits {len(matches)} records; type more of the id:\n  {listed}{more}")
 
 
+def refuse_negative(**counts: int | None) -> None:
+    for name, count in counts.items():
+        if (count or 0) < 0:
+            raise InvalidQueryError(f"{name}: must not be negative, but is {count}.")
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A suggestion to append to a message, or nothing when no choice is close."""
     from difflib import get_close_matches

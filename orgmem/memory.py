@@ -11,9 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from orgmem.errors import InvalidQueryError, Problem, RecordNotFoundError
+from orgmem.errors import Problem, RecordNotFoundError
 from orgmem.parts import Parts, entry_named
-from orgmem.records.dates import parse_time, utc_now
+from orgmem.records.dates import utc_now
 from orgmem.records.kinds import parse_kind
 from orgmem.records.trust import DEFAULT_RELEVANCE
 from orgmem.reporting import Reporter
@@ -108,7 +108,8 @@ class Memory:
         """
         project = locate_project(path, create=create, search=search_parents)
         reporter = Reporter() if reporter is None else reporter
-        memory = cls(Parts(Store(project), reporter, clock, download=download, private=private, state_file=state_file))
+        parts = Parts.open(Store(project), reporter, clock, download=download, private=private, state_file=state_file)
+        memory = cls(parts)
         if create:
             from orgmem.curation.setup import initialise
 
@@ -162,7 +163,6 @@ class Memory:
         """Links, backlinks and evidence up to `depth` steps away, then similar records, each with its reason."""
         from orgmem.search.graph import related
 
-        _refuse_negative(depth=depth, limit=limit)
         return self._timed(
             lambda catalog: related(
                 self._parts.engine, catalog, entry_named(catalog, id), depth, limit, similar=similar
@@ -181,7 +181,6 @@ class Memory:
         """The links up to `depth` steps from one record, or all links. Private records only if asked."""
         from orgmem.exchange.diagrams import link_graph
 
-        _refuse_negative(depth=depth, limit=limit)
         cache = (self._parts if private else self._team).cache
         return cache.read(lambda catalog: link_graph(catalog, id, depth, tags, limit))
 
@@ -381,17 +380,12 @@ class Memory:
 
     def decay(self, *, as_of: datetime | date | str | None = None, apply: bool = False) -> list[Decay]:
         """What time has left of each confidence, now or `as_of` another moment. `apply` writes it."""
-        from orgmem.curation.confidence import apply_decay, decay_report
+        from orgmem.curation.confidence import apply_decay, decay_report, moment_of
 
-        try:
-            moment = parse_time(as_of) if as_of else self._parts.clock()
-        except ValueError as error:
-            raise InvalidQueryError(f"as-of: {error}.") from None
-        return (
-            apply_decay(self._parts.editor, moment)
-            if apply
-            else self._cache.read(lambda catalog: decay_report(catalog, moment))
-        )
+        moment = moment_of(as_of) if as_of else self._parts.clock()
+        if apply:
+            return apply_decay(self._parts.editor, moment)
+        return self._cache.read(lambda catalog: decay_report(catalog, moment))
 
     def import_files(
         self,
@@ -409,7 +403,7 @@ class Memory:
         importer = Importer(self._parts.editor, self._parts.reporter, kind=kind, dry_run=dry_run)
         report = importer.run([paths] if isinstance(paths, str | os.PathLike) else paths)
         if not dry_run and (report.added or report.updated):
-            self._cache.read(self._parts.engine.indexes.complete_keywords, quiet=True)
+            self._cache.read(self._parts.indexes.complete_keywords, quiet=True)
         return report
 
     def export(self, format: str = "jsonl", *, private: bool = False) -> str:
@@ -438,10 +432,10 @@ class Memory:
         if rebuild:
             self._team.cache.reset()
             self._cache.reset()
-        count = self._cache.read(lambda catalog: self._parts.engine.indexes.columns(catalog).count)
+        count = self._cache.read(lambda catalog: self._parts.indexes.columns(catalog).count)
         if count and self._store.writable:
             self._cache.write_json_indexes()
-        return Reindexed(count, self._cache.read(self._parts.engine.indexes.complete))
+        return Reindexed(count, self._cache.read(self._parts.indexes.complete))
 
     # Instinct
 
@@ -627,12 +621,6 @@ class Memory:
         result = self._cache.read(answer)
         result.query_time = round((time.perf_counter() - started) * 1000, 2)
         return result
-
-
-def _refuse_negative(**counts: int | None) -> None:
-    for name, count in counts.items():
-        if (count or 0) < 0:
-            raise InvalidQueryError(f"{name}: must not be negative, but is {count}.")
 
 
 def _found(change: Callable[[], object]) -> bool:

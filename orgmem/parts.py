@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from orgmem.config import ConfigFile
 from orgmem.errors import RecordNotFoundError
@@ -24,6 +24,7 @@ from orgmem.user_config import UserConfigFile
 if TYPE_CHECKING:
     from orgmem.curation.editor import Editor
     from orgmem.search.engine import Engine
+    from orgmem.search.indexes import Indexes
     from orgmem.search.query import MemoryQuery
 
 
@@ -32,6 +33,22 @@ class Parts:
 
     def __init__(
         self,
+        cache: Cache,
+        config: ConfigFile,
+        user_config: UserConfigFile,
+        state: StateDatabase,
+        *,
+        download: bool,
+        private: bool,
+    ) -> None:
+        self.cache, self.config, self.user_config, self.state = cache, config, user_config, state
+        self.store, self.reporter, self.clock = cache.store, cache.reporter, cache.clock
+        self.download, self.allows_private = download, private
+        self._with_private: Parts | None = None
+
+    @classmethod
+    def open(
+        cls,
         store: Store,
         reporter: Reporter,
         clock: Callable[[], datetime],
@@ -39,14 +56,14 @@ class Parts:
         download: bool,
         private: bool = False,
         state_file: str | os.PathLike[str] | None = None,
-    ) -> None:
-        self.store, self.reporter, self.clock, self.download = store, reporter, clock, download
-        self.allows_private = private
-        self.config = ConfigFile(store, reporter)
-        self.user_config = UserConfigFile(reporter)
-        self.cache = Cache(store, reporter, clock)
-        self.state = StateDatabase(store.project, lambda: state_file or self.user_config.read().state_file)
-        self._with_private: Parts | None = None
+    ) -> Self:
+        cache, config, user_config = (
+            Cache(store, reporter, clock),
+            ConfigFile(store, reporter),
+            UserConfigFile(reporter),
+        )
+        state = StateDatabase(store.project, lambda: state_file or user_config.read().state_file)
+        return cls(cache, config, user_config, state, download=download, private=private)
 
     def with_private(self) -> Parts:
         """A second cache is made only for a user who has private records."""
@@ -54,9 +71,9 @@ class Parts:
             if not self._with_private and self.allows_private and os.path.isdir(self.store.private_folder()):
                 from orgmem.search.private_cache import PrivateCache
 
-                both = self._with_private = object.__new__(Parts)
-                vars(both).update({name: part for name, part in vars(self).items() if name not in ("engine", "editor")})
-                both.cache = PrivateCache(self.cache)
+                cache = PrivateCache(self.cache)
+                both = Parts(cache, self.config, self.user_config, self.state, download=self.download, private=True)
+                self._with_private = both._with_private = both
             return self._with_private or self
 
     def close(self) -> None:
@@ -66,11 +83,16 @@ class Parts:
             self._with_private.cache.close()
 
     @cached_property
-    def engine(self) -> Engine:
-        from orgmem.search.engine import Engine
+    def indexes(self) -> Indexes:
         from orgmem.search.indexes import Indexes
 
-        return Engine(Indexes(self.cache, self.model, download=self.download), self.present)
+        return Indexes(self.cache, self.model, download=self.download)
+
+    @cached_property
+    def engine(self) -> Engine:
+        from orgmem.search.engine import Engine
+
+        return Engine(self.indexes, self.present)
 
     @cached_property
     def editor(self) -> Editor:

@@ -5,11 +5,11 @@ Each first moves the pending verdicts into the file, so that the number there ne
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from orgmem.errors import InvalidRecordError, Problem
-from orgmem.records.dates import format_time
+from orgmem.errors import InvalidQueryError, InvalidRecordError, Problem
+from orgmem.records.dates import format_time, parse_time
 from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
 from orgmem.records.text import title_of
@@ -65,6 +65,13 @@ def confirm(editor: Editor, name: str) -> None:
         opened, record = _settled(editor, name)
         standing = Standing.of(record).confirmed(editor.now)
         _save(editor, opened, record | {"lastValidated": format_time(editor.now)}, standing)
+
+
+def moment_of(as_of: datetime | date | str) -> datetime:
+    try:
+        return parse_time(as_of)
+    except ValueError as error:
+        raise InvalidQueryError(f"as-of: {error}.") from None
 
 
 def decay_report(catalog: Catalog, as_of: datetime) -> list[Decay]:

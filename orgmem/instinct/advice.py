@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from orgmem.errors import InvalidQueryError
+from orgmem.errors import refuse_negative
 from orgmem.instinct.diffs import Line, added_lines, from_project
 from orgmem.instinct.gist import lesson_of, one_line
 from orgmem.instinct.guards import Violation, check_files, guarded_globs, guarded_records, is_store_file
@@ -72,8 +72,7 @@ def advise(
     parts: Parts, task: str = "", *, paths: Iterable[str] = (), diff: str | None = None, limit: int = 10
 ) -> Advice:
     """A record whose guard is tripped is listed whatever the limit."""
-    if limit < 0:
-        raise InvalidQueryError(f"limit: must not be negative, but is {limit}.")
+    refuse_negative(limit=limit)
     files: dict[str, list[Line]] = {path: [] for path in ([paths] if isinstance(paths, str) else paths) if path.strip()}
     files |= {from_project(path, parts.store.project): lines for path, lines in added_lines(diff or "").items()}
     files = {path: lines for path, lines in files.items() if not is_store_file(path)}

@@ -38,7 +38,7 @@ class Meaning:
     def _vectors(self) -> VectorIndex | None:
         if not self._parts.model().enabled:
             return None
-        indexes = self._parts.engine.indexes
+        indexes = self._parts.indexes
         try:
             # Every record is embedded first, or the next run would find what this one did not reach.
             return (
@@ -50,7 +50,7 @@ class Meaning:
 
     def _centre(self, id: str) -> Matrix | None:
         if id not in self._centres and self._vectors:
-            columns = self._parts.engine.indexes.columns(self._catalog)
+            columns = self._parts.indexes.columns(self._catalog)
             position = int(columns.positions([self._catalog.key_of(id) or 0])[0])
             if position >= 0 and (rows := self._vectors.vectors_of(position)) is not None:
                 total = rows.sum(axis=0)

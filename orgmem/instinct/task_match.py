@@ -28,7 +28,7 @@ def matching_task(parts: Parts, catalog: Catalog, task: str, where: str) -> Iter
     keys = catalog.column(f"SELECT key FROM records WHERE {where}")
     if not keys:
         return
-    columns = parts.engine.indexes.columns(catalog)
+    columns = parts.indexes.columns(catalog)
     allowed = columns.mask(keys)
     match = parts.engine.match(task, "hybrid", allowed)
     scores = np.where(allowed, match.scores.keyword + match.scores.meaning, 0.0)

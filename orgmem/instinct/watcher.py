@@ -55,7 +55,7 @@ class _Refresher:
             return
         problems = parts.cache.read(lambda catalog: catalog.problems(), quiet=True)
         self._report([*problems, *parts.config.read(quiet=True).problems])
-        parts.cache.read(parts.engine.indexes.complete, quiet=True)
+        parts.cache.read(parts.indexes.complete, quiet=True)
 
     def _report(self, problems: list[Problem]) -> None:
         broken = {problem.path: problem for problem in reversed(problems) if problem.severity == "error"}

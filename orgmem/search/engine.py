@@ -18,7 +18,6 @@ from orgmem.search.catalog import Catalog
 from orgmem.search.columns import Columns, Mask, Positions, Scores
 from orgmem.search.exact import exact_bonus
 from orgmem.search.filters import allowed_by, holding_a_keyword, tags_held
-from orgmem.search.indexes import Indexes
 from orgmem.search.keywords import KeywordScores
 from orgmem.search.passages import passages_of
 from orgmem.search.periods import period_in
@@ -47,7 +46,7 @@ class Match(NamedTuple):
     scores: TextScores
 
 
-class Ranker:
+class Engine:
     """The same filters, scores and order on any back end."""
 
     def __init__(self, indexes: Backend, present: Callable[[Flat], Flat]) -> None:
@@ -140,12 +139,6 @@ class Ranker:
             return partial(excerpt, record, match.terms)
         closest, max_tokens = int(np.argmax(rows @ match.vector)), vectors.encoder.max_tokens
         return lambda: excerpt(record, match.terms, passages_of(record, max_tokens)[closest])
-
-
-class Engine(Ranker):
-    """Searches one work tree."""
-
-    indexes: Indexes
 
 
 def _spec_score(search: Search, tags: list[str], confidence: float) -> float:

@@ -25,12 +25,8 @@ _BULK_RECORDS = 500
 
 class Indexes:
     def __init__(self, cache: Cache, choose_model: Callable[[], ModelChoice], *, download: bool) -> None:
-        self._cache, self._reporter, self._choose_model, self._download = (
-            cache,
-            cache.reporter,
-            choose_model,
-            download,
-        )
+        self._cache, self._reporter = cache, cache.reporter
+        self._choose_model, self._download = choose_model, download
         self._columns: Columns | None = None
         self._keywords: KeywordIndex | None = None
         self.loaded_vectors: VectorIndex | None = None
@@ -97,7 +93,8 @@ class Indexes:
         assert self._columns
         model = self._choose_model()
         if model.name != self._model_name:
-            self._model_name, self._encoder, self.loaded_vectors, self._retry_model_at = (model.name, None, None, 0.0)
+            self._model_name, self._retry_model_at = model.name, 0.0
+            self._encoder = self.loaded_vectors = None
         if not model.enabled or time.monotonic() < self._retry_model_at:
             return None
         self._encoder = self._encoder or model.open(self._cache.root, self._reporter, download=self._download)

@@ -76,7 +76,7 @@ def run_hook(arguments: Sequence[str]) -> None:
 def _output(event: HookEvent, root: str | None, pace: Reporter) -> dict[str, Any]:
     if not (store := _store(event, root)):
         return {}
-    parts = Parts(store, pace, utc_now, download=False)
+    parts = Parts.open(store, pace, utc_now, download=False)
     try:
         with closing(parts.cache):
             text = answer(parts, event)

@@ -21,7 +21,7 @@ from orgmem.search.analysis import query_terms
 from orgmem.search.catalog import Catalog
 from orgmem.search.columns import Columns, Mask, Positions, Scores
 from orgmem.search.encoders import Encoder
-from orgmem.search.engine import Ranker
+from orgmem.search.engine import Engine
 from orgmem.search.keywords import Census, KeywordScorer, KeywordScores, block_counts
 from orgmem.search.periods import period_in
 from orgmem.search.query import Search
@@ -35,7 +35,7 @@ LEAST_CANDIDATES = 100  # by keywords, and as many by meaning
 @contextmanager
 def ranking(
     scope: Scope, search: Search, embedder: Embedder | None, now: datetime, present: Callable[[Flat], Flat]
-) -> Iterator[tuple[Ranker, Pool]]:
+) -> Iterator[tuple[Engine, Pool]]:
     """The local ranker, and the records to run it on."""
     encoder = _Remembering(embedder.encoder) if embedder else None
     wanted = max(LEAST_CANDIDATES, MAX_LIMIT if search.limit is None else 2 * search.limit)
@@ -46,7 +46,7 @@ def ranking(
         numbers = set(_likeliest(scope, search, encoder, now, wanted))
     with closing((pool := Pool(scope, numbers, vectors=bool(encoder))).db):
         vectors = _Vectors(pool, None if whole else scope, encoder, embedder.zero) if embedder and encoder else None
-        yield Ranker(_Backend(_Keywords(pool, scope, whole=whole), vectors), present), pool
+        yield Engine(_Backend(_Keywords(pool, scope, whole=whole), vectors), present), pool
 
 
 def _likeliest(scope: Scope, search: Search, encoder: Encoder | None, now: datetime, wanted: int) -> Iterator[int]:
