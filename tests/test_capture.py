@@ -94,9 +94,17 @@ def test_a_cancelled_job_stops_its_command_and_records_nothing(project):
 
 
 def test_a_failed_check_before_a_deployment_fails_the_event(project, memory):
-    steps = [{"action": "Check", "run": "exit 1"}]
-    memory.add({"type": "procedure", "name": "Pre-deployment check", "trigger": {"type": "automatic"}, "steps": steps})
+    steps = [{"action": "Check", "run": "git rev-parse --verify mended"}]
+    id = memory.add(
+        {"type": "procedure", "name": "Pre-deployment check", "trigger": {"type": "automatic"}, "steps": steps}
+    )
     project.write("../instinct-config.yaml", "procedures: [{name: pre_deployment_check, trigger: before_deployment}]")
-    shown = project.run("event", "before_deployment", "--allow-commands", code=1).stdout
-    assert shown.count(memory.ids("pr-")[0]) == 1
-    assert "it is disputed" in " ".join(project.run("event", "before_deployment", "--allow-commands").stdout.split())
+    event = ("event", "before_deployment", "--allow-commands")
+    shown = project.run(*event, code=1).stdout
+    assert shown.count(id) == 1
+    assert "No trigger" not in shown
+    retry = project.json(*event, code=1)
+    assert (retry["failedChecks"], retry["proposed"], retry["runs"]) == ([id], [id], [])
+    project.git("tag", "mended", project.commit())
+    project.run("run", id, "--allow-commands", "--restart")
+    assert project.json(*event)["failedChecks"] == []

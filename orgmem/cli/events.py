@@ -60,8 +60,10 @@ def event(
     print_report(report, as_json=as_json)
     if not as_json and not describe(report):
         terminal.say("Nothing to record.")
-    if any(run.outcome == "failed" for run in report.runs) and report.event.lower().startswith("before"):
-        raise typer.Exit(1)  # a failed check must be able to stop what it comes before
+    if report.failed_checks:
+        first = report.failed_checks[0]
+        terminal.fail(f"{report.event} fails until {first} has passed. Mend the cause, then: orgmem run {first}")
+        raise typer.Exit(1)
 
 
 def capture(

@@ -44,17 +44,30 @@ def handle_event(
         note = f"Its state is {occurrence.unfinished!r}, neither success nor failure."
         return EventReport(event.name, dry_run=dry_run, note=note)
     report, triggered = _record(parts, occurrence, settings, dry_run)
-    if not report.note and not settings.auto_record:
-        report.note = f"{FILE} turns recording off."
-    elif not report.note and occurrence.outcome != "success" and not settings.trigger_for(occurrence.names, RECORD):
-        report.note = f"No trigger in {FILE} records the event {event.name!r}."
+    report.note = report.note or _why_not_recorded(occurrence, settings, triggered)
     if not start_procedures or os.environ.get(RUN_VARIABLE):
         because = "a procedure's own events start no others" if start_procedures else "none is started from here"
         triggered = [
-            Triggered(record, False, f"{why}; {because}" if starts else why) for record, starts, why in triggered
+            one._replace(starts=False, why=f"{one.why}; {because}") if one.starts else one for one in triggered
         ]
     _bring_up_procedures(parts, triggered, occurrence, settings, report, guide, allow_commands)
+    if event.name.lower().startswith("before"):
+        report.failed_checks = _failed_checks(report, triggered)
     return report
+
+
+def _why_not_recorded(occurrence: Occurrence, settings: InstinctSettings, triggered: list[Triggered]) -> str:
+    if not settings.auto_record:
+        return f"{FILE} turns recording off."
+    if triggered or occurrence.outcome == "success" or settings.trigger_for(occurrence.names, RECORD):
+        return ""
+    return f"No trigger in {FILE} records the event {occurrence.event.name!r}."
+
+
+def _failed_checks(report: EventReport, triggered: list[Triggered]) -> list[str]:
+    """A check that failed last time is not started again, and a retry must not pass for that reason."""
+    failed_now = [run.id for run in report.runs if run.outcome == "failed"]
+    return failed_now + [one.record["id"] for one in triggered if one.failing]
 
 
 def _record(
@@ -97,7 +110,7 @@ def _bring_up_procedures(
     guide: Guide | None,
     allow_commands: bool,
 ) -> None:
-    for record, starts, why in triggered:
+    for record, starts, why, _ in triggered:
         if not starts:
             report.pointers.append(Pointer(record["id"], title_of(record), "proposed", why))
             continue

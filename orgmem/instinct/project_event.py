@@ -91,6 +91,7 @@ class EventReport:
     resolved: list[Resolved] = field(default_factory=list)
     weighed: list[Weighed] = field(default_factory=list)
     runs: list[RunReport] = field(default_factory=list)
+    failed_checks: list[str] = field(default_factory=list)  # procedures that fail a `before_` event
     written: list[str] = field(default_factory=list)
     elsewhere: list[Tip] = field(default_factory=list)  # from other repositories; the commands fill it in
 
@@ -119,6 +120,7 @@ class EventReport:
             "resolved": [resolved._asdict() for resolved in self.resolved],
             "weighed": [weighed._asdict() for weighed in self.weighed],
             "runs": [run.to_dict() for run in self.runs],
+            "failedChecks": self.failed_checks,
             "written": self.written,
             "dryRun": self.dry_run,
             "note": self.note or None,

@@ -13,6 +13,7 @@ from orgmem.search.catalog import Catalog
 MIN_CONFIDENCE_TO_START = 0.8
 _PRIORITIES = ("high", "medium", "low")
 _MIN_SHARE_OF_CONDITION = 0.5
+_DISPUTED = "it is disputed"
 # What people write in a condition, in either language, for the events that orgmem raises itself.
 _EVENT_WORDS = {
     "failure": "fail failure broken red build CI job 失败 故障 构建",
@@ -27,6 +28,7 @@ class Triggered(NamedTuple):
     record: Flat
     starts: bool
     why: str
+    failing: bool = False  # set to start, and held back only by its last verdict
 
 
 def triggered_by(catalog: Catalog, occurrence: Occurrence, settings: InstinctSettings) -> list[Triggered]:
@@ -44,7 +46,8 @@ def _triggered(catalog: Catalog, occurrence: Occurrence, settings: InstinctSetti
         ]
         if event := next((bound[name] for name in names if name and name in bound), None):
             held_back = _held_back(record)
-            yield Triggered(record, not held_back, f"set for {event}" + (f"; {held_back}" if held_back else ""))
+            why = f"set for {event}" + (f"; {held_back}" if held_back else "")
+            yield Triggered(record, not held_back, why, failing=held_back == _DISPUTED)
         elif record["trigger"]["type"] != "manual" and _condition_fits(record["trigger"]["condition"], occurrence):
             yield Triggered(record, False, f"its condition may hold: {record['trigger']['condition']}")
 
@@ -53,7 +56,7 @@ def _held_back(record: Flat) -> str:
     if record["trigger"]["type"] != "automatic":
         return f"it is {record['trigger']['type']}"
     if record["disputed"]:
-        return "it is disputed"
+        return _DISPUTED
     return (
         f"its confidence is below {MIN_CONFIDENCE_TO_START}" if record["confidence"] < MIN_CONFIDENCE_TO_START else ""
     )

@@ -205,6 +205,7 @@ class EventReport(Result):
     proposed: list[str] = Field(description="The procedures that apply. The server starts none.")
     resolved: list[Resolved]
     weighed: list[Weighed]
+    failed_checks: list[str] = Field(description="For a `before_` event: procedures set for it that last failed.")
     written: list[str]
     dry_run: bool
     note: str | None
