@@ -399,3 +399,10 @@ def test_a_pasted_conversation_reads_as_a_typed_one():
     assert typed[0]["learning"]["rootCause"]
     assert by_rules(f"user: {said}\nassistant: Thanks.".replace(" ", "\xa0").replace("é", "e\u0301")) == typed
     assert by_rules(f'```json\n[{{"role": "user", "content": "{said}"}}]\n```') == typed
+
+
+def test_messages_copied_from_source_code_read_as_json():
+    said = 'The deploy failed because \\"https://a.example/*\\" was set to [1, ].'
+    plain = by_rules(f'[{{"role": "user", "content": "{said}"}}]')
+    assert "https://a.example/*" in plain[0]["learning"]["rootCause"]
+    assert by_rules(f'[ // a "log\n  {{"role": "user", /* who */ "content": "{said}",}},\n]') == plain

@@ -18,6 +18,10 @@ _LABEL = re.compile(
     r"|run|name|[qa]|错误|警告|注意|规则|问题|原因|解决|步骤.*",
     re.I,
 )
+# Strings are matched first, to be kept. Every closing mark is optional, so that no text is scanned twice.
+_STRING = r'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])", re.DOTALL)
 
 
 class Turn(NamedTuple):
@@ -39,10 +43,15 @@ def _from_json(text: str) -> list[Turn]:
     text = re.sub(r"\A```\w*\n|\n```\Z", "", text)
     if not text.startswith(("[", "{")):
         return []
-    data = _parsed(text) or [_parsed(line) for line in text.split("\n")]
+    data = _parsed(text) or _parsed(_strict_json(text)) or [_parsed(line) for line in text.split("\n")]
     if isinstance(data, dict):
         data = data.get("messages", [data])
     return [turn for item in data if (turn := _turn(item))] if isinstance(data, list) else []
+
+
+def _strict_json(text: str) -> str:
+    """Messages copied from source code often come with comments and trailing commas."""
+    return _TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text))
 
 
 def _parsed(text: str) -> Any:
