@@ -54,6 +54,9 @@ if TYPE_CHECKING:
     from orgmem.versions.history import Revision
     from orgmem.versions.restoring import Restored
 
+# A query embeds fewer new records than this without a noticeable wait.
+_WORTH_REINDEXING = 50
+
 
 class Reindexed(NamedTuple):
     records: int
@@ -404,6 +407,8 @@ class Memory:
         report = importer.run([paths] if isinstance(paths, str | os.PathLike) else paths)
         if not dry_run and (report.added or report.updated):
             self._cache.read(self._parts.indexes.complete_keywords, quiet=True)
+            if report.added + report.updated > _WORTH_REINDEXING and self._parts.model().enabled:
+                self._parts.reporter.notice("Run `orgmem reindex` so that the new records are found by meaning too.")
         return report
 
     def export(self, format: str = "jsonl", *, private: bool = False) -> str:

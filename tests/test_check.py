@@ -203,3 +203,9 @@ def test_the_pre_commit_hooks_run_and_take_files(project):
     for hook in YAML(typ="safe").load(Path(__file__).parents[1] / ".pre-commit-hooks.yaml"):
         done = project.run(*hook["entry"].split()[1:], "main.py")
         assert (done.stdout.strip(), "not checked: main.py" in done.stderr) == ("No problems.", True)
+
+
+def test_fix_names_a_broken_file_once(project, memory):
+    project.write("episodes/broken.yaml", "event: [")
+    done = project.run("check", "--fix", code=1)
+    assert (done.stdout + done.stderr).count("broken.yaml") == 1

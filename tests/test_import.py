@@ -136,3 +136,10 @@ def test_the_command_fails_only_if_nothing_could_be_read(project):
     report = project.json("import", "none.json", code=1)
     assert (report["added"], report["updated"], report["unchanged"]) == (0, 0, 0)
     assert report["skipped"][0]["path"] == "none.json"
+
+
+@pytest.mark.parametrize(("model_name", "advised"), [("none", False), ("", True)])
+def test_reindexing_is_advised_only_with_a_model(load, notices, monkeypatch, model_name, advised):
+    monkeypatch.setenv("ORGMEM_MODEL", model_name)
+    assert load("many.jsonl", "\n".join(map(lesson, range(51)))).added == 51
+    assert any("orgmem reindex" in notice for notice in notices) == advised

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from orgmem import InvalidRecordError, Memory, RecordNotFoundError
+from orgmem import InvalidQueryError, InvalidRecordError, Memory, RecordNotFoundError
 from orgmem.errors import StoreError
 
 RECORD = "knowledge:\n  concept: 配置集中管理，通过环境变量区分\n"
@@ -130,3 +130,11 @@ def test_a_mistyped_id_suggests_the_likeliest(memory):
     for typed, meant in (("release", "doc-release-59181d70df"), ("ep-20261225-01", "ep-20261225-001-k7fq2")):
         with pytest.raises(RecordNotFoundError, match=f"did you mean '{meant}"):
             memory.get(typed)
+
+
+def test_arguments_of_the_wrong_type_are_named(memory):
+    id = memory.add_words("knowledge", "Money is kept in cents", {})
+    with pytest.raises(InvalidQueryError, match="id: must be text, not NoneType"):
+        memory.get(None)
+    with pytest.raises(InvalidQueryError, match="updates: must map"):
+        memory.update(id, None)

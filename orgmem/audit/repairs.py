@@ -51,7 +51,7 @@ def repair(parts: Parts) -> list[Repair]:
     repairs: list[Repair] = []
     for step in _STEPS:
         # A session each, so that a step sees what the one before it did.
-        with parts.editor.session():
+        with parts.editor.session(quiet=True):
             repairs += step(_Workshop(parts))
     if repairs:
         parts.cache.write_json_indexes()

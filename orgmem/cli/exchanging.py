@@ -42,8 +42,6 @@ def import_files(
     summary += f", {len(report.skipped):,} skipped"
     summary += f"; {count(report.signals, 'signal')}" if report.signals else ""
     terminal.report(report.to_dict(), summary + " (dry run)" * dry_run, as_json)
-    if report.added + report.updated > 50 and not dry_run:
-        terminal.note("Keywords find them now. Run `orgmem reindex` to find them all by meaning too.")
     if not (report.added or report.updated or report.unchanged or report.signals):
         if report.skipped:
             raise typer.Exit(1)

@@ -69,14 +69,17 @@ class Editor:
         return self._cache.clock()
 
     @contextmanager
-    def session(self, *, automatic: bool = False) -> Iterator[None]:
-        """One read-modify-write. An `automatic` writer only adds files, and leaves tracked indexes alone."""
+    def session(self, *, automatic: bool = False, quiet: bool = False) -> Iterator[None]:
+        """One read-modify-write. An `automatic` writer only adds files, and leaves tracked indexes alone.
+
+        Broken files are named through the reporter, unless `quiet`.
+        """
         with self._cache.turn, self.store.locked():
             if self._session_names:
                 yield
                 return
             try:
-                self._session_names, self._redactor = Names(self._cache.read(_probed)), Redactor()
+                self._session_names, self._redactor = Names(self._cache.read(_probed, quiet=quiet)), Redactor()
                 yield
                 self._report()
             except sqlite3.DatabaseError as error:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, get_args
 
-from orgmem.errors import InvalidRecordError, did_you_mean
+from orgmem.errors import InvalidQueryError, InvalidRecordError, did_you_mean
 from orgmem.records.document import Document, Place
 from orgmem.records.fields import Model
 from orgmem.records.kinds import EPISODE, Flat, find_kind, fold, kind_of, split_words
@@ -25,6 +25,8 @@ def apply_changes(record: Flat, changes: Mapping[str, Any], where: Document) -> 
     Keys may be dotted (`steps.0.action`). Mappings merge, lists are replaced, None removes. A key ending
     in `+` adds to a list and one ending in `-` takes from it.
     """
+    if not isinstance(changes, Mapping):
+        raise InvalidQueryError(f"updates: must map fields to values, not be {type(changes).__name__}.")
     Document(changes, where.path).check_limits()
     if (wrapper := wrapper_of(changes)) and len(changes) == 1:
         changes = changes[wrapper]
