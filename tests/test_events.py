@@ -302,3 +302,11 @@ def test_a_read_only_checkout_still_says_what_it_knows(memory, project):
     report = fail(memory)
     project.store.chmod(0o755)
     assert (report.episode, report.seen, report.written, "read-only" in report.note) == (id, 2, [], True)
+
+
+def test_a_failure_that_only_brings_up_a_procedure_says_why_it_was_not_recorded(project, memory):
+    id = memory.add({"type": "procedure", "name": "Triage", "steps": ["Read the log"]})
+    settings = "triggers: [{event: merge, action: record_episode}]\nprocedures: [{name: triage, trigger: failure}]"
+    project.write("../instinct-config.yaml", settings)
+    report = memory.event(ProjectEvent("failure", "The linker ran out of memory"))
+    assert (report.episode, report.advice, "No trigger" in report.note) == (None, [id], True)

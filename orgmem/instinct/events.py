@@ -59,7 +59,8 @@ def handle_event(
 def _why_not_recorded(occurrence: Occurrence, settings: InstinctSettings, triggered: list[Triggered]) -> str:
     if not settings.auto_record:
         return f"{FILE} turns recording off."
-    if triggered or occurrence.outcome == "success" or settings.trigger_for(occurrence.names, RECORD):
+    only_a_cue = triggered and not occurrence.outcome
+    if only_a_cue or occurrence.outcome == "success" or settings.trigger_for(occurrence.names, RECORD):
         return ""
     return f"No trigger in {FILE} records the event {occurrence.event.name!r}."
 

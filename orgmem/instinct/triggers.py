@@ -28,7 +28,7 @@ class Triggered(NamedTuple):
     record: Flat
     starts: bool
     why: str
-    failing: bool = False  # set to start, and held back only by its last verdict
+    failing: bool = False  # set to start, but its last verdict was negative
 
 
 def triggered_by(catalog: Catalog, occurrence: Occurrence, settings: InstinctSettings) -> list[Triggered]:
