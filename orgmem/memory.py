@@ -440,7 +440,11 @@ class Memory:
         count = self._cache.read(lambda catalog: self._parts.indexes.columns(catalog).count)
         if count and self._store.writable:
             self._cache.write_json_indexes()
-        return Reindexed(count, self._cache.read(self._parts.indexes.complete))
+        embedded = self._cache.read(self._parts.indexes.complete)
+        if self._parts is not self._team:  # hooks and servers read the cache that has no private records
+            indexes = self._team.indexes
+            self._team.cache.read(indexes.complete if embedded else indexes.complete_keywords, quiet=True)
+        return Reindexed(count, embedded)
 
     # Instinct
 

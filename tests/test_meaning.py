@@ -179,3 +179,10 @@ def test_the_setting_may_name_a_folder_in_the_project(lessons, project):
     shutil.copytree(source.folder, project.root / "models" / "mini")
     project.write("config.yaml", "model: models/mini\n")
     assert lessons.reindex(approve_model=True) == (6, 6)
+
+
+def test_reindex_completes_the_teams_cache_for_a_user_with_private_records(model, memory):
+    memory.add_words("knowledge", LESSONS["cert"], {})
+    memory.add_words("knowledge", LESSONS["disk"], {"private": True})
+    assert memory.reindex() == (2, 2)
+    assert [finding for finding in memory.doctor() if finding.subject == "vectors"] == []
