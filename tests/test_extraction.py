@@ -405,4 +405,4 @@ def test_messages_copied_from_source_code_read_as_json():
     said = 'The deploy failed because \\"https://a.example/*\\" was set to [1, ].'
     plain = by_rules(f'[{{"role": "user", "content": "{said}"}}]')
     assert "https://a.example/*" in plain[0]["learning"]["rootCause"]
-    assert by_rules(f'[ // a "log\n  {{"role": "user", /* who */ "content": "{said}",}},\n]') == plain
+    assert by_rules(f'// exported\n[ // a "log\n  {{"role": "user", /* who */ "content": "{said}",}},\n]') == plain

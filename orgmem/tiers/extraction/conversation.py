@@ -41,7 +41,7 @@ def transcript(turns: list[Turn]) -> str:
 
 def _from_json(text: str) -> list[Turn]:
     text = re.sub(r"\A```\w*\n|\n```\Z", "", text)
-    if not text.startswith(("[", "{")):
+    if not text.startswith(("[", "{", "//", "/*")):
         return []
     data = _parsed(text) or _parsed(_strict_json(text)) or [_parsed(line) for line in text.split("\n")]
     if isinstance(data, dict):
