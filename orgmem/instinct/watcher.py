@@ -14,7 +14,7 @@ from orgmem.instinct.file_changes import FolderChanges
 from orgmem.instinct.new_commits import NewCommits
 from orgmem.parts import Parts
 from orgmem.store.git import git
-from orgmem.store.lock import exclusive
+from orgmem.store.lock import LockBusyError, exclusive
 from orgmem.store.secrets import redact
 
 if TYPE_CHECKING:
@@ -75,9 +75,7 @@ def _only_watcher(parts: Parts) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             stack.enter_context(exclusive(folder / "watch.lock", 0))
-        except StoreError as error:
-            if error.__cause__:
-                raise
+        except LockBusyError:
             raise StoreError(f"`orgmem watch` is already running for {parts.store.project}. One is enough.") from None
         yield
 
