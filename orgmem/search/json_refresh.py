@@ -23,8 +23,8 @@ def refresh_json_indexes(
     def state() -> str:
         return f"{catalog.meta('generation')} {now.date()} {json_indexes.stamp(store)}"
 
-    done = catalog.meta("json_indexes")
-    if done == f"{state()} everywhere" or (done == state() and not everywhere):
+    done, present = catalog.meta("json_indexes"), state()
+    if done == f"{present} everywhere" or (done == present and not everywhere):
         return
     paths = list(json_indexes.INDEXES) if everywhere else json_indexes.refreshable(store)
     # Under the catalog's lock, so that a slow process cannot write an older index over a newer one.
