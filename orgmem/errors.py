@@ -92,6 +92,11 @@ class AmbiguousIdError(OrgmemError, LookupError):
         super().__init__(f"{id!r} fits {len(matches)} records; type more of the id:\n  {listed}{more}")
 
 
+def require_text(name: str, value: object) -> None:
+    if not isinstance(value, str):
+        raise InvalidQueryError(f"{name}: must be text, not {type(value).__name__}.")
+
+
 def refuse_negative(**counts: int | None) -> None:
     for name, count in counts.items():
         if (count or 0) < 0:

@@ -57,13 +57,9 @@ class Parts:
         private: bool = False,
         state_file: str | os.PathLike[str] | None = None,
     ) -> Self:
-        cache, config, user_config = (
-            Cache(store, reporter, clock),
-            ConfigFile(store, reporter),
-            UserConfigFile(reporter),
-        )
+        config, user_config = ConfigFile(store, reporter), UserConfigFile(reporter)
         state = StateDatabase(store.project, lambda: state_file or user_config.read().state_file)
-        return cls(cache, config, user_config, state, download=download, private=private)
+        return cls(Cache(store, reporter, clock), config, user_config, state, download=download, private=private)
 
     def with_private(self) -> Parts:
         """A second cache is made only for a user who has private records."""

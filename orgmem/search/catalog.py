@@ -11,7 +11,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from orgmem.errors import AmbiguousIdError, InvalidQueryError, InvalidRecordError, Problem, RecordNotFoundError
+from orgmem.errors import (
+    AmbiguousIdError,
+    InvalidRecordError,
+    Problem,
+    RecordNotFoundError,
+    require_text,
+)
 from orgmem.records.kinds import Flat
 from orgmem.search import database
 
@@ -96,8 +102,7 @@ class Catalog:
 
         If only a broken file goes by that name, its problems are raised.
         """
-        if not isinstance(name, str):
-            raise InvalidQueryError(f"id: must be text, not {type(name).__name__}.")
+        require_text("id", name)
         name = name.strip().encode(errors="replace").decode()
         if self.has(name):
             return name

@@ -33,7 +33,7 @@ class Embeddings:
 
     def count_unknown(self, passages: Sequence[str]) -> int:
         try:
-            return sum(self._stored(database.digest_of(passage.encode())) is None for passage in passages)
+            return sum(self._stored(_digest(passage)) is None for passage in passages)
         except sqlite3.DatabaseError:
             return len(passages)
 
@@ -52,17 +52,21 @@ class Embeddings:
         database.discard(self._file)
 
     def _of(self, passages: Sequence[str]) -> NDArray[np.float32]:
-        stored = {passage: self._stored(database.digest_of(passage.encode())) for passage in passages}
+        stored = {passage: self._stored(_digest(passage)) for passage in passages}
         if unknown := [passage for passage, vector in stored.items() if vector is None]:
             # Half precision halves the file, and moves a cosine by less than 0.001.
             stored.update(
                 zip(unknown, map(bytes, self._encoder.encode_passages(unknown).astype(np.float16)), strict=True)
             )
             with database.writing(self._db):
-                rows = [(database.digest_of(passage.encode()), stored[passage]) for passage in unknown]
+                rows = [(_digest(passage), stored[passage]) for passage in unknown]
                 self._db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
         return np.stack([np.frombuffer(stored[passage] or b"", np.float16) for passage in passages]).astype(np.float32)
 
     def _stored(self, digest: bytes) -> bytes | None:
         row = self._db.execute("SELECT vector FROM vectors WHERE digest = ?", (digest,)).fetchone()
         return row[0] if row else None
+
+
+def _digest(passage: str) -> bytes:
+    return database.digest_of(passage.encode())

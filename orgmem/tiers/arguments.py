@@ -2,7 +2,7 @@
 
 import json
 
-from orgmem.errors import InvalidQueryError
+from orgmem.errors import InvalidQueryError, require_text
 
 _MAX_COUNT = 1_000_000_000
 
@@ -60,8 +60,7 @@ def checked_json(what: str, value: object, most_bytes: int, deepest: int) -> str
 
 
 def _check_length(what: str, text: str, longest: int) -> None:
-    if not isinstance(text, str):
-        raise InvalidQueryError(f"{what}: must be text, not {type(text).__name__}.")
+    require_text(what, text)
     if len(text) > longest:
         raise InvalidQueryError(f"{what}: is longer than the limit of {longest:,} characters.")
     if not text:
