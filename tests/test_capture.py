@@ -103,6 +103,7 @@ def test_a_failed_check_before_a_deployment_fails_the_event(project, memory):
     shown = project.run(*event, code=1).stdout
     assert shown.count(id) == 1
     assert "No trigger" not in shown
+    assert "it is disputed" in " ".join(project.run(*event, code=1).stdout.split())
     retry = project.json(*event, code=1)
     assert (retry["failedChecks"], retry["proposed"], retry["runs"]) == ([id], [id], [])
     project.git("tag", "mended", project.commit())
