@@ -30,6 +30,7 @@ from orgmem.reporting import Reporter
 
 if TYPE_CHECKING:
     from orgmem.audit.doctor import Finding
+    from orgmem.audit.reindexing import Reindexed
     from orgmem.audit.repairs import Repair
     from orgmem.curation.confidence import Decay
     from orgmem.curation.curve import CurvePoint
@@ -47,7 +48,7 @@ if TYPE_CHECKING:
     from orgmem.instinct.transfer import Transfer, Transferred
     from orgmem.integrations.install import Installed
     from orgmem.integrations.org import Organisation, OrgError, OrgRepository, OrgStatus, OrgSync, OrgUnavailableError
-    from orgmem.memory import Memory, Reindexed
+    from orgmem.memory import Memory
     from orgmem.records.models import (
         Context,
         Episode,
@@ -95,6 +96,7 @@ __all__ = [
 # Each is imported on first use, so that `Memory` does not load pydantic or numpy.
 _NAMES_BY_MODULE = {
     "audit.doctor": "Finding",
+    "audit.reindexing": "Reindexed",
     "audit.repairs": "Repair",
     "curation.confidence": "Decay",
     "curation.curve": "CurvePoint",
@@ -112,7 +114,7 @@ _NAMES_BY_MODULE = {
     "instinct.transfer": "Transfer Transferred",
     "integrations.install": "Installed",
     "integrations.org": "OrgError OrgRepository OrgStatus OrgSync OrgUnavailableError Organisation",
-    "memory": "Memory Reindexed",
+    "memory": "Memory",
     "records.models": (
         "Context Episode Event Evidence Guard Knowledge Learning Procedure Record Rollback Source Step Trigger"
     ),

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from orgmem.errors import Problem, RecordNotFoundError
+from orgmem.errors import Problem, RecordNotFoundError, refuse_negative
 from orgmem.parts import Parts, entry_named
 from orgmem.records.dates import utc_now
 from orgmem.records.kinds import parse_kind
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import threading
 
     from orgmem.audit.doctor import Finding
+    from orgmem.audit.reindexing import Reindexed
     from orgmem.audit.repairs import Repair
     from orgmem.curation.confidence import Decay
     from orgmem.curation.curve import CurvePoint
@@ -53,14 +54,6 @@ if TYPE_CHECKING:
     from orgmem.tiers.working import WorkingMemory
     from orgmem.versions.history import Revision
     from orgmem.versions.restoring import Restored
-
-# A query embeds fewer new records than this without a noticeable wait.
-_WORTH_REINDEXING = 50
-
-
-class Reindexed(NamedTuple):
-    records: int
-    embedded: int
 
 
 class Memory:
@@ -166,6 +159,7 @@ class Memory:
         """Links, backlinks and evidence up to `depth` steps away, then similar records, each with its reason."""
         from orgmem.search.graph import related
 
+        refuse_negative(depth=depth, limit=limit)
         return self._timed(
             lambda catalog: related(
                 self._parts.engine, catalog, entry_named(catalog, id), depth, limit, similar=similar
@@ -184,6 +178,7 @@ class Memory:
         """The links up to `depth` steps from one record, or all links. Private records only if asked."""
         from orgmem.exchange.diagrams import link_graph
 
+        refuse_negative(depth=depth, limit=limit)
         cache = (self._parts if private else self._team).cache
         return cache.read(lambda catalog: link_graph(catalog, id, depth, tags, limit))
 
@@ -401,14 +396,13 @@ class Memory:
 
         Bad files and records are reported, not raised. `kind` says what pages and rows are, instead of a guess.
         """
+        from orgmem.audit.reindexing import index_imported
         from orgmem.exchange.importer import Importer
 
         importer = Importer(self._parts.editor, self._parts.reporter, kind=kind, dry_run=dry_run)
         report = importer.run([paths] if isinstance(paths, str | os.PathLike) else paths)
         if not dry_run and (report.added or report.updated):
-            self._cache.read(self._parts.indexes.complete_keywords, quiet=True)
-            if report.added + report.updated > _WORTH_REINDEXING and self._parts.model().enabled:
-                self._parts.reporter.notice("Run `orgmem reindex` so that the new records are found by meaning too.")
+            index_imported(self._parts, report.added + report.updated)
         return report
 
     def export(self, format: str = "jsonl", *, private: bool = False) -> str:
@@ -432,19 +426,9 @@ class Memory:
 
         `rebuild` first discards this work tree's cache; `approve_model` allows the model that the repository names.
         """
-        if approve_model:
-            self._parts.model().approve()
-        if rebuild:
-            self._team.cache.reset()
-            self._cache.reset()
-        count = self._cache.read(lambda catalog: self._parts.indexes.columns(catalog).count)
-        if count and self._store.writable:
-            self._cache.write_json_indexes()
-        embedded = self._cache.read(self._parts.indexes.complete)
-        if self._parts is not self._team:  # hooks and servers read the cache that has no private records
-            indexes = self._team.indexes
-            self._team.cache.read(indexes.complete if embedded else indexes.complete_keywords, quiet=True)
-        return Reindexed(count, embedded)
+        from orgmem.audit.reindexing import reindex
+
+        return reindex(self._team, rebuild=rebuild, approve_model=approve_model)
 
     # Instinct
 

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from orgmem.errors import refuse_negative
 from orgmem.records.kinds import Flat, kind_of, split_words, subtype_of
 from orgmem.records.text import title_of
 from orgmem.search.catalog import LINK_FIELDS, Catalog
@@ -80,7 +79,6 @@ class Graph(NamedTuple):
 
 def link_graph(catalog: Catalog, id: str | None, depth: int, tags: Iterable[str], limit: int | None) -> Graph:
     """Around one record, nearest first; else every linked record, the largest cluster first."""
-    refuse_negative(depth=depth, limit=limit)
     neighbours = _neighbours(catalog)
     wanted = [word.casefold() for tag in ([tags] if isinstance(tags, str) else tags) for word in split_words(tag)]
     sql = "SELECT id FROM labels WHERE field = 'tags' AND value = ? ORDER BY id"

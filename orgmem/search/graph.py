@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from orgmem.errors import refuse_negative
 from orgmem.records.kinds import Flat
 from orgmem.records.text import title_of
 from orgmem.records.view import links_of
@@ -26,7 +25,6 @@ def related(
     engine: Engine, catalog: Catalog, start: Entry, depth: int, limit: int | None, *, similar: bool
 ) -> MemoryResult:
     """Nearer links first, and every link before any similar record."""
-    refuse_negative(depth=depth, limit=limit)
     hits = [
         Hit(engine.present(entry.record), Store.shown(entry.path), {"link": 1 + 1 / distance}, reason=reason)
         for entry, distance, reason in _linked(catalog, start.record, depth)
