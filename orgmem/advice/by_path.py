@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from orgmem.advice.guards import guarded_globs
 from orgmem.catalog.catalog import Catalog
-from orgmem.records.globs import alternatives, concerns, pieces_of
+from orgmem.records.globs import WILDCARD, alternatives, as_labels, deciding_globs, pieces_of_glob
 from orgmem.records.kinds import Flat
-
-_WILDCARD = re.compile(r"[*?\[{]")
 
 
 class PathMatch(NamedTuple):
@@ -27,34 +24,47 @@ class PathMatch(NamedTuple):
 def matching_paths(
     catalog: Catalog, guarded: Iterable[Flat], paths: Sequence[str], *, advisable: bool = False, or_inside: bool = False
 ) -> list[PathMatch]:
-    """Active records: the most specific glob first, then the most trusted record.
+    """Return the active records that concern these paths: the most specific glob first, then the most trusted.
 
     `advisable` leaves out the episodes that are neither failures nor decisions. With `or_inside`, a path may also
     be a folder that a glob points into.
     """
-    globs = catalog.labels.active_globs(advisable=advisable) if paths else []
-    globs += [(glob, record["id"], record["confidence"]) for record in guarded for glob in guarded_globs(record)]
-    fitting = {glob: _fitting(glob, paths, or_inside) for glob in {glob for glob, _, _ in globs}}
-    matches = (
-        PathMatch(_named_parts(glob), glob, id, confidence, fitting[glob])
-        for glob, id, confidence in globs
-        if fitting[glob]
-    )
-    best = {match.id: match for match in sorted(matches)}
-    return sorted(best.values(), key=lambda match: (-match.named_parts, -match.confidence, match.id))
+    if not paths:
+        return []
+    labels = catalog.labels.active_globs(advisable=advisable)
+    for record in guarded:
+        labels += [(label, record["id"], record["confidence"]) for label in as_labels(guarded_globs(record))]
+
+    distinct_labels = {label for label, _, _ in labels}
+    fitting = {label: _paths_by_glob(label.split("\n"), paths, or_inside) for label in distinct_labels}
+    matches = [
+        PathMatch(_named_parts(glob), glob, id, confidence, fitted_paths)
+        for label, id, confidence in labels
+        for glob, fitted_paths in fitting[label].items()
+    ]
+    most_specific = {match.id: match for match in sorted(matches)}
+    return sorted(most_specific.values(), key=lambda match: (-match.named_parts, -match.confidence, match.id))
 
 
-def _fitting(glob: str, paths: Sequence[str], or_inside: bool) -> list[str]:
-    if "{" in glob:
-        return [path for path in paths if concerns(glob, path, or_inside=or_inside)]
-    # Matching compiles the glob, and a substring test rules out most pairs. A folder holds only the glob's start.
-    fitting = list(paths)
-    for piece in pieces_of(glob)[: 1 if or_inside else None]:
-        literal = _WILDCARD.split(piece)[0]
-        fitting = [path for path in fitting if literal in path]
-    return [path for path in fitting if concerns(glob, path, or_inside=or_inside)]
+def _paths_by_glob(globs: Sequence[str], paths: Sequence[str], or_inside: bool) -> dict[str, list[str]]:
+    """Return the paths that each glob of a list takes in."""
+    found: dict[str, list[str]] = {}
+    for path in _candidates(globs, paths):
+        for glob in deciding_globs(globs, path, or_inside=or_inside):
+            found.setdefault(glob, []).append(path)
+    return found
+
+
+def _candidates(globs: Sequence[str], paths: Sequence[str]) -> Sequence[str]:
+    """Narrow a large change down to the paths that hold the start of a lone glob."""
+    pieces = pieces_of_glob(globs[0])
+    if len(globs) > 1 or not pieces or globs[0].startswith("!"):
+        return paths
+    start = WILDCARD.split(pieces[0])[0]
+    return [path for path in paths if start in path]
 
 
 def _named_parts(glob: str) -> int:
-    plain = alternatives(glob)[1:] or [glob]
-    return min(sum(not _WILDCARD.search(piece) for piece in pieces_of(one)) for one in plain)
+    """Count the folders and names that a glob spells out, in the least specific of its choices."""
+    choices = alternatives(glob)[1:] or [glob]
+    return min(sum(not WILDCARD.search(piece) for piece in pieces_of_glob(choice)) for choice in choices)

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
-from orgmem.records.globs import concerns
+from orgmem.records.globs import covers
 from orgmem.records.kinds import Flat
 from orgmem.records.plain import plain
 
@@ -74,7 +74,7 @@ def check_files(
     files = {path: lines for path, lines in files.items() if lines and not is_store_file(path)}
     for record in records:
         globs = guarded_globs(record)
-        watched = {path: files[path] for path in files if not globs or any(concerns(glob, path) for glob in globs)}
+        watched = {path: files[path] for path in files if not globs or covers(globs, path)}
         try:
             for violation in _flagged(record, watched, seconds) if watched else ():
                 report.violations.append(violation)

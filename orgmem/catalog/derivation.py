@@ -13,6 +13,7 @@ from orgmem.catalog.database import digest_of
 from orgmem.catalog.tables import encode_path
 from orgmem.errors import Problem
 from orgmem.records.dates import date_of
+from orgmem.records.globs import as_labels
 from orgmem.records.kinds import Flat, subtype_of
 from orgmem.records.symptoms import clues_in
 from orgmem.records.text import text_fields
@@ -104,7 +105,8 @@ def _insert(catalog: Catalog, view: Flat, path: str, clues: set[str]) -> None:
 
 
 def _labels(view: Flat) -> list[tuple[str, str]]:
-    labels = [("tags", tag.casefold()) for tag in view["tags"]] + [("paths", glob) for glob in view["paths"]]
+    labels = [("tags", tag.casefold()) for tag in view["tags"]]
+    labels += [("paths", label) for label in as_labels(view["paths"])]
     labels += [("flag", flag) for flag in ("pinned", "guard", "private") if view.get(flag)]
     labels += [("fingerprint", view["fingerprint"])] if view.get("fingerprint") else []
     labels += [("fixedBy", commit[:7]) for commit in view["fixedBy"]] if view["type"] == "episode" else []

@@ -46,7 +46,10 @@ class Labels:
         return self._tables.rows("SELECT key, value FROM labels WHERE field = ?", field)
 
     def active_globs(self, *, advisable: bool) -> list[tuple[str, str, float]]:
-        """Each with its record's id and confidence. Of the episodes, only failures and decisions are `advisable`."""
+        """Return the labels of active records' `paths`, each with its record's id and confidence.
+
+        Of the episodes, only failures and decisions are `advisable`.
+        """
         condition = ADVISABLE if advisable else "status = 'active'"
         sql = f"SELECT value, id, confidence FROM labels JOIN records USING (id) WHERE field = 'paths' AND {condition}"
         return self._tables.rows(sql)

@@ -16,6 +16,7 @@ from orgmem.org.database import Connection, as_text, column, label, one
 from orgmem.org.postings import update_postings
 from orgmem.org.schema import SLOT_BITS
 from orgmem.records.dates import date_of
+from orgmem.records.globs import as_labels
 from orgmem.records.kinds import Flat, subtype_of
 from orgmem.records.symptoms import clues_in
 from orgmem.reporting import Reporter
@@ -127,7 +128,7 @@ def _labels(record: Flat) -> set[tuple[str, str]]:
     values = {
         "id": [record["id"], *record.get("duplicates", ())],
         "tags": [tag.casefold() for tag in record["tags"]],
-        "paths": record["paths"],
+        "paths": as_labels(record["paths"]),
         "fingerprint": [record["fingerprint"]] if record.get("fingerprint") else [],
         "clue": clues_in([record]),
     }

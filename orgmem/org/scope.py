@@ -11,7 +11,7 @@ from psycopg import ServerCursor
 
 from orgmem.org.database import Connection, column, label, one
 from orgmem.org.postings import Numbers, Postings
-from orgmem.records.globs import concerns
+from orgmem.records.globs import label_covers_any
 from orgmem.search.keywords import Census
 from orgmem.search.query import Search
 from orgmem.text.terms import query_terms
@@ -85,7 +85,7 @@ class Scope:
             found += [self._labelled("tags", tags) for tags in groups]
         if search.paths:
             globs = column(self.db, "SELECT DISTINCT value FROM labels WHERE field = 'paths'")
-            fitting = [glob for glob in globs if any(concerns(glob, path, or_inside=True) for path in search.paths)]
+            fitting = [glob for glob in globs if label_covers_any(glob, search.paths)]
             found.append(self._labelled("paths", fitting))
         if search.keywords:
             found.append(self._holding_a_keyword(search.keywords))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from orgmem.records.globs import concerns
+from orgmem.records.globs import label_covers_any
 from orgmem.search.columns import Columns, Mask, Scores
 from orgmem.search.keywords import KeywordScorer
 from orgmem.search.query import Search
@@ -28,10 +28,8 @@ def allowed_by(search: Search, columns: Columns) -> Mask:
     if search.until:
         allowed &= np.isfinite(columns.date) & (columns.date <= search.until.timestamp())
     if search.paths:
-        globs = catalog.labels.values("paths")
-        allowed &= columns.mask(
-            [key for key, glob in globs if any(concerns(glob, path, or_inside=True) for path in search.paths)]
-        )
+        labels = catalog.labels.values("paths")
+        allowed &= columns.mask([key for key, label in labels if label_covers_any(label, search.paths)])
     return allowed
 
 

@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgmem.git.repository import Repository
-from orgmem.records.globs import alternatives, concerns, pieces_of
+from orgmem.records.globs import WILDCARD, alternatives, concerns, matches_at_any_depth, pieces_of, pieces_of_glob
 
-_WILDCARD = re.compile(r"[*?\[{]")
-_BETWEEN_LITERALS = re.compile(r"[*?/]|\[.*\]")
+_BETWEEN_LITERALS = re.compile(r"[*?/\\]|\[.*\]")
 _RECENT_COMMITS = 5_000
 _CERTAIN_SIMILARITY = 75
 _EMPTY_BLOBS = ("e69de29bb2d1", "473a0f4c3be8")  # SHA-1 and SHA-256; git pairs any two empty files
@@ -57,7 +56,7 @@ class _Listing:
 
     def _matching(self, glob: str) -> Iterator[str]:
         fixed, rest = _split(glob)
-        if not fixed and rest and not _WILDCARD.search(rest) and rest not in self._names:
+        if not fixed and rest and not WILDCARD.search(rest) and rest not in self._names:
             return
         first, last = (bisect_left(self._sorted, bound) for bound in (fixed, fixed + "\U0010ffff"))
         literals = _BETWEEN_LITERALS.split(rest)
@@ -70,8 +69,8 @@ class _Listing:
 
 
 def lost_globs(project: Path, globs: Iterable[str]) -> dict[str, Rename | None]:
-    """The globs that match no file, each with what it has become if git knows."""
-    unsure = {glob for glob in set(globs) if not _is_there(project, glob)}
+    """Return the globs that match no file, each with what it has become if git knows. Exclusions need match none."""
+    unsure = {glob for glob in set(globs) if not glob.startswith("!") and not _is_there(project, glob)}
     if not unsure:
         return {}
     files = _Listing(_project_files(project))
@@ -84,9 +83,8 @@ def lost_globs(project: Path, globs: Iterable[str]) -> dict[str, Rename | None]:
 
 def _split(glob: str) -> tuple[str, str]:
     """The folders that a glob names outright, from the project's top, and the rest of it."""
-    pieces = pieces_of(glob)
-    floating = len(pieces) == 1 and not glob.startswith(("/", "./"))
-    fixed = [] if floating else list(takewhile(lambda piece: not _WILDCARD.search(piece), pieces))
+    pieces = pieces_of_glob(glob)
+    fixed = [] if matches_at_any_depth(glob) else list(takewhile(lambda piece: not WILDCARD.search(piece), pieces))
     return "/".join(fixed), "/".join(pieces[len(fixed) :])
 
 
@@ -152,7 +150,7 @@ def _rename_of(glob: str, fates: dict[str, _Fate], files: _Listing) -> Rename | 
 def _following(glob: str, old: str, new: str) -> str:
     """The glob that is to `new` as `glob` was to `old`, if there is one."""
     fixed, rest = _split(glob)
-    if not fixed and not _WILDCARD.search(rest):
+    if not fixed and not WILDCARD.search(rest):
         pieces = old.split("/")
         fixed, rest = "/".join(pieces[: pieces.index(rest) + 1]), ""
     below = old[len(fixed) :]

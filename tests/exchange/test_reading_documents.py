@@ -95,7 +95,7 @@ def test_only_a_statement_about_the_decision_retires_it(status, expected):
         "paths: web/*.{js,{ts,tsx}}, api/**",
         'applyTo: "web/*.{js,{ts,tsx}},api/**"',
         "globs: [web/*.{js,{ts,tsx}}, api/**]",
-        'globs: ["web/*.{js,{ts,tsx}}", "api/**", "!api/old/**"]',
+        'globs: ["web/*.{js,{ts,tsx}}", "api/**"]',
     ],
 )
 def test_stated_globs_hold_for_every_rule_of_the_file(tmp_path, head):
@@ -106,6 +106,13 @@ def test_stated_globs_hold_for_every_rule_of_the_file(tmp_path, head):
     write(tmp_path, {".claude/rules/a.md": f"---\nglobs: *.py,*.pyi\n---\n\n{rules}"})
     _, again = imported(tmp_path, ".claude/rules")
     assert {record["id"]: record["paths"] for record in again} == {r["id"]: ["*.py", "*.pyi"] for r in records}
+
+
+def test_a_stated_exclusion_is_kept(tmp_path):
+    rule = '---\nglobs: ["api/**", "!api/old/**"]\n---\n\n- Never format a price by hand.\n'
+    write(tmp_path, {".claude/rules/a.md": rule})
+    _, [record] = imported(tmp_path, ".claude/rules")
+    assert record["paths"] == ["api/**", "!api/old/**"]
 
 
 def test_braces(tmp_path):

@@ -151,12 +151,12 @@ def markdown_of(text: str, path: str) -> str:
 
 
 def _scope(front: dict[str, list[str]]) -> list[str]:
-    """A record cannot exclude files, so a glob that starts with `!` is left out."""
+    """Return the globs that a page's front matter says it applies to."""
     if "true" in map(str.lower, front.get("alwaysapply", ())):
         return []
     values = [value for key in ("paths", "globs", "applyto") for value in front.get(key, ())]
     globs = (glob.strip("\"'") for value in values for glob in split_globs(value))
-    return list(dict.fromkeys(glob for glob in globs if glob and not glob.startswith("!")))
+    return list(dict.fromkeys(glob for glob in globs if glob))
 
 
 def folded(name: str) -> str:
