@@ -2,6 +2,7 @@
 
 import os
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,6 +23,17 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 
 _INHERITED = ("ORGMEM_", "GITHUB_", "GITLAB_", "CI_", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _MARKERS = {"model": {"model_cache"}, "browser": {"tab"}, "postgres": {"postgres"}}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--list-skipped", metavar="FILE", help="Write the skipped tests to FILE, for `pytest @FILE`.")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    file = config.getoption("--list-skipped")
+    if file:
+        skipped = {report.nodeid for report in terminalreporter.stats.get("skipped", [])}
+        Path(file).write_text("".join(f"{test}\n" for test in sorted(skipped)), encoding="utf-8")
 
 
 @pytest.hookimpl(tryfirst=True)

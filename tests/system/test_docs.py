@@ -1,5 +1,6 @@
 """The manual cannot drift: its links lead somewhere, its examples run, and its references are complete."""
 
+import importlib.util
 import inspect
 import json
 import re
@@ -126,7 +127,10 @@ def run_example(team, words):
     words = [{"python": sys.executable, "$GITHUB_EVENT_PATH": "event.json"}.get(word, word) for word in words]
     piped = team.git("show", "HEAD") if "--diff-file" in words else "Piped text\n"
     done = team.run(*words, input=piped, code=1 if words[0] == "capture" else 0)
-    return done.stdout + done.stderr
+    printed = done.stdout + done.stderr
+    if not importlib.util.find_spec("mcp"):  # the manual tells the reader to install that extra first
+        printed = re.sub(r"(?m)^The server needs an extra\..*\n", "", printed)
+    return printed
 
 
 def add_procedures(page, memory):

@@ -8,7 +8,7 @@ from released.failures import events
 from released.interface import NEEDS, SURFACES
 
 RELEASES = sorted(file.parent for file in (Path(__file__).parents[1] / "released").glob("*/interface.txt"))
-EXTRAS = {"langgraph": "langgraph", "route": "fastapi", "tool": "mcp"}
+EXTRAS = {"langgraph": "langgraph.checkpoint.sqlite", "route": "fastapi", "tool": "mcp"}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)

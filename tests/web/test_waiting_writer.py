@@ -2,7 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor, wait
 
+import pytest
 from serving import serving
+
+pytest.importorskip("fastapi", reason="the extra `web` is not installed")
 
 
 def test_reads_pass_a_waiting_write(project, memory):
