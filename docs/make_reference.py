@@ -45,7 +45,9 @@ Every command that reports something takes `--json`. Keys are in camelCase, and 
 | `supersede` | `{id, supersededBy}` |
 | `evidence`, `confirm` | `{id, previous, confidence, disputed}` |
 | `decay` | `{records: [{id, confidence, decayed}]}` |
-| `advise` | `{advice: [{id, why}], undoes, violations, skippedGuards, leftOut}`. `--org` adds `repository`. |
+| `advise` | `{advice: [{id, why}], undoes, violations, skippedGuards, unchecked, leftOut}` |
+| `advise --org` | The same, with `repository` in each of `advice` |
+| Each of `unchecked` | `{check, what, reason}`, where `check` is `guards` or `undoes` |
 | Each of `undoes` | `{commit, subject, path, line, record, action, reason, lesson, intended}` |
 | `query --git` | `{fixes: [{commit, subject, reason, date, revert, paths, tests, record}]}` |
 | `run` | `{id, outcome, message, steps}` |

@@ -2,6 +2,7 @@
 from .advice.advise import Advice as Advice
 from .advice.advise import Tip as Tip
 from .advice.guards import Violation as Violation
+from .advice.unchecked import Unchecked as Unchecked
 from .agents.context import ContextBlock as ContextBlock
 from .config.updating import Settings as Settings
 from .editing.confidence import Decay as Decay

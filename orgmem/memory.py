@@ -521,7 +521,7 @@ class Memory:
 
     def diff(self, base: str | None = None) -> str:
         """The uncommitted change, new files included, for `advise`; with `base`, all since the merge base with it."""
-        from orgmem.git.diffs import working_diff
+        from orgmem.git.working_change import working_diff
 
         return working_diff(self.root, base)
 

@@ -7,10 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgmem.advice.by_path import matching_paths
-from orgmem.advice.guards import Violation, check_files, guarded_records, is_store_file
+from orgmem.advice.guarding import Guarding, guard_change
+from orgmem.advice.guards import Violation, guarded_records, is_store_file
+from orgmem.advice.unchecked import Unchecked, unread_files
 from orgmem.catalog.catalog import Catalog
 from orgmem.errors import refuse_negative
-from orgmem.git.diffs import Line, from_project, parse_diff
+from orgmem.git.diffs import FileDiff
+from orgmem.git.project_diff import project_files
 from orgmem.records.kinds import Flat, kind_of, subtype_of
 from orgmem.records.lesson import lesson_of
 from orgmem.records.plain import plain
@@ -63,6 +66,8 @@ class Advice(_Fields):
     """
 
     undoes: Sequence[Undo] = ()
+    unchecked: Sequence[Unchecked] = ()
+    """What could not be checked. A gate passes only if nothing here is of its `check`."""
     same_file_only: frozenset[str] = frozenset()
     """The ids of the past failures that have nothing in common with the change but a file."""
 
@@ -78,6 +83,7 @@ class Advice(_Fields):
             "skippedGuards": [{"id": id, "reason": reason} for id, reason in self.skipped_guards.items()],
             "leftOut": self.left_out,
             "undoes": [undo.to_dict() for undo in self.undoes],
+            "unchecked": [gap.to_dict() for gap in self.unchecked],
         }
 
 
@@ -93,39 +99,61 @@ def advise(
     """A record whose guard is tripped is listed whatever the limit."""
     refuse_negative(limit=limit)
     asked = [path for path in ([paths] if isinstance(paths, str) else paths) if path.strip()]
-    changed = {from_project(path, parts.store.project): file for path, file in parse_diff(diff or "").items()}
-    files = {path: list[Line]() for path in asked} | {path: file.added for path, file in changed.items()}
-    files = {path: lines for path, lines in files.items() if not is_store_file(path)}
-    past = _Past([], {})
-    if files:
-        from orgmem.fixes.fixes import Fixes
-
-        fixes = Fixes(parts)
-        past = _Past(fixes.undone_in(changed, diff or "", base), fixes.former_names(list(files)))
-    advice = parts.cache.read(lambda catalog: _advice(parts, catalog, task.strip(), files, past, limit, asked))
-    for id, reason in advice.skipped_guards.items():
-        parts.reporter.notice(f"Skipped the guard of {id}: {reason}. Mend guard.pattern with `orgmem edit {id}`.")
+    changed = project_files(diff or "", parts.store.project)
+    added = {path: file.added for path, file in changed.items() if not is_store_file(path)}
+    files = [path for path in dict.fromkeys([*asked, *changed]) if not is_store_file(path)]
+    unread = unread_files(parts.store.project, changed)
+    guarding = guard_change(parts.cache, added, unread)
+    past = _past(parts, files, changed, unread, diff or "", base) if files else _Past([], {}, [])
+    advice = parts.cache.read(
+        lambda catalog: _advice(parts, catalog, task.strip(), files, guarding, past, limit, asked)
+    )
+    for gap in advice.unchecked:
+        parts.reporter.notice(str(gap))
     return advice
 
 
 class _Past(NamedTuple):
     undoes: list[Undo]
     renamed: dict[str, str]  # present paths by former ones
+    unchecked: list[Unchecked]
+
+
+def _past(
+    parts: Parts,
+    files: Sequence[str],
+    changed: Mapping[str, FileDiff],
+    unread: Mapping[str, str],
+    diff: str,
+    base: str | None,
+) -> _Past:
+    """Ask the history which fixes the change undoes, and what the files were once called."""
+    from orgmem.fixes.fixes import Fixes
+    from orgmem.fixes.reading import Patience
+    from orgmem.fixes.recognition import kind_of as kind_of_file
+
+    fixes = Fixes(parts, Patience())
+    undoes = fixes.undone_in(changed, diff, base)
+    sources = {path: file for path, file in changed.items() if kind_of_file(path) == "source"}
+    unchecked = [Unchecked("undoes", path, unread[path]) for path in sources if path in unread]
+    if fixes.missing and any(file.hunks for file in sources.values()):
+        unchecked.append(Unchecked("undoes", "the history", fixes.missing))
+    return _Past(undoes, fixes.former_names(files), unchecked)
 
 
 def _advice(
     parts: Parts,
     catalog: Catalog,
     task: str,
-    files: Mapping[str, Sequence[Line]],
+    files: Sequence[str],
+    guarding: Guarding,
     past: _Past,
     limit: int,
     asked: Sequence[str],
 ) -> Advice:
     guarded = guarded_records(catalog) if files else []
-    violations, skipped = check_files(guarded, files)
-    tripped = list(_by_guard(violations))
-    by_place = [*_by_path(catalog, guarded, list(files), past.renamed), *_by_tag(catalog, files)]
+    tripped = list(_by_guard(guarding.violations))
+    by_place = [*_by_path(catalog, guarded, files, past.renamed), *_by_tag(catalog, files)]
     others = [*tripped, *_pinned(catalog)]
     others += [Reason(one.record, _UNDONE, f"its fix {one.commit[:7]} is undone") for one in past.undoes if one.record]
     if task:
@@ -135,8 +163,9 @@ def _advice(
     tips = _ranked(parts, catalog, [*tripped, *by_place, *others[len(tripped) :]])
     weak = frozenset({tip.id for tip in tips if tip.group == "failure" and not asked} - {one.id for one in others})
     shown = sorted(tips, key=lambda tip: tip.id in weak)[: max(limit, len(tripped))]
-    advice = Advice(shown, violations, skipped, len(tips) - len(shown))
+    advice = Advice(shown, guarding.violations, guarding.skipped, len(tips) - len(shown))
     advice.undoes, advice.same_file_only = past.undoes, weak
+    advice.unchecked = [*guarding.unchecked, *past.unchecked]
     return advice
 
 

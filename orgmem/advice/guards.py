@@ -61,6 +61,12 @@ def guarded_globs(record: Flat) -> list[str]:
     return list(record["guard"].get("paths") or record["paths"])
 
 
+def watches(record: Flat, path: str) -> bool:
+    """Tell whether a record's guard looks at this file."""
+    globs = guarded_globs(record)
+    return not globs or covers(globs, path)
+
+
 def is_store_file(path: str) -> bool:
     """A record quotes the mistake that it warns of."""
     return "/.claude/memory/" in "/" + path.replace("\\", "/")
@@ -73,8 +79,7 @@ def check_files(
     report = GuardReport([], {})
     files = {path: lines for path, lines in files.items() if lines and not is_store_file(path)}
     for record in records:
-        globs = guarded_globs(record)
-        watched = {path: files[path] for path in files if not globs or covers(globs, path)}
+        watched = {path: lines for path, lines in files.items() if watches(record, path)}
         try:
             for violation in _flagged(record, watched, seconds) if watched else ():
                 report.violations.append(violation)
@@ -97,8 +102,10 @@ def _flagged(record: Flat, files: Mapping[str, Sequence[Line]], seconds: float) 
     pattern = _compiled(record["guard"]["pattern"])
     # Processor time, as `regex` counts it: a busy machine must not switch guards off.
     deadline = time.process_time() + seconds + _SECONDS_PER_LINE * sum(map(len, files.values()))
+    garbled = ""
     for path, lines in files.items():
-        for number, text in lines:
+        for number, line in lines:
+            text = line.removeprefix("\ufeff")
             try:
                 if (left := deadline - time.process_time()) <= 0:
                     raise TimeoutError
@@ -108,6 +115,10 @@ def _flagged(record: Flat, files: Mapping[str, Sequence[Line]], seconds: float) 
             if found:
                 start = 0 if found.end() <= _SHOWN_CHARACTERS else max(0, found.start() - _SHOWN_CHARACTERS // 4)
                 yield Violation(record["id"], path, number, text[start : start + _SHOWN_CHARACTERS].strip())
+            elif "\ufffd" in text:
+                garbled = garbled or f"{path}:{number}"
+    if garbled and not pattern.pattern.isascii():
+        raise ValueError(f"{garbled} holds characters that cannot be read; save that file as UTF-8")
 
 
 def _compiled(pattern: str) -> Pattern[str]:

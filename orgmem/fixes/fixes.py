@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, TypeVar
 from orgmem.catalog import damage, database
 from orgmem.errors import refuse_negative, require_text
 from orgmem.fixes.index import SCHEMA, FixIndex, Stored
-from orgmem.fixes.reading import Patience, refresh
+from orgmem.fixes.reading import MAX_COMMITS, Patience, refresh
 from orgmem.fixes.results import Fix, Undo, subject_and_reason
-from orgmem.git.diffs import FileDiff, parse_diff
+from orgmem.git.diffs import FileDiff
 from orgmem.git.work_tree import clone_of, work_tree_of
 from orgmem.parts import Parts
 from orgmem.records.globs import concerns
@@ -35,7 +35,9 @@ class Fixes:
         self._parts, self._patience = parts, patience
         self._top = work_tree_of(parts.store.project)
         inside = parts.store.project.relative_to(self._top).as_posix() if self._top else "."
-        self._prefix, self._told = "" if inside == "." else f"{inside}/", ""
+        self._prefix = "" if inside == "." else f"{inside}/"
+        self.missing = "" if self._top else "the project is not in a git repository"
+        """Why the last answer did not cover the whole history, if it did not."""
 
     def count(self) -> dict[str, int]:
         """How many `fixes` and `reverts` there are."""
@@ -62,10 +64,9 @@ class Fixes:
 
     def undone_by(self, diff: str, *, base: str | None = None) -> list[Undo]:
         """The fixes that a unified diff undoes. `base` is as for `Memory.diff`, and says which are its commits."""
-        from orgmem.git.diffs import from_project
+        from orgmem.git.project_diff import project_files
 
-        files = {from_project(path, self._parts.store.project): file for path, file in parse_diff(diff).items()}
-        return self.undone_in(files, diff, base)
+        return self.undone_in(project_files(diff, self._parts.store.project), diff, base)
 
     def added_by(self, test: str) -> Fix | None:
         """The fix that added a test, which is given by its id in a log or a report."""
@@ -92,12 +93,12 @@ class Fixes:
             prefix + path: replace(one, old_path=one.old_path and prefix + one.old_path) for path, one in files.items()
         }
         undone = self._ask(lambda index: undone_by(index, top, whole) if top else []) or []
-        said = "\n".join([text.partition("\ndiff ")[0], *(self._messages_since(base) if undone and base else ())])
+        reverted = self._reverted(text, base) if undone else set()
         undoes = []
         for one in undone:
             (subject, reason), record = subject_and_reason(one.fix.message), self._record_of(one.fix.id)
             path, line, id = one.path.removeprefix(prefix), max(1, one.reversal.line), record["id"] if record else None
-            lesson, intended = _lesson_of(record), _says_reverts(said, one.fix)
+            lesson, intended = _lesson_of(record), one.fix.id in reverted
             undoes.append(Undo(one.fix.id, subject, path, line, id, one.action, reason, lesson, intended))
         return undoes
 
@@ -110,13 +111,20 @@ class Fixes:
 
         return (self._ask(find) or {}) if paths else {}
 
-    def _messages_since(self, base: str) -> list[str]:
+    def _reverted(self, diff: str, base: str | None) -> set[str]:
+        """The commits that the change says it reverts, above the diff itself or in its commits since `base`."""
+        from orgmem.fixes.intent import reverted_commits
         from orgmem.git.bulk import CommitReader
         from orgmem.git.repository import Repository
 
-        git, start = CommitReader(self._parts.store.project), Repository(self._parts.store.project).resolve(base)
-        moved = git.difference(start, "HEAD", 50_000) if start else None
-        return [commit.text for commit in git.messages(moved[1])] if moved else []
+        project = self._parts.store.project
+        git = CommitReader(project)
+        messages = [re.split(r"(?m)^(?:diff |--- )", diff, maxsplit=1)[0]]
+        start = Repository(project).resolve(base) if base else ""
+        if start and (difference := git.difference(start, "HEAD", MAX_COMMITS)):
+            _, own_commits = difference
+            messages += [commit.text for commit in git.messages(own_commits)]
+        return reverted_commits(git, "\n".join(messages))
 
     def _described(self, index: FixIndex, fix: Stored) -> Fix:
         paths = dict.fromkeys(index.names_of(path, later=True)[-1].removeprefix(self._prefix) for path in fix.paths)
@@ -149,9 +157,9 @@ class Fixes:
         return None
 
     def _tell(self, gap: str) -> None:
-        if gap and gap != self._told and not self._patience:
+        if gap and gap != self.missing and not self._patience:
             self._parts.reporter.notice(f"Some past fixes may be missing: {gap}.")
-        self._told = gap
+        self.missing = gap
 
 
 def _distinct(fixes: Iterable[Stored]) -> Iterable[Stored]:
@@ -168,12 +176,3 @@ def _lesson_of(record: Flat | None) -> list[str]:
     from orgmem.records.lesson import lesson_of
 
     return lesson_of(record | {"fixedBy": []}) if record and any(record["learning"].values()) else []
-
-
-def _says_reverts(messages: str, fix: Stored) -> bool:
-    """As `git revert` says it, or in other words that name the commit."""
-    from orgmem.fixes.recognition import is_revert
-
-    subject = fix.message.partition("\n")[0]
-    naming = (line for line in messages.split("\n") if fix.id[:7] in line or f'"{subject}"' in line)
-    return any(is_revert(line) or re.search(r"(?i)\b(?:revert|undo)", line) for line in naming)

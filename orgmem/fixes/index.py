@@ -13,7 +13,7 @@ from orgmem.catalog import database
 from orgmem.fixes.lines import Edit
 from orgmem.text.lines import storable
 
-_VERSION = 1  # raise it with any change to the schema, or to what counts as a fix or a line
+_VERSION = 2  # raise it with any change to the schema, or to what counts as a fix or a line
 SCHEMA = """
 CREATE TABLE heads (tree TEXT PRIMARY KEY, head TEXT, stamp TEXT, limited INTEGER);
 CREATE TABLE history (tree TEXT, id TEXT, place INTEGER, PRIMARY KEY (tree, id)) WITHOUT ROWID;

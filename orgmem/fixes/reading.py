@@ -15,10 +15,12 @@ from orgmem.fixes.recognition import is_fix, is_revert, kind_of, tests_defined
 from orgmem.fixes.undoing import size_of
 from orgmem.git.bulk import CommitReader, Message, Touched
 from orgmem.git.diffs import FileDiff, parse_diff
+from orgmem.git.repository import GitError, Repository
+from orgmem.git.work_tree import clone_of
 from orgmem.reporting import Reporter, count
 
 MAX_COMMITS = 50_000
-MAX_LINES = 400  # of source in a fix, past which only its message and tests are kept
+MAX_LINES = 10_000  # of source in a fix, past which only its message and tests are kept
 _BATCH, _AHEAD = 500, 3
 
 
@@ -43,8 +45,10 @@ def refresh(index: FixIndex, top: Path, named: Collection[str], reporter: Report
         with index.writing():
             index.move(None, [])
             index.set_position("", "", False)
-        return ""
-    stamp = digest_of(shallow).hex()
+        return Repository(top).problem()
+    # A partial clone gains the files that it lacked in such packs.
+    fetched = sorted(pack.name for pack in clone_of(top).glob("objects/pack/*.promisor"))
+    stamp = digest_of(shallow + "".join(fetched).encode()).hex()
     listed, read_at, limited = index.position()
     if (listed, read_at) != (head, stamp):
         # After a fetch has deepened the clone, the same HEAD has a longer history.
@@ -72,9 +76,15 @@ def refresh(index: FixIndex, top: Path, named: Collection[str], reporter: Report
 
 
 def _gaps(index: FixIndex, *, shallow: bool, limited: bool) -> str:
-    gaps = ["this clone is shallow"] * shallow + [f"only the last {MAX_COMMITS:,} commits are read"] * limited
-    lacking = index.lacking()
-    return ", and ".join(gaps + [f"this clone lacks the files of {count(lacking, 'commit')}"] * bool(lacking))
+    """Say which parts of the history could not be read, if any."""
+    gaps = []
+    if shallow:
+        gaps.append("this clone is shallow (run `git fetch --unshallow`)")
+    if limited:
+        gaps.append(f"only the last {MAX_COMMITS:,} commits are read")
+    if lacking := index.lacking():
+        gaps.append(f"this clone lacks the files of {count(lacking, 'commit')} (clone it without --filter)")
+    return ", and ".join(gaps)
 
 
 def _read_all(
@@ -143,14 +153,38 @@ def _keep(index: FixIndex, batch: _Batch, named: Collection[str]) -> None:
 def _summaries(
     git: CommitReader, commits: Sequence[Message], touched: dict[str, list[Touched]]
 ) -> Iterator[tuple[str, tuple[dict[str, list[str]], dict[str, list[Edit]]]]]:
-    for id, patch in git.patches(commits, touched):
+    patches = dict(git.patches(commits, touched))
+    for commit in commits:
+        if commit.id in git.lacking:
+            continue
+        patch = patches.get(commit.id, "")
         files = parse_diff(patch) if patch.lstrip().startswith("diff") else {}
+        try:
+            files |= _hidden_sources(git, touched[commit.id], files)
+        except GitError:
+            git.lacking.add(commit.id)
+            continue
         sources = {path: file for path, file in files.items() if kind_of(path) == "source" and not file.is_deleted}
         small = (
             sum(len(hunk.added) + len(hunk.removed) for file in sources.values() for hunk in file.hunks) <= MAX_LINES
         )
         edits = net_edits([file.hunks for file in sources.values()]) if small else []
-        yield id, (tests_added(files), dict(zip(sources, edits, strict=False)))
+        yield commit.id, (tests_added(files), dict(zip(sources, edits, strict=False)))
+
+
+def _hidden_sources(git: CommitReader, touched: Sequence[Touched], shown: dict[str, FileDiff]) -> dict[str, FileDiff]:
+    """Read the source files that a commit's patch left out, took for binary or garbled. Raises GitError."""
+    found = {}
+    for file in touched:
+        if kind_of(file.path) == "source" and file.new_blob and not _is_legible(shown.get(file.path)):
+            found[file.path] = parse_diff(f"--- file\n+++ file\n{git.text_hunks(file)}")["file"]
+    return found
+
+
+def _is_legible(file: FileDiff | None) -> bool:
+    if file is None or file.is_binary:
+        return False
+    return not any("\ufffd" in line for hunk in file.hunks for line in (*hunk.removed, *hunk.added))
 
 
 def tests_added(files: dict[str, FileDiff]) -> dict[str, list[str]]:

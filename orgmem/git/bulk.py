@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from orgmem.git.file_text import MAX_BYTES, compare_texts, text_in
+from orgmem.git.repository import GitError
 from orgmem.git.run import GitResult, git, git_stream
 from orgmem.text.decoding import decode_lines
 
@@ -31,7 +33,12 @@ class Touched(NamedTuple):
 
     path: str
     old_path: str
-    blobs: tuple[str, ...]
+    old_blob: str  # empty for a new file
+    new_blob: str  # empty for a deleted one
+
+    @property
+    def blobs(self) -> list[str]:
+        return [blob for blob in (self.old_blob, self.new_blob) if blob]
 
 
 class CommitReader:
@@ -58,6 +65,31 @@ class CommitReader:
         if not result.ok or len(marked := result.text.split()) == limit:
             return None
         return [id[1:] for id in marked if id[0] == "<"], [id[1:] for id in marked if id[0] == ">"]
+
+    def brought_by(self, name: str) -> list[str]:
+        """The commit with this id or start of one and, if it is a merge, the commits that it brought in."""
+        return self._git("rev-list", name, f"^{name}^", "--").text.split()
+
+    def with_line(self, pattern: str) -> list[str]:
+        """The commits of HEAD that have a line in their message which matches this extended regular expression."""
+        return self._git("rev-list", "--extended-regexp", f"--grep={pattern}", "HEAD", "--").text.split()
+
+    def text_hunks(self, file: Touched) -> str:
+        """Compare a file's two versions as text, in whatever encoding. Raises GitError if git lacks one."""
+        old, new = self._text(file.old_blob), self._text(file.new_blob)
+        return "" if old is None or new is None else compare_texts(old, new)
+
+    def _text(self, blob: str) -> str | None:
+        """A blob's text, or None if it is too large."""
+        if not blob:
+            return ""
+        size = self._git("cat-file", "-s", blob)
+        if size.ok and int(size.text) > MAX_BYTES:
+            return None
+        content = self._git("cat-file", "blob", blob)
+        if not content.ok:
+            raise GitError(content.error)
+        return text_in(content.output)
 
     def messages(self, ids: Sequence[str]) -> list[Message]:
         options = ("--no-walk=unsorted", "--stdin", "--ignore-missing", "--no-show-signature", "--encoding=UTF-8", "-z")
@@ -141,8 +173,9 @@ def _parse_touched(output: bytes) -> dict[str, list[Touched]]:
         if item.startswith(b":"):
             old_mode, mode, old, new, status = item.decode().split()
             paths = [os.fsdecode(next(items, b"")) for _ in range(2 if status[0] == "R" else 1)]
-            blobs = () if "160000" in old_mode + mode else tuple(blob for blob in (old, new) if blob.strip("0"))
-            files.append(Touched(paths[-1], paths[0] if len(paths) > 1 else "", blobs))
+            is_submodule = "160000" in old_mode + mode
+            old, new = (blob if blob.strip("0") and not is_submodule else "" for blob in (old, new))
+            files.append(Touched(paths[-1], paths[0] if len(paths) > 1 else "", old, new))
         elif item:
             files = found[item.decode().strip()] = []
     return found

@@ -1,4 +1,4 @@
-"""Unified diffs: getting one from git, and reading the lines that it changes."""
+"""Reading the lines that a unified diff changes."""
 
 from __future__ import annotations
 
@@ -10,17 +10,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from orgmem.errors import InvalidQueryError, OrgmemError
-from orgmem.git.repository import GitError, Repository
+from orgmem.errors import InvalidQueryError
 from orgmem.git.work_tree import work_tree_of
 
 Line = tuple[int, str]
 """A line's number in the new file, and its text."""
 
-_MAX_UNTRACKED_BYTES = 5_000_000
 _MAX_ALIGNED = 5_000  # lines; aligning more could take seconds
 _HUNK = re.compile(r"@@ -\d{1,12}(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@ ?(.*)")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_BINARY = re.compile(r"Binary files (.+) and (.+) differ")
 _MOVED = ("rename from ", "rename to ", "copy to ")
 
 
@@ -35,28 +34,21 @@ class Hunk(NamedTuple):
 
 @dataclass
 class FileDiff:
-    """`old_path` is the file's former name, if it was renamed."""
+    """`old_path` is the file's former name, if it was renamed.
+
+    The diff shows no lines of a file that `is_binary`, and lacks some that it announces if it `is_cut`.
+    """
 
     hunks: list[Hunk] = field(default_factory=list)
     old_path: str = ""
     is_new: bool = False
     is_deleted: bool = False
+    is_binary: bool = False
+    is_cut: bool = False
 
     @property
     def added(self) -> list[Line]:
         return [line for hunk in self.hunks for line in enumerate(hunk.added, hunk.line)]
-
-
-def working_diff(project: Path, base: str | None = None) -> str:
-    """What is not committed, new files included; with `base`, everything since the merge base with it."""
-    repository = Repository(project)
-    if not repository.in_git:
-        raise InvalidQueryError(f"{project} is not in a git repository. Give a task, --path or --diff-file instead.")
-    try:
-        tracked, untracked = repository.patch(_starting_point(repository, base)), repository.untracked()
-    except GitError as error:
-        raise OrgmemError(f"The change could not be read: {error}") from error
-    return tracked + "".join(_as_added(project, name) for name in untracked)
 
 
 def added_lines(diff: str) -> dict[str, list[Line]]:
@@ -70,26 +62,36 @@ def parse_diff(diff: str) -> dict[str, FileDiff]:
         diff = _COLOUR.sub("", diff)
     files: dict[str, FileDiff] = {}
     old, file = "", None
+    announced = None  # by a header of git's, until its lines begin
     # Not `splitlines`: a form feed inside a line of code does not end it.
     lines = (line.removesuffix("\r") for line in diff.removesuffix("\n").split("\n"))
     for line in lines:
         if line.startswith("diff --git "):
             if path := _path_in_header(line.removeprefix("diff --git ")):
-                files.setdefault(path, FileDiff())
+                announced = files.setdefault(path, FileDiff())
         elif line.startswith(_MOVED):
             path = _unquoted(line.split(" ", 2)[2])
-            files.setdefault(path, FileDiff()).old_path = old if line.startswith("rename to") else ""
+            announced = files.setdefault(path, FileDiff())
+            announced.old_path = old if line.startswith("rename to") else ""
             old = path
+        elif announced and line.startswith("deleted file mode "):
+            announced.is_deleted = True
+        elif announced and (line == "GIT binary patch" or _BINARY.fullmatch(line)):
+            announced.is_binary = True
+            announced = None
+        elif names := _BINARY.fullmatch(line):
+            path = _path_of(_unquoted(names[1]), _unquoted(names[2]), files)
+            files.setdefault(path, FileDiff()).is_binary = True
         elif line.startswith("--- "):
             old = _unquoted(line[4:])
         elif line.startswith("+++ "):
-            new = _unquoted(line[4:])
+            new, announced = _unquoted(line[4:]), None
             file = files.setdefault(_path_of(old, new, files), FileDiff())
             file.is_new, file.is_deleted = old == "/dev/null", new == "/dev/null"
         elif line.startswith("@@@ "):
             raise InvalidQueryError("This is the combined diff of a merge. Compare with one parent: git diff HEAD.")
         elif file is not None and (header := _HUNK.match(line)):
-            file.hunks += _hunks(lines, int(header[1] or 1), int(header[2]), int(header[3] or 1), header[4])
+            _read_hunks(file, lines, int(header[1] or 1), int(header[2]), int(header[3] or 1), header[4])
     if diff.strip() and not files:
         raise InvalidQueryError("This is not a unified diff: it names no file. Make one with `git diff` or `diff -u`.")
     return files
@@ -113,8 +115,8 @@ def from_project(path: str, project: Path) -> str:
     return path.removeprefix(project.relative_to(top).as_posix() + "/")
 
 
-def _hunks(lines: Iterator[str], removed: int, number: int, added: int, scope: str) -> list[Hunk]:
-    """Goes by the header's counts, since an added `++ x` looks like the start of another file."""
+def _read_hunks(file: FileDiff, lines: Iterator[str], removed: int, number: int, added: int, scope: str) -> None:
+    """Add the next lines to `file`. It goes by the counts, since an added `++ x` looks like the start of a file."""
     hunks = [Hunk(number + (not added), [], [], scope)]  # where nothing is added, git names the line before
     while (removed > 0 or added > 0) and (line := next(lines, None)) is not None:
         mark = line[:1] or " "  # editors and mailers trim the space from an empty context line
@@ -129,7 +131,9 @@ def _hunks(lines: Iterator[str], removed: int, number: int, added: int, scope: s
             hunks.append(Hunk(number, [], [], ""))
         elif mark != "\\":
             break
-    return [hunk for hunk in hunks if hunk.removed or hunk.added]
+    file.hunks += [hunk for hunk in hunks if hunk.removed or hunk.added]
+    if added > 0 or removed > 0:
+        file.is_cut = True
 
 
 def _path_in_header(names: str) -> str:
@@ -158,31 +162,3 @@ def _unquoted(name: str) -> str:
         return codecs.decode(quoted.encode(errors="replace"), "unicode_escape").encode("latin-1").decode()
     except UnicodeError:
         return quoted
-
-
-def _starting_point(repository: Repository, base: str | None) -> str:
-    if base is None:
-        return repository.resolve("HEAD") or repository.empty_tree()
-    if not (commit := repository.resolve(base)):
-        raise InvalidQueryError(f"--base: git knows no commit {base!r}. Check its name, or fetch it first.")
-    if not (shared := repository.merge_base(commit, "HEAD")):
-        raise OrgmemError(f"{base} and HEAD share no commit. In a shallow clone, run `git fetch --unshallow`.")
-    return shared
-
-
-def _as_added(project: Path, name: str) -> str:
-    lines = text.removesuffix("\n").split("\n") if (text := _text_of(project / name)) else []
-    quoted = "".join(chr(byte) if chr(byte).isalnum() and byte < 128 else f"\\{byte:03o}" for byte in os.fsencode(name))
-    header = f'diff --git "a/{quoted}" "b/{quoted}"\n--- /dev/null\n+++ "b/{quoted}"\n@@ -0,0 +1,{len(lines)} @@\n'
-    return header + "".join(f"+{line}\n" for line in lines)
-
-
-def _text_of(file: Path) -> str:
-    """Nothing for a link, which may lead out of the project, nor for a binary, huge or unreadable file."""
-    try:
-        if file.is_symlink() or not file.is_file() or file.stat().st_size > _MAX_UNTRACKED_BYTES:
-            return ""
-        data = file.read_bytes()
-    except OSError:
-        return ""
-    return "" if b"\0" in data[:8000] else data.decode("utf-8-sig", "replace")

@@ -12,6 +12,7 @@ from orgmem.git.config import GitConfig
 from orgmem.git.objects import Blob, Commit, FileChange, Head, HeadMove
 from orgmem.git.run import GitResult, git
 from orgmem.git.work_tree import work_tree_of
+from orgmem.text.decoding import decode_lines
 
 # The user's settings must neither change the format nor run a program.
 _LOG = ("log", "--no-show-signature", "--encoding=UTF-8", "--no-color", "--no-textconv", "--no-renames")
@@ -159,9 +160,13 @@ class Repository:
         return self._git(*_DIFF, *options, revisions=revisions, paths=_pathspecs([within], (), without)).names
 
     def patch(self, old: str, *, without: str = "") -> str:
+        """As `raw_patch`, decoded."""
+        return decode_lines(self.raw_patch(old, without=without))
+
+    def raw_patch(self, old: str, *, without: str = "") -> bytes:
         """From `old` to the tracked files as they are, in one fixed format without context. Raises GitError."""
         result = self._git(*_DIFF, *_PATCH, revisions=[old], paths=_pathspecs(without=without), env=_NO_LOCKS)
-        return self._checked(result, "diff").output.decode("utf-8", "replace")
+        return self._checked(result, "diff").output
 
     def uncommitted(self, *, without: str = "") -> str:
         """The diff against HEAD. Records keep digests of it, so its format must stay."""
@@ -196,6 +201,14 @@ class Repository:
 
     def tracked(self, paths: Sequence[str] = ()) -> list[str]:
         return self._git("ls-files", "-z", paths=_pathspecs(paths)).names
+
+    def checked_out(self, glob: str) -> dict[str, bool]:
+        """Each tracked file that matches, and False for it if a sparse checkout leaves it out."""
+        found = {}
+        for row in self._git("ls-files", "-z", "-t", paths=_pathspecs(globs=[glob])).names:
+            tag, _, path = row.partition(" ")
+            found[path] = tag != "S" or os.path.lexists(self.folder / path)
+        return found
 
     def untracked(self) -> list[str]:
         """Less what git ignores. Raises GitError."""

@@ -109,6 +109,7 @@ class Advised(Result):
     undoes: list[UndoneFix] = Field([], description="Past fixes that the change undoes. Tell the user, or keep them.")
     advice: list[Summary]
     violations: list[FlaggedLine] = Field([], description="Added lines that repeat a recorded mistake.")
+    unchecked: list[str] = Field([], description="What could not be checked. Tell the user.")
     left_out: int = 0
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from orgmem import MemoryResult
+from orgmem.git.work_tree import work_tree_of
 from orgmem.mcp_server import arguments as arg
 from orgmem.mcp_server import writes
 from orgmem.mcp_server.results import (
@@ -96,7 +97,7 @@ class Tools:
         self,
         task: Annotated[str, Field(description="What you are about to do, in a sentence.")] = "",
         paths: Annotated[arg.Paths | None, Field(description="Files or folders that you will touch.")] = None,
-        uncommitted: Annotated[bool, Field(description="Also check the work tree's uncommitted change.")] = False,
+        uncommitted: Annotated[bool, Field(description="Also check the work tree's uncommitted change.")] = True,
         limit: arg.Limit = 8,
     ) -> Advised:
         """Get the constraints, past failures and procedures that apply to a task or to files, each with why. Use it
@@ -105,13 +106,15 @@ class Tools:
         recorded mistake.
         """
         memory = self._session.memory
-        diff = memory.diff() if uncommitted or not (task.strip() or paths) else None
+        has_change = uncommitted and work_tree_of(memory.root) is not None
+        diff = memory.diff() if has_change or not (task.strip() or paths) else None
         advice = memory.advise(task, paths=self._session.project_paths(paths or []), diff=diff, limit=limit)
         tips, lines = advice.tips[:_MOST_SHOWN], advice.violations[:_MOST_SHOWN]
         return Advised(
             undoes=list(map(UndoneFix.of, advice.undoes[:_MOST_SHOWN])),
             advice=[Summary.of(memory.find(tip.id), tip.why) for tip in tips],
             violations=[FlaggedLine(id=one.id, path=one.path, line=one.line, text=one_line(one.text)) for one in lines],
+            unchecked=[str(gap) for gap in advice.unchecked[:_MOST_SHOWN]],
             left_out=advice.left_out + len(advice.tips) - len(tips) + len(advice.violations) - len(lines),
         )
 

@@ -194,6 +194,7 @@ Advice = schema(
     skipped_guards=list[SkippedGuard],
     left_out=int,
     undoes=list[orgmem.Undo],
+    unchecked=list[orgmem.Unchecked],
 )
 Fixes = schema("Fixes", fixes=list[orgmem.Fix])
 ImportReport = schema_of(orgmem.ImportReport)

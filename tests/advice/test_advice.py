@@ -8,7 +8,8 @@ from markdown_it import MarkdownIt
 
 from orgmem.advice.brief import brief
 from orgmem.advice.guards import guard_problem
-from orgmem.git.diffs import added_lines, working_diff
+from orgmem.git.diffs import added_lines
+from orgmem.git.working_change import working_diff
 
 
 def know(memory, id, concept, **fields):

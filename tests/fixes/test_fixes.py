@@ -98,7 +98,7 @@ def test_doing_a_reverted_commit_again_undoes_the_revert(shop):
 def test_fail_on_undo_spares_a_change_that_says_so(shop):
     shop.git("switch", "-qc", "topic")
     shop.save(CHECKED, "Simplify")
-    shop.run("advise", "--base", "main", "--strict")
+    shop.run("advise", "--base", "main")
     assert shop.rounding[:7] in shop.run("advise", "--base", "main", "--fail-on-undo", code=1).stderr
     shop.git("commit", "--amend", "-qm", f"Simplify\n\nThis reverts commit {shop.rounding}.")
     assert shop.json("advise", "--base", "main", "--fail-on-undo")["undoes"][0]["intended"]
@@ -237,7 +237,7 @@ def test_a_shallow_clone_uses_what_it_has_until_it_deepens(shop, tmp_path):
     done = clone.run("query", "--git", "--json")
     assert (len(json.loads(done.stdout)["fixes"]), done.stderr) == (
         1,
-        "Some past fixes may be missing: this clone is shallow.\n",
+        "Some past fixes may be missing: this clone is shallow (run `git fetch --unshallow`).\n",
     )
     clone.git("fetch", "-q", "--unshallow")
     assert len(clone.json("query", "--git")["fixes"]) == 2

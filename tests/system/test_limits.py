@@ -226,9 +226,13 @@ def test_a_long_guard_is_skipped(project, memory):
     assert list(advice.skipped_guards) == ["kn-long"]
 
 
-def test_guards_do_not_read_a_large_untracked_file(project, memory):
-    size = limit("An untracked file that guards read")
+def test_a_file_too_large_to_read_fails_the_gate(project, memory):
+    size = limit("A text file that git does not compare, such as an untracked one")
     knowledge(memory, guard={"pattern": "eval"})
     for name, length in ("fits.py", size), ("large.py", size + 1):
         (project.root / name).write_bytes(b"eval(text)\n".ljust(length))
-    assert [violation["path"] for violation in project.json("advise")["violations"]] == ["fits.py"]
+    advice = project.json("advise")
+    assert [violation["path"] for violation in advice["violations"]] == ["fits.py"]
+    assert {gap["what"] for gap in advice["unchecked"]} == {"large.py"}
+    (project.root / "fits.py").unlink()
+    assert "large.py" in project.run("advise", "--strict", code=1).stderr

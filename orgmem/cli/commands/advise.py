@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
-from orgmem import InvalidQueryError
+from orgmem import Advice, InvalidQueryError, Memory, OrgmemError
 from orgmem.advice.brief import DEFAULT_BUDGET, MIN_BUDGET, brief
+from orgmem.advice.unchecked import Check
 from orgmem.cli.options import NO_LIMIT, Json, Limit, Root, open_memory, option, project_paths
 from orgmem.cli.output import terminal
+from orgmem.git.work_tree import work_tree_of
 from orgmem.reporting import count
 from orgmem.text.decoding import decode_output
 
@@ -32,10 +34,12 @@ def advise(
         str | None, option("--diff-file", metavar="FILE", help="A unified diff; - reads stdin.")
     ] = None,
     org: Annotated[bool, option("--org", help="Add the lessons of the organisation's other repositories.")] = False,
-    strict: Annotated[bool, option("--strict", help="Exit 1 if a guard flags an added line.")] = False,
+    strict: Annotated[
+        bool, option("--strict", help="Exit 1 if a guard flags an added line, or one cannot be checked.")
+    ] = False,
     fail_on_undo: Annotated[
         bool,
-        option("--fail-on-undo", help="Exit 1 if the change undoes a fix that none of its commits says it reverts."),
+        option("--fail-on-undo", help="Exit 1 if the change undoes a fix without reverting it, or cannot be checked."),
     ] = False,
     limit: Limit = 10,
     budget: Annotated[
@@ -57,7 +61,7 @@ def advise(
 ) -> None:
     """Show the fixes that a change undoes, and the lessons that apply to it, to a task or to paths.
 
-    By default it looks at the uncommitted change.
+    It always looks at the uncommitted change, unless --base or --diff-file gives another.
 
     Example: orgmem advise "add an index to users" --path migrations/
     """
@@ -66,20 +70,33 @@ def advise(
     if diff_file is not None and base is not None:
         raise InvalidQueryError("Give either --base or --diff-file.")
     memory = open_memory(context, optional=True)
-    change = None
+    checks: list[Check] = []
+    if strict:
+        checks.append("guards")
+    if fail_on_undo:
+        checks.append("undoes")
+    change: str | None
+    given_diff = None
     if diff_file is not None:
-        change = decode_output(sys.stdin.buffer.read() if diff_file == "-" else Path(diff_file).read_bytes())
-    elif diff or base is not None or not (words or paths):
+        given_diff = decode_output(sys.stdin.buffer.read() if diff_file == "-" else Path(diff_file).read_bytes())
+        change = given_diff
+    elif checks or diff or base is not None or not (words or paths):
         change = memory.diff(base)
         if not change:
             terminal.note("Nothing has changed.")
-    elif strict or fail_on_undo:
-        flag = "Guards check added lines, so --strict" if strict else "--fail-on-undo"
-        terminal.warn(f"{flag} needs --diff, --base or --diff-file.")
+    else:
+        change = _change_if_any(memory)
     adviser = memory.org if org else memory
     advice = adviser.advise(
         " ".join(words or ()), paths=project_paths(memory, paths), diff=change, base=base, limit=limit or NO_LIMIT
     )
+    if checks:
+        from orgmem.advice.gates import missing_inputs
+
+        missing = missing_inputs(memory.root, checks, given_diff, base)
+        advice.unchecked = [*advice.unchecked, *missing]
+        for gap in missing:
+            terminal.warn(str(gap))
     if as_json:
         terminal.print_json(advice.to_dict())
     else:
@@ -93,10 +110,35 @@ def advise(
             feedback.write_code_quality(advice, memory.root, code_quality)
         if comment:
             feedback.comment(advice, memory.root, budget)
-    if fail_on_undo and (undone := [undo.commit[:7] for undo in advice.undoes if not undo.intended]):
-        way_out = f'If that is meant, say "This reverts commit {undone[0]}" in one of its commits, and use --base.'
-        terminal.fail(f"The change undoes {', '.join(undone)}. {way_out}")
+    failures = _gate_failures(advice, checks)
+    for failure in failures:
+        terminal.fail(failure)
+    if failures:
         raise typer.Exit(1)
-    if strict and advice.violations:
-        terminal.fail(f"Guards flag {count(len(advice.violations), 'added line')}.")
-        raise typer.Exit(1)
+
+
+def _change_if_any(memory: Memory) -> str | None:
+    """Return the uncommitted change. A question about a task or paths is answered even where git cannot give one."""
+    if not work_tree_of(memory.root):
+        return None
+    try:
+        return memory.diff()
+    except OrgmemError as error:
+        terminal.warn(str(error))
+        return None
+
+
+def _gate_failures(advice: Advice, checks: list[Check]) -> list[str]:
+    """Return each reason why the gates for these checks do not pass."""
+    failures = []
+    undone = [undo.commit[:7] for undo in advice.undoes if not undo.intended]
+    if "undoes" in checks and undone:
+        line = f"This reverts commit {undone[0]}."
+        way_out = f'If that is meant, put the line "{line}" into one of its commits, and use --base.'
+        failures.append(f"The change undoes {', '.join(undone)}. {way_out}")
+    if "guards" in checks and advice.violations:
+        failures.append(f"Guards flag {count(len(advice.violations), 'added line')}.")
+    unchecked = dict.fromkeys(gap.what for gap in advice.unchecked if gap.check in checks)
+    if unchecked:
+        failures.append(f"The gate fails, because it could not check {', '.join(unchecked)}.")
+    return failures
