@@ -19,8 +19,9 @@
 # `inbox` holds what agents write through MCP in the user's inbox, until that person promotes it.
 # agentWrites: store
 
-# `private` keeps failures on developers' machines out of git, until `orgmem learn` writes their lesson.
-# localFailures: shared
+# Outside CI, `auto` keeps what `orgmem capture` records out of git, until `orgmem learn` writes its cause.
+# `private` does the same for `orgmem event`, and `shared` puts every failure into the store at once.
+# localFailures: auto
 
 # `orgmem forget` archives active records beyond this many; 0 is no limit. Nothing is archived without it.
 # maxRecords: 0

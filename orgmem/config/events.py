@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from orgmem.config.parsing import left_out, may_mean
 from orgmem.errors import InvalidRecordError, Problem, did_you_mean
 from orgmem.records.document import Document, Place
 from orgmem.records.kinds import MAX_RECORD_BYTES, choose, fold, fold_value, parse_truth
@@ -14,9 +15,13 @@ from orgmem.records.synonyms import MEANINGS
 from orgmem.store.files import read_bounded
 
 FILE = ".claude/instinct-config.yaml"
+FILES = (FILE, FILE.replace(".yaml", ".yml"))
 RECORD, WEIGH = "record_episode", "update_semantic"
 
 _SWITCHES = {"enabled": "enabled", "autoRecord": "auto_record", "updateConfidence": "update_confidence"}
+_SETTINGS = (*_SWITCHES, "triggers", "procedures")
+# Other tools keep sections in this file, and may use the other names too.
+_ONLY_OURS = ("autoRecord", "updateConfidence", "procedures")
 
 
 class EventTrigger(NamedTuple):
@@ -48,21 +53,37 @@ class InstinctSettings(NamedTuple):
         raised = set(map(fold, names))
         return next((t for t in self.triggers if t.action == action and fold(t.event) in raised), None)
 
+    def bindings_for(self, event: str) -> list[Binding]:
+        return [binding for binding in self.procedures if fold(binding.event) == fold(event)]
+
+
+def is_gate(event: str) -> bool:
+    """Return whether the procedures that are set for an event are checks, which it must pass."""
+    return fold(event).startswith("before")
+
 
 def load_settings(project: Path) -> InstinctSettings:
     """A faulty entry is left out and named. A file that cannot be read at all turns recording off."""
-    name = next((name for name in (FILE, FILE[:-4] + "yml") if os.path.lexists(project / name)), None)
-    if not name:
-        return InstinctSettings()
+    present = [name for name in FILES if os.path.lexists(project / name)]
+    if not present:
+        problems = [problem for name in FILES for problem in left_out(project, name)]
+        return _unreadable(problems) if problems else InstinctSettings()
+    name = present[0]
     from orgmem.store.file_text import decode_file
     from orgmem.store.yaml.reader import read_document
 
     try:
         document = read_document(decode_file(read_bounded(project / name, name, MAX_RECORD_BYTES), name), name)
     except InvalidRecordError as error:
-        # It may well have said `autoRecord: false`.
-        return InstinctSettings(auto_record=False, update_confidence=False, problems=tuple(error.problems))
-    return _Reader(document).settings()
+        return _unreadable(error.problems)
+    settings = _Reader(document).settings()
+    unread = [Problem(f"is not read; move its settings into {name}", other, 1, "", "warning") for other in present[1:]]
+    return settings._replace(problems=(*settings.problems, *unread))
+
+
+def _unreadable(problems: list[Problem]) -> InstinctSettings:
+    """Return the settings for a file that cannot be read. It may well have said `autoRecord: false`."""
+    return InstinctSettings(auto_record=False, update_confidence=False, problems=tuple(problems))
 
 
 def _priority(word: object) -> str:
@@ -78,8 +99,14 @@ class _Reader:
     def settings(self) -> InstinctSettings:
         data, place = self._document.data, tuple[str | int, ...]()
         if isinstance(data, Mapping) and (wrapper := next((key for key in data if fold(key) == "memory"), None)):
+            misplaced = [key for key in data if fold(key) in map(fold, _ONLY_OURS)]
+            if misplaced:
+                message = f"belongs under `{wrapper}`; indent it"
+                return _unreadable([self._document.problem(message, (key,)) for key in misplaced])
             data, place = data[wrapper], (wrapper,)  # other top-level sections are other tools'
-        given = self._fields(data, place, (*_SWITCHES, "triggers", "procedures"))
+        given = self._fields(data, place, _SETTINGS)
+        if data is not None and not isinstance(data, Mapping):
+            return _unreadable(self._problems)
         values: dict[str, Any] = {name: self._truth(given, key, place) for key, name in _SWITCHES.items()}
         if "triggers" in given:
             values["triggers"] = tuple(self._triggers(given["triggers"], (*place, "triggers")))
@@ -117,11 +144,24 @@ class _Reader:
                 self._problems.append(self._document.problem(f"expected a mapping of {', '.join(keys)}", place))
             return {}
         known = {fold(key): key for key in keys}
-        for key in data:
-            if fold(key) not in known:
+        fields: dict[str, Any] = {}
+        in_doubt: list[str] = []
+        for key, value in data.items():
+            name = known.get(fold(key))
+            if not name:
                 message = f"unknown setting{did_you_mean(fold(key), keys if place else (*keys, 'memory'))}"
                 self._problems.append(self._document.problem(message, (*place, key), "warning"))
-        return {known[fold(key)]: value for key, value in data.items() if fold(key) in known}
+                # Another tool's section may have an `enabled` of its own.
+                in_doubt += [one for one in keys if may_mean(key, value if one in _ONLY_OURS else None, one)]
+                if not place and may_mean(key, None, "memory"):
+                    in_doubt += keys
+            elif name in fields:
+                self._problems.append(self._document.problem("is set twice, in two spellings; keep one", (*place, key)))
+                in_doubt.append(name)
+            else:
+                fields[name] = value
+        # A switch that is in doubt is off, and a list of triggers that is in doubt is empty.
+        return fields | {name: False for name in in_doubt if name in (*_SWITCHES, "triggers")}
 
     def _truth(self, given: Mapping[str, Any], key: str, place: Place) -> bool:
         """On unless it says otherwise; off if what it says cannot be understood."""

@@ -1,19 +1,25 @@
-"""Settings files of `name: value` lines. A faulty setting is a problem to report, and keeps its default."""
+"""Settings files of `name: value` lines.
+
+A faulty setting is a problem to report. It takes its safe value if it protects something, and else its default.
+"""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from orgmem.errors import Problem, did_you_mean
+from orgmem.git.work_tree import clone_of, work_tree_of
 from orgmem.records.kinds import fold
 
 Reader = Callable[[Any], Any]
 """Turns what was typed into the setting's value, or raises ValueError."""
 
 _ANY_SETTING = re.compile(rb"^[ \t]*[^#\s]", re.MULTILINE)
+_ALIKE = 0.7
 
 
 def attribute_of(name: str) -> str:
@@ -28,8 +34,40 @@ def stamp_of(path: str | os.PathLike[str]) -> tuple[int, ...] | None:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
-def parse_settings(data: bytes, path: str, readers: Mapping[str, Reader]) -> tuple[dict[str, Any], list[Problem]]:
-    """The values by their snake_case names. Raises InvalidRecordError if the text is not YAML."""
+def left_out(project: Path, path: str) -> list[Problem]:
+    """Return the problem with a missing settings file, if it is missing because a sparse checkout leaves it out."""
+    top = work_tree_of(project)
+    if not top:
+        return []
+    clone = clone_of(top)
+    if not (clone / "info/sparse-checkout").exists() and not any(clone.glob("worktrees/*/info/sparse-checkout")):
+        return []  # the usual case, which must not start git
+    from orgmem.git.repository import Repository
+
+    if not Repository(project).tracked([path]):
+        return []
+    return [Problem("is in git but not in this checkout; add it to the sparse checkout", path)]
+
+
+def may_mean(key: object, value: object, name: str) -> bool:
+    """Return whether an unknown entry may be the setting `name`, misspelt or nested under another key."""
+    from difflib import get_close_matches
+
+    is_nested = isinstance(value, Mapping | list) and fold(name) in fold(value)
+    return is_nested or bool(get_close_matches(fold(key), [fold(name)], cutoff=_ALIKE))
+
+
+def by_attribute(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {attribute_of(name): value for name, value in settings.items()}
+
+
+def parse_settings(
+    data: bytes, path: str, readers: Mapping[str, Reader], safe: Mapping[str, Any]
+) -> tuple[dict[str, Any], list[Problem]]:
+    """Return the values by their snake_case names. Raises InvalidRecordError if the text is not YAML.
+
+    `safe` holds the value that each protective setting takes when the file leaves it in doubt.
+    """
     # The file that `init` writes is all comments, and a cold query should not load a parser for that.
     if not _ANY_SETTING.search(data):
         return {}, []
@@ -37,21 +75,36 @@ def parse_settings(data: bytes, path: str, readers: Mapping[str, Reader]) -> tup
     from orgmem.store.yaml.reader import read_document
 
     document = read_document(decode_file(data, path), path)
+    if document.data is None:
+        return {}, []
     if not isinstance(document.data, Mapping):
-        return {}, [] if document.data is None else [document.problem("expected `name: value` settings")]
+        return by_attribute(safe), [document.problem("expected `name: value` settings")]
     names = {fold(name): name for name in readers}
-    values, problems = {}, []
+    values: dict[str, Any] = {}
+    problems: list[Problem] = []
+    in_doubt: list[str] = []
     for key, value in document.data.items():
-        if not (name := names.get(fold(key))):
-            problems.append(document.problem(f"unknown setting{did_you_mean(fold(key), readers)}", (key,), "warning"))
+        name = names.get(fold(key))
+        if not name:
+            meant = [one for one in safe if may_mean(key, value, one) or _is_word(value, safe[one])]
+            hint = did_you_mean(fold(key), readers) or (f" (did you mean {meant[0]!r}?)" if meant else "")
+            problems.append(document.problem(f"unknown setting{hint}", (key,), "warning"))
+            in_doubt += meant
         elif attribute_of(name) in values:
             problems.append(document.problem("is set twice, in two spellings; keep one", (key,)))
+            in_doubt.append(name)
         elif value is not None:
             try:
                 values[attribute_of(name)] = readers[name](value)
             except ValueError as error:
                 problems.append(document.problem(str(error), (key,)))
-    return values, problems
+                in_doubt.append(name)
+    return values | {attribute_of(name): safe[name] for name in in_doubt if name in safe}, problems
+
+
+def _is_word(value: object, word: object) -> bool:
+    """Return whether the value is a word such as `private`, which tells the setting whatever its key."""
+    return isinstance(word, str) and fold(value) == fold(word)
 
 
 def whole(lowest: int, highest: int, unit: str, suffix: str = "") -> Callable[[object], int]:

@@ -1,9 +1,9 @@
-"""The team's settings, from `.claude/memory/config.yaml`. A faulty setting falls back to its default."""
+"""The team's settings, from `.claude/memory/config.yaml`."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from orgmem.config import parsing
 from orgmem.errors import InvalidRecordError, Problem
@@ -29,7 +29,7 @@ class Config(NamedTuple):
     agent_writes: str = "store"
     max_records: int = 0
     forget_policy: str = "least-used"
-    local_failures: str = "shared"
+    local_failures: str = "auto"
     problems: tuple[Problem, ...] = ()
 
 
@@ -56,8 +56,10 @@ SETTINGS: dict[str, parsing.Reader] = {
     "agentWrites": lambda value: choose(value, ("store", "inbox")),
     "maxRecords": parsing.whole(0, 100_000_000, "records"),
     "forgetPolicy": lambda value: choose(value, FORGET_POLICIES),
-    "localFailures": lambda value: choose(value, ("shared", "private")),
+    "localFailures": lambda value: choose(value, ("auto", "shared", "private")),
 }
+SAFE_VALUES = {"agentWrites": "inbox", "localFailures": "private"}
+"""What the protective settings mean when they cannot be read. The defaults of the others are safe."""
 
 
 class ConfigFile:
@@ -86,14 +88,17 @@ def _load_either(store: Store) -> Config:
     unread = Problem(
         f"is not read; move its settings into {CONFIG}", store.shown(CONFIG_NAMES[1]), 1, severity="warning"
     )
-    return first._replace(problems=(*first.problems, unread))
+    safe = parsing.by_attribute(SAFE_VALUES)
+    protections: dict[str, Any] = {name: value for name, value in safe.items() if getattr(second, name) == value}
+    return first._replace(**protections, problems=(*first.problems, unread))
 
 
 def _load(store: Store, name: str) -> Config:
     try:
-        values, problems = parsing.parse_settings(store.read(name), store.shown(name), SETTINGS)
+        values, problems = parsing.parse_settings(store.read(name), store.shown(name), SETTINGS, SAFE_VALUES)
     except (FileNotFoundError, NotADirectoryError):
-        return Config()
+        problems = parsing.left_out(store.project, store.shown(name))
+        values = parsing.by_attribute(SAFE_VALUES) if problems else {}
     except InvalidRecordError as error:
-        return Config(problems=tuple(error.problems))
+        values, problems = parsing.by_attribute(SAFE_VALUES), error.problems
     return Config(**values, problems=tuple(problems))

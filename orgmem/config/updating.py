@@ -124,7 +124,7 @@ def _by_name(config: Config) -> dict[str, Any]:
 
 
 def _values(data: bytes, shown: str) -> dict[str, Any]:
-    return parse_settings(data, shown, SETTINGS)[0]
+    return parse_settings(data, shown, SETTINGS, safe={})[0]
 
 
 def _contents(store: Store) -> dict[str, bytes]:

@@ -59,6 +59,14 @@ _SETTINGS: dict[str, parsing.Reader] = {
     "llmSystemPrompt": parsing.text,
     "llmUserPrompt": parsing.text,
 }
+# What the settings that keep or delete the user's data mean when they cannot be read.
+_SAFE_VALUES = {
+    "queryHistory": False,
+    "sessionIdleDays": 0,
+    "maxSessions": 0,
+    "workingMaxEntries": 100_000,
+    "workingHours": 100_000,
+}
 _VARIABLES = {f"ORGMEM_{parsing.attribute_of(name).upper()}": name for name in _SETTINGS}
 
 
@@ -84,18 +92,22 @@ def _load(path: Path, variables: dict[str, str]) -> UserConfig:
     values: dict[str, Any] = {}
     problems: list[Problem] = []
     try:
-        values, problems = parsing.parse_settings(path.read_bytes(), str(path), _SETTINGS)
+        values, problems = parsing.parse_settings(path.read_bytes(), str(path), _SETTINGS, _SAFE_VALUES)
     except (FileNotFoundError, NotADirectoryError):
         pass
     except OSError as error:
+        values = parsing.by_attribute(_SAFE_VALUES)
         problems = [Problem(f"cannot be read: {error.strerror}", str(path))]
     except InvalidRecordError as error:
-        problems = error.problems
+        values, problems = parsing.by_attribute(_SAFE_VALUES), error.problems
     if values.get("state_file"):
         values["state_file"] = str(path.parent / Path(values["state_file"]).expanduser())
     for variable, value in variables.items():
+        name = _VARIABLES[variable]
         try:
-            values[parsing.attribute_of(_VARIABLES[variable])] = _SETTINGS[_VARIABLES[variable]](value)
+            values[parsing.attribute_of(name)] = _SETTINGS[name](value)
         except ValueError as error:
             problems.append(Problem(str(error), field=variable))
+            if name in _SAFE_VALUES:
+                values[parsing.attribute_of(name)] = _SAFE_VALUES[name]
     return UserConfig(**values, problems=tuple(problems))

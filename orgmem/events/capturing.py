@@ -51,7 +51,9 @@ def run_command(command: Sequence[str], *, stdout: int = 1, stderr: int = 2) -> 
     else:
         name = "interrupted" if output.cut_off or signals.interrupted(status) else "failure"
     code = 128 - status if status < 0 else status
-    event = ProjectEvent(name, log=log.finish(), command=shlex.join(command), exit_code=code, started=started)
+    event = ProjectEvent(
+        name, log=log.finish(), command=shlex.join(command), exit_code=code, started=started, automatic=True
+    )
     return Captured(event, status, output.write_error)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from orgmem.events.local_traces import LocalTraces
 from orgmem.events.types import Resolved
 from orgmem.events.writing import MAX_PATHS, Writer
 from orgmem.failures.known import History, KnownFailure, Sighting
@@ -22,7 +23,14 @@ def close_failures(writer: Writer, history: History, *, weigh: bool) -> None:
     from orgmem.failures.passing import Evidence
 
     green, diff = occurrence.outcome == "success", occurrence.checkout.lines_changed_since
-    evidence = Evidence(occurrence.run, occurrence.source, green=green, diff_since=diff)
+    traces = LocalTraces(writer.parts.store.project)
+    evidence = Evidence(
+        occurrence.run,
+        occurrence.source,
+        green=green,
+        diff_since=diff,
+        as_shared=lambda command: traces.removed_from_text(command, occurrence.event.branch),
+    )
     for failure in red:
         if sightings := evidence.answered(failure.still_red(occurrence.event.branch)):
             _close(writer, history, failure, sightings, weigh=weigh)
@@ -41,7 +49,9 @@ def _close(
     if checkout.is_before(green, red):
         return  # a slow run of an older commit
     commits = {} if flaky or green == red else checkout.commits_between(red, green)
-    private = all(one.private for one in sightings)
+    # Whoever explains a failure shares it, and the team then needs its fix too. Those commits travel with the signal.
+    is_the_teams_fix = failure.is_explained and not flaky
+    private = all(one.private for one in sightings) or (writer.private and not is_the_teams_fix)
     if weigh and not flaky:
         # Before the closing signal, and in the red run's name: after a kill, the next run repeats it harmlessly.
         knowledge = [lesson for lesson in lessons_of(history, failure) if lesson["type"] == "semantic"]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from orgmem.catalog.catalog import Catalog
-from orgmem.config.events import FILE, RECORD, WEIGH, InstinctSettings, load_settings
+from orgmem.config.events import FILE, RECORD, WEIGH, InstinctSettings, is_gate, load_settings
 from orgmem.errors import OrgmemError, StoreError
 from orgmem.events.closing import close_failures
 from orgmem.events.learning import remember_last
@@ -46,50 +46,72 @@ def handle_event(
     for problem in settings.problems:
         parts.reporter.notice(str(problem))
     if not settings.enabled:
-        return EventReport(event.name, dry_run=dry_run, note=f"{FILE} turns events off.")
+        return _judged(parts, settings, EventReport(event.name, dry_run=dry_run, note=f"{FILE} turns events off."))
     occurrence = Occurrence(event, parts.store.project, parts.reporter)
     if occurrence.unfinished:
         note = f"Its state is {occurrence.unfinished!r}, neither success nor failure."
-        return EventReport(event.name, dry_run=dry_run, note=note)
+        return _judged(parts, settings, EventReport(event.name, dry_run=dry_run, note=note))
     if not parts.store.folder.is_dir():
         settings = settings._replace(auto_record=False, update_confidence=False)
+    has_no_place = event.automatic and not parts.allows_private and _stays_local(parts, event)
+    if has_no_place:
+        settings = settings._replace(auto_record=False, update_confidence=False)
     report, triggered = _record(parts, occurrence, settings, dry_run)
+    if has_no_place:
+        report.note = "Nothing was recorded: a local run is private, and this memory was opened with private=False."
     if not parts.store.folder.is_dir():
         report.note = "Nothing was recorded, since there is no memory here. Run `orgmem init` to start one."
     report.note = report.note or _why_not_recorded(occurrence, settings, triggered)
     if report.failures and ask_elsewhere:
         report.elsewhere = ask_elsewhere(report.title, occurrence.run)
-    if not start_procedures or os.environ.get(RUN_VARIABLE):
+    # A procedure may pass through a gate. That cannot loop, since no procedure runs twice at once.
+    is_nested = bool(os.environ.get(RUN_VARIABLE)) and not is_gate(event.name)
+    if not start_procedures or is_nested:
         because = "a procedure's own events start no others" if start_procedures else "none is started from here"
         triggered = [
             one._replace(starts=False, why=f"{one.why}; {because}") if one.starts else one for one in triggered
         ]
     _bring_up_procedures(parts, triggered, occurrence, settings, report, guide, allow_commands)
-    if event.name.lower().startswith("before"):
-        report.failed_checks = _failed_checks(report, triggered)
+    return _judged(parts, settings, report, triggered)
+
+
+def _judged(
+    parts: Parts, settings: InstinctSettings, report: EventReport, triggered: list[Triggered] | None = None
+) -> EventReport:
+    """Return the report, with what keeps the event from passing if it is a gate."""
+    if is_gate(report.event):
+        from orgmem.events.gate import objections_to
+
+        objections = objections_to(parts, settings, report, triggered)
+        report.failed_checks = list(dict.fromkeys(objection.subject for objection in objections))
+        report.why_failed = [objection.reason for objection in objections]
     return report
 
 
 def _why_not_recorded(occurrence: Occurrence, settings: InstinctSettings, triggered: list[Triggered]) -> str:
     if not settings.auto_record:
         return f"{FILE} turns recording off."
-    only_a_cue = triggered and not occurrence.outcome
+    only_a_cue = (triggered or is_gate(occurrence.event.name)) and not occurrence.outcome
+    if is_gate(occurrence.event.name) and not settings.bindings_for(occurrence.event.name):
+        return f"{FILE} sets no check for this event."
     if only_a_cue or occurrence.outcome == "success" or settings.trigger_for(occurrence.names, RECORD):
         return ""
     return f"No trigger in {FILE} records the event {occurrence.event.name!r}."
 
 
-def _failed_checks(report: EventReport, triggered: list[Triggered]) -> list[str]:
-    """A check that failed last time is not started again, and a retry must not pass for that reason."""
-    failed_now = [run.id for run in report.runs if run.outcome == "failed"]
-    return failed_now + [one.record["id"] for one in triggered if one.failing]
+def _stays_local(parts: Parts, event: ProjectEvent) -> bool:
+    """Return whether what the event writes is kept out of git. By default, only a deliberate report is shared."""
+    if in_ci():
+        return False
+    setting = parts.config.read().local_failures
+    return event.automatic if setting == "auto" else setting == "private"
 
 
 def _record(
     parts: Parts, occurrence: Occurrence, settings: InstinctSettings, dry_run: bool
 ) -> tuple[EventReport, list[Triggered]]:
     """Rehearse first, so that a routine success takes no lock and loads nothing for writing."""
-    private = parts.allows_private and not in_ci() and parts.config.read().local_failures == "private"
+    private = parts.allows_private and _stays_local(parts, occurrence.event)
     own = parts.with_private() if private else parts
     unreviewed = Unmerged(*waiting(parts)) if occurrence.outcome else None
     if unreviewed and own is parts and parts.cache.is_cold and _is_routine(occurrence, settings):
@@ -148,7 +170,7 @@ def _react(writer: Writer, history: History, past: PastFixes) -> None:
         report.episode = writer.episode(report.title, named)
     weigh = bool(settings.trigger_for(["success"] if failed else occurrence.names, WEIGH))
     if occurrence.outcome == "success" and weigh:
-        writer.weigh(named, supports=True, episode=report.episode)
+        writer.weigh(named, supports=True, episode=None if report.private else report.episode)
     if occurrence.outcome and settings.auto_record:
         close_failures(writer, history, weigh=weigh)
 

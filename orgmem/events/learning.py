@@ -99,11 +99,11 @@ def remember_last(parts: Parts, ids: Sequence[str]) -> None:
 
 
 def share_if_explained(parts: Parts, id: str) -> bool:
-    """A failure that `localFailures: private` has kept back goes to the team once its cause is written."""
+    """A failure that was kept private goes to the team once its cause is written."""
     record = parts.cache.read(lambda catalog: entry_named(catalog, id), quiet=True).record
     if not (record.get("private") and is_captured(record) and record["learning"].get("rootCause")):
         return False
-    from orgmem.editing.sharing import share
+    from orgmem.events.sharing import share_record
 
-    share(parts.editor, record["id"])
+    share_record(parts, record["id"])
     return True

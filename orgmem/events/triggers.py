@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from orgmem.config.events import InstinctSettings
+from orgmem.config.events import InstinctSettings, is_gate
 from orgmem.events.occurrence import Occurrence
 from orgmem.records.kinds import Flat, fold
 
 MIN_CONFIDENCE_TO_START = 0.8
 _PRIORITIES = ("high", "medium", "low")
 _MIN_SHARE_OF_CONDITION = 0.5
-_DISPUTED = "it is disputed"
 # What people write in a condition, in either language, for the events that orgmem raises itself.
 _EVENT_WORDS = {
     "failure": "fail failure broken red build CI job 失败 故障 构建",
@@ -27,7 +26,13 @@ class Triggered(NamedTuple):
     record: Flat
     starts: bool
     why: str
-    failing: bool = False  # set to start, but its last verdict was negative
+    is_bound: bool = False  # the settings name it for this event
+
+
+def names_of_procedure(record: Flat) -> list[str]:
+    """Return the folded names by which the settings may refer to a procedure."""
+    names = (record["id"], record["id"].rpartition("-")[0], record["name"], *record["tags"])
+    return [fold(name) for name in names if name]
 
 
 def triggered_by(procedures: Iterable[Flat], occurrence: Occurrence, settings: InstinctSettings) -> list[Triggered]:
@@ -40,25 +45,26 @@ def _triggered(procedures: Iterable[Flat], occurrence: Occurrence, settings: Ins
     raised = set(map(fold, occurrence.names))
     bound = {fold(binding.name): binding.event for binding in settings.procedures if fold(binding.event) in raised}
     for record in procedures:
-        names = [
-            fold(name) for name in (record["id"], record["id"].rpartition("-")[0], record["name"], *record["tags"])
-        ]
-        if event := next((bound[name] for name in names if name and name in bound), None):
-            held_back = _held_back(record)
+        event = next((bound[name] for name in names_of_procedure(record) if name in bound), None)
+        if event:
+            held_back = _held_back(record, is_check=is_gate(event))
             why = f"set for {event}" + (f"; {held_back}" if held_back else "")
-            yield Triggered(record, not held_back, why, failing=held_back == _DISPUTED)
+            yield Triggered(record, not held_back, why, is_bound=True)
         elif record["trigger"]["type"] != "manual" and _condition_fits(record["trigger"]["condition"], occurrence):
             yield Triggered(record, False, f"its condition may hold: {record['trigger']['condition']}")
 
 
-def _held_back(record: Flat) -> str:
+def _held_back(record: Flat, *, is_check: bool) -> str:
+    """Return why a procedure does not start by itself, or nothing if it does."""
     if record["trigger"]["type"] != "automatic":
-        return f"it is {record['trigger']['type']}"
+        return f"it is {record['trigger']['type']}, not automatic"
     if record["disputed"]:
-        return _DISPUTED
-    return (
-        f"its confidence is below {MIN_CONFIDENCE_TO_START}" if record["confidence"] < MIN_CONFIDENCE_TO_START else ""
-    )
+        return f"it is disputed until `orgmem run {record['id']}` has passed"
+    confidence = record["confidence"]
+    if is_check:
+        # A check loses confidence whenever it catches something, which must not shut its gate for good.
+        confidence = max(confidence, record.get("statedConfidence") or 0)
+    return f"its confidence is below {MIN_CONFIDENCE_TO_START}" if confidence < MIN_CONFIDENCE_TO_START else ""
 
 
 def _condition_fits(condition: str, occurrence: Occurrence) -> bool:

@@ -45,6 +45,8 @@ class ProjectEvent:
     """The ids of knowledge and procedures that this outcome supports or contradicts."""
     started: float | None = None
     """When the command began, in Unix time. A report that is older is another run's."""
+    automatic: bool = False
+    """It was observed, as by `capture`, and not reported by anyone. Outside CI it is then private by default."""
 
 
 class Pointer(NamedTuple):
@@ -142,12 +144,14 @@ class EventReport:
     resolved: list[Resolved] = field(default_factory=list)
     weighed: list[Weighed] = field(default_factory=list)
     runs: list[RunReport] = field(default_factory=list)
-    failed_checks: list[str] = field(default_factory=list)  # procedures that fail a `before_` event
+    failed_checks: list[str] = field(default_factory=list)  # the procedures and files that fail a `before_` event
     written: list[str] = field(default_factory=list)
     elsewhere: list[Tip] = field(default_factory=list)  # from other repositories
     failures: list[FailureReport] = field(default_factory=list)
     flaky_tests: list[FlakyTest] = field(default_factory=list)
     undoes: list[Undo] = field(default_factory=list)  # the past fixes that a red run's change undoes
+    why_failed: list[str] = field(default_factory=list)  # the reasons for `failed_checks`, as sentences
+    private: bool = False  # the episodes that it recorded are kept out of git
 
     @property
     def advice(self) -> list[str]:

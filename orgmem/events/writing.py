@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from orgmem.config.events import RECORD, InstinctSettings
+from orgmem.events.local_traces import LocalTraces
 from orgmem.events.occurrence import Occurrence
 from orgmem.events.types import EventReport, Weighed
 from orgmem.parts import Parts
@@ -35,9 +36,20 @@ class Writer:
     def signal(self, id: str, kind: str, *, private: bool | None = None, **fields: Any) -> None:
         self.has_files = True
         if self.writes:
+            private = self.private if private is None else private
             signal = {"record": id, "kind": kind, **fields, "source": self.occurrence.source}
-            path = self.parts.editor.add_signal(signal, private=self.private if private is None else private)
+            if self.private and not private:
+                signal["source"] = self._source_for_team()
+            path = self.parts.editor.add_signal(signal, private=private)
             self.report.written.append(self.parts.store.shown(path))
+
+    def _source_for_team(self) -> Flat:
+        """Return the source for a signal that a private run shares. It says nothing of what was typed."""
+        source = self.occurrence.source
+        kept = {key: source[key] for key in ("by", "commit", "run") if key in source}
+        if "branch" in source:
+            kept["branch"] = LocalTraces(self.parts.store.project).shown_branch(source["branch"])
+        return kept
 
     def weigh(
         self,
@@ -63,10 +75,14 @@ class Writer:
         self.has_files = True
         if not self.writes:
             return None
-        editor = self.parts.editor
-        id = editor.add(
-            editor.parse(self._fields(title, [record["id"] for record in named], guessed, failure or {})).record
-        )
+        editor, occurrence = self.parts.editor, self.occurrence
+        fields = self._fields(title, [record["id"] for record in named], guessed, failure or {})
+        was_only_observed = occurrence.event.automatic and not occurrence.is_deployment
+        if self.private and (failure or was_only_observed):
+            fields["private"] = self.report.private = True
+        elif self.private:
+            fields = LocalTraces(self.parts.store.project).removed_from(fields)
+        id = editor.add(editor.parse(fields).record)
         self.report.written.append(self.parts.store.shown(editor.paths_of(id)[0]))
         return id
 
@@ -92,7 +108,6 @@ class Writer:
             },
             "tags": [*tags, *[f"{priority}-priority"] * bool(priority)],
             "related": named + guessed,
-            "private": (self.private and bool(failure)) or None,
             # A sweeping change says nothing about where the fault lies.
             "paths": paths if len(paths) <= MAX_PATHS else [],
             "source": occurrence.source | {"similar": guessed},

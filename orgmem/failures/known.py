@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +13,14 @@ from orgmem.records.symptoms import Symptoms, clues_in, identity_of, symptoms_of
 from orgmem.records.view import read_as, subjects_of
 
 _CANDIDATES = 20
+_ALIAS_PREFIX = "unpushed-"
+
+
+def alias_of(branch: str) -> str:
+    """Return what a shared sighting calls a branch that was never pushed. A run on that branch still answers it."""
+    if branch.startswith(_ALIAS_PREFIX):
+        return branch
+    return _ALIAS_PREFIX + hashlib.sha256(branch.encode(errors="replace")).hexdigest()[:10]
 
 
 class Sighting(NamedTuple):
@@ -77,7 +86,8 @@ class KnownFailure(NamedTuple):
     def still_red(self, branch: str) -> list[Sighting]:
         """The sightings on a branch that no later run has answered, oldest first."""
         answered = {run for signal in self.signals for run in signal["closes"]}
-        return [one for one in self.sightings() if one.source.get("branch", "") == branch and one.run not in answered]
+        names = (branch, alias_of(branch))
+        return [one for one in self.sightings() if one.source.get("branch", "") in names and one.run not in answered]
 
 
 class Unmerged(NamedTuple):
@@ -133,8 +143,11 @@ class History:
 
     def still_red(self, branch: str) -> list[KnownFailure]:
         """The failures with a sighting on this branch that no later run has answered."""
-        items = [*self.catalog.files.from_branch(branch), *self._waiting.records, *self._waiting.signals]
-        failures = _distinct(map(self.failure_of, unanswered(items, branch)))
+        ids = []
+        for name in (branch, alias_of(branch)):
+            items = [*self.catalog.files.from_branch(name), *self._waiting.records, *self._waiting.signals]
+            ids += unanswered(items, name)
+        failures = _distinct(map(self.failure_of, ids))
         return [failure for failure in failures if failure.still_red(branch)]
 
     def _recorded(self, id: str) -> KnownFailure | None:

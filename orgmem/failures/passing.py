@@ -9,7 +9,7 @@ from functools import cached_property
 from orgmem.failures.known import Sighting
 from orgmem.failures.recognition import Source, is_same_code
 from orgmem.failures.run import Run
-from orgmem.failures.selection import selection_of
+from orgmem.failures.selection import Selection, selection_of
 from orgmem.failures.symptoms import same_test
 from orgmem.records.symptoms import words_of
 
@@ -21,13 +21,26 @@ _FILE = re.compile(r"\.[cm]?[jt]sx?$")
 
 
 class Evidence:
-    """`diff_since` gives the lines that were added and removed since a commit."""
+    """`diff_since` gives the lines that were added and removed since a commit.
+
+    `as_shared` gives a command as a shared sighting spells it, which is the form in which commands are compared.
+    """
 
     def __init__(
-        self, run: Run, here: Source, *, green: bool, diff_since: Callable[[str], tuple[list[str], list[str]]]
+        self,
+        run: Run,
+        here: Source,
+        *,
+        green: bool,
+        diff_since: Callable[[str], tuple[list[str], list[str]]],
+        as_shared: Callable[[str], str],
     ) -> None:
         self._run, self._here, self._green, self._diff_since = run, here, green, diff_since
-        self._selection = selection_of(here.get("command", ""))
+        self._as_shared = as_shared
+        self._selection = self._selection_in(here)
+
+    def _selection_in(self, source: Source) -> Selection:
+        return selection_of(self._as_shared(str(source.get("command", ""))))
 
     def answered(self, sightings: Sequence[Sighting]) -> list[Sighting]:
         """Those of one failure's sightings that this run ends: all of this job and leg, or none."""
@@ -47,7 +60,7 @@ class Evidence:
         return red.get("job", "") == here.get("job", "") and not differs
 
     def _has_passed(self, red: Sighting) -> bool:
-        results, selection = self._run.results, selection_of(str(red.source.get("command", "")))
+        results, selection = self._run.results, self._selection_in(red.source)
         unnamed = not (selection.program and self._selection.program)
         same_program = unnamed or selection.program == self._selection.program
         same_choice = unnamed or selection == self._selection

@@ -9,12 +9,11 @@ from pathlib import PurePosixPath
 
 from orgmem.failures.model import Failure, Frame
 from orgmem.failures.normalise import stable_message, stable_name
-from orgmem.records.symptoms import Symptom, words_of
+from orgmem.records.symptoms import GAP, Symptom, words_of
 from orgmem.text.lines import shorten, storable
 from orgmem.text.secrets.redaction import redact
 
 _MAX_MESSAGE = 1_000
-_GAP = "…"
 _BUILT_NAME = re.compile(
     r"(?<=\w[-.])(?![A-Z]?[a-z]+\.|[a-z]+[-_][a-z]+\.)(?:[\w-]{8}|[0-9a-f]{8,32})(?=(?:\.chunk|\.min)?\.(?:m?js|css|wasm)\b)"
     # Kubernetes draws from consonants and digits, so that no word comes out.
@@ -59,9 +58,9 @@ def stable_test(test: str) -> str:
 def stable_text(text: str) -> str:
     lines = redact(storable(shorten(text, 3 * _MAX_MESSAGE, at="word")), log=True).split("\n")
     # What is left of a word that the runner cut depends on the terminal's width.
-    lines = [re.sub(r"(?<!\S)\S*?(?:\.\.\.|…)\S*", _GAP, _BUILT_NAME.sub("*", line)) for line in lines]
+    lines = [re.sub(r"(?<!\S)\S*?(?:\.\.\.|…)\S*", GAP, _BUILT_NAME.sub("*", line)) for line in lines]
     stable = " ".join(filter(None, map(stable_name, lines)))
-    return stable if len(stable) <= _MAX_MESSAGE else f"{stable[:_MAX_MESSAGE].rpartition(' ')[0]} {_GAP}"
+    return stable if len(stable) <= _MAX_MESSAGE else f"{stable[:_MAX_MESSAGE].rpartition(' ')[0]} {GAP}"
 
 
 def same_test(one: str, other: str) -> bool:
@@ -74,7 +73,7 @@ def same_error(one: Symptom, other: Symptom) -> bool:
     """As far as both are known. An assertion's numbers are its finding; another error's are mostly chance."""
     if one.origin and other.origin and one.origin != other.origin:
         return False
-    if one.error_type != other.error_type and all(side.error_type or _GAP not in side.message for side in (one, other)):
+    if one.error_type != other.error_type and all(side.error_type or GAP not in side.message for side in (one, other)):
         return False
     if is_assertion(one) and is_assertion(other):
         return _fits(one.message, other.message) or _fits(other.message, one.message)
@@ -103,9 +102,9 @@ def _without_numbers(message: str) -> str:
 
 
 def _fits(cut: str, whole: str) -> bool:
-    if cut == whole or _GAP not in cut:
+    if cut == whole or GAP not in cut:
         return cut == whole
-    first, *middle, last = (piece.strip() for piece in cut.split(_GAP))
+    first, *middle, last = (piece.strip() for piece in cut.split(GAP))
     at = len(first)
     for piece in middle:
         if (at := whole.find(piece, at)) < 0:

@@ -12,6 +12,15 @@ from orgmem.forges.comments import Thread
 from orgmem.forges.payloads import Data, Said, plain_fields
 
 _FORGES = (github, gitlab)
+# Most systems set `CI`. The others are Azure Pipelines, TeamCity, Jenkins, CodeBuild, Bamboo, GoCD and Cloud Build.
+_JOB_MARKERS = (
+    *("CI", "BUILDKITE", "CIRCLECI", "TRAVIS", "BITBUCKET_BUILD_NUMBER"),
+    *("TF_BUILD", "TEAMCITY_VERSION", "JENKINS_SERVER_COOKIE", "CODEBUILD_BUILD_ID"),
+    *("bamboo_buildKey", "GO_PIPELINE_NAME", "BUILDER_OUTPUT"),
+)
+# Developers set the first two as well, for Jenkins' own command line, so they count only in a build.
+_JENKINS_SERVER = ("JENKINS_URL", "JENKINS_HOME")
+_JENKINS_BUILD = ("BUILD_ID", "BUILD_NUMBER", "BUILD_TAG", "BUILD_URL", "JOB_NAME")
 
 
 def ci_system() -> str:
@@ -20,7 +29,9 @@ def ci_system() -> str:
 
 
 def in_ci() -> bool:
-    return bool(ci_system()) or _is_on("CI")
+    """Return whether this process is part of a job of any CI system, and so not on a developer's machine."""
+    in_jenkins = any(map(_is_on, _JENKINS_SERVER)) and any(map(_is_on, _JENKINS_BUILD))
+    return bool(ci_system()) or in_jenkins or any(map(_is_on, _JOB_MARKERS))
 
 
 def ci_fields() -> dict[str, str]:
@@ -51,7 +62,7 @@ def _matrix_values() -> str:
 
 
 def _is_on(variable: str) -> bool:
-    return os.environ.get(variable, "").lower() not in ("", "0", "false")
+    return os.environ.get(variable, "").lower() not in ("", "0", "false", "no", "off")
 
 
 def ci_leg() -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from orgmem.errors import OrgmemError
 from orgmem.procedures.guide import Guide
+from orgmem.procedures.script import posix_command, windows_command
 from orgmem.text.lines import storable
 
 RUN_VARIABLE = "ORGMEM_RUN"
@@ -42,11 +43,11 @@ class Shell:
 
     def _start(self, command: str) -> subprocess.Popen[bytes]:
         stdin, stdout, stderr = (subprocess.DEVNULL if stream is None else stream for stream in self._guide.streams())
-        if os.name == "nt":  # cmd.exe would silently drop every line but the first
-            command = " & ".join(filter(str.strip, command.splitlines()))
+        on_windows = os.name == "nt"
         try:
+            arguments = windows_command(command) if on_windows else posix_command(command)
             return subprocess.Popen(
-                command, shell=True, cwd=self._folder, env=self._env, stdin=stdin, stdout=stdout, stderr=stderr
+                arguments, shell=on_windows, cwd=self._folder, env=self._env, stdin=stdin, stdout=stdout, stderr=stderr
             )
         except (OSError, ValueError) as error:
             raise NotStartedError(f"its command could not be started ({error})") from error

@@ -11,6 +11,11 @@ from orgmem.records.kinds import Flat
 
 KEY = "recognisedBy"
 VERSION = 1
+GAP = "…"
+"""Stands in a message for text that is not known."""
+EMAIL_ADDRESS = re.compile(
+    r"(?<![A-Za-z0-9._+%-])(?!git@)[A-Za-z0-9._+%-]+@(?!\dx\.)(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}(?![A-Za-z0-9])"
+)
 
 _MAX_TESTS, _MAX_CHARACTERS = 200, 12_000
 
@@ -80,7 +85,8 @@ def clues_of(symptoms: Iterable[Symptom]) -> set[str]:
         words = words_of(one.test.partition("[")[0])
         clues |= {"test " + " ".join(words[-2:]), "suite " + suite_of(one.test)} if words else set()
         clues |= {f"origin {one.origin}"} if one.origin else set()
-        clues.add("error " + " ".join(re.findall(r"[^\W\d]+", f"{one.error_type} {one.message}")[:12]))
+        message = EMAIL_ADDRESS.sub(GAP, one.message)  # as it reads once it is shared
+        clues.add("error " + " ".join(re.findall(r"[^\W\d]+", f"{one.error_type} {message}")[:12]))
     return clues
 
 

@@ -214,7 +214,8 @@ EventReport = schema_of(
     runs=None,
     advice=list[str],
     proposed=_described(list[str], "The procedures that apply. The server starts none."),
-    failed_checks=_described(list[str], "For a `before_` event: procedures set for it that last failed."),
+    failed_checks=_described(list[str], "A `before_` event passes only if this is empty. The server runs no check."),
+    why_failed=_described(list[str], "The reasons for `failedChecks`."),
     elsewhere=_described(list[orgmem.Tip], "What other repositories know, if anything.", []),
 )
 

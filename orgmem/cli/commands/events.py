@@ -11,6 +11,7 @@ from orgmem import EventReport, OrgmemError, ProjectEvent
 from orgmem.cli.options import Json, Root, open_memory, option
 from orgmem.cli.output import terminal
 from orgmem.cli.output.events import describe, report_to_ci
+from orgmem.config.events import is_gate
 
 Junit = Annotated[
     list[str] | None, option("--junit", metavar="FILE", help="A JUnit report, a folder of them, or a glob.")
@@ -45,6 +46,8 @@ def event(
 ) -> None:
     """Tell the memory that something happened, and see what it knows.
 
+    An event named before_X fails unless every check that is set for it ran and passed.
+
     Example: orgmem event failure --log build.log --junit report.xml
     """
     happened = ProjectEvent(
@@ -57,11 +60,10 @@ def event(
     )
     report = _raise(context, happened)
     print_report(report, as_json=as_json)
-    if not as_json and not describe(report):
+    if not as_json and not describe(report) and not report.failed_checks:
         terminal.say("Nothing to record.")
     if report.failed_checks:
-        first = report.failed_checks[0]
-        terminal.fail(f"{report.event} fails until {first} has passed. Mend the cause, then: orgmem run {first}")
+        _explain_shut_gate(report)
         raise typer.Exit(1)
 
 
@@ -80,6 +82,8 @@ def capture(
 ) -> None:
     """Run a command, keep its output and exit code, and remember a failure.
 
+    Outside CI, the failure is private until you write its cause or share it.
+
     Example: orgmem capture -- pytest -q
     """
     from orgmem.events.capturing import run_command
@@ -92,12 +96,17 @@ def capture(
             terminal.fail(f"Cannot run {command[0]}: {error.strerror}.{hint}")
         finally:
             raise typer.Exit(127 if isinstance(error, FileNotFoundError) else 126) from None
+    is_held_at_gate = is_gate(name)
     try:
         if write_error:
             terminal.fail(f"The output of {command[0]} could not be written: {write_error}.")
         if happened.name != "interrupted":
             named = replace(happened, name=name, outcome=happened.name) if name else happened
-            print_report(_raise(context, named), as_json=as_json, write=terminal.note)
+            report = _raise(context, named)
+            is_held_at_gate = bool(report.failed_checks)
+            print_report(report, as_json=as_json, write=terminal.note)
+            if is_held_at_gate:
+                _explain_shut_gate(report)
     except OrgmemError as error:
         terminal.note(f"orgmem: nothing was recorded. {error}")
     except KeyboardInterrupt:
@@ -105,7 +114,13 @@ def capture(
     except Exception as error:  # whatever it is, the command's own result stands
         terminal.note(f"orgmem: nothing was recorded. {type(error).__name__}: {error}")
     finally:
-        raise typer.Exit(status)
+        raise typer.Exit(1 if is_held_at_gate and status == 0 else status)
+
+
+def _explain_shut_gate(report: EventReport) -> None:
+    terminal.fail(f"{report.event} fails, because not every check ran and passed.")
+    for reason in report.why_failed:
+        terminal.note(f"  {reason}")
 
 
 def print_report(report: EventReport, *, as_json: bool = False, write: Callable[[str], None] = terminal.say) -> None:

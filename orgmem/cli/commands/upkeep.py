@@ -25,8 +25,6 @@ def init(context: typer.Context, as_json: Json = False, root: Root = None) -> No
         lines += ["", one.summary, f"  Next: {one.next}"]
     if not (found or memory.ids()):
         lines.append('Next: orgmem add episode "what happened" --type failure, or orgmem import docs/')
-    if memory.settings().values["localFailures"] == "shared":
-        lines += ["", "To keep local failures out of git until explained, set `localFailures: private` in config.yaml."]
     result = {"root": str(memory.root), "path": ".claude/memory", "found": list(map(plain, found))}
     terminal.report(result, "\n".join(lines), as_json)
 

@@ -168,6 +168,8 @@ def _run_rows(report: EventReport) -> Iterator[_Row]:
         yield "Procedure", run.message if run.message.startswith(run.id) else f"{run.id}: {run.message}"
     if report.outcome != "success" or report.written or report.seen:
         yield "Note", report.note
+    if report.private:
+        yield "Private", "It stays out of git until you write its cause or share it."
     if report.written and any(not failure.after_lesson for failure in report.failures):
         yield "Next", 'Once you know why: orgmem learn "the cause"' + _which(report)
     for failure in report.failures:

@@ -51,7 +51,9 @@ class NewCommits:
                 base = merged_into or next(iter(commit.parents), "") or self._repository.empty_tree()
                 paths = self._repository.changed_paths(base, commit.id)
                 name = "merge" if merged_into or len(commit.parents) > 1 else "commit"
-                yield ProjectEvent(name=name, description=commit.subject, commit=commit.id, paths=tuple(paths))
+                yield ProjectEvent(
+                    name=name, description=commit.subject, commit=commit.id, paths=tuple(paths), automatic=True
+                )
 
 
 def _count_new(log: list[HeadMove], known: list[HeadMove]) -> int:

@@ -16,6 +16,11 @@ const KNOWN = {
     choices: ["store", "inbox"],
     hint: "The inbox holds their writes for review.",
   },
+  localFailures: {
+    label: "Failures outside CI",
+    choices: ["auto", "private", "shared"],
+    hint: "With “auto”, what is captured stays out of git until it is explained.",
+  },
   maxRecords: { label: "Most active records", hint: "orgmem forget archives the rest; 0 is no limit." },
   forgetPolicy: { label: "First to be archived", choices: ["least-used", "oldest", "lowest-confidence"] },
   hookBudget: { label: "Hook budget (characters)", hint: "The most that a hook adds to a prompt." },
