@@ -391,9 +391,9 @@ class Memory:
 
     def share(self, id: str) -> str:
         """Move a private record, with its signals, into the team's store. Returns its new path."""
-        from orgmem.editing.sharing import share
+        from orgmem.events.sharing import share_record
 
-        return self._store.shown(share(self._parts.editor, id))
+        return self._store.shown(share_record(self._parts, id))
 
     def add_evidence(
         self, id: str, episode: str, *, supports: bool = True, relevance: float | str = DEFAULT_RELEVANCE

@@ -22,6 +22,7 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 _INHERITED = ("ORGMEM_", "GITHUB_", "GITLAB_", "CI_", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_INHERITED += ("JENKINS_", "TF_BUILD", "TEAMCITY_", "BUILDKITE", "CIRCLECI", "TRAVIS", "BITBUCKET_", "CODEBUILD_")
 _MARKERS = {"model": {"model_cache"}, "browser": {"tab"}, "postgres": {"postgres"}}
 
 
