@@ -25,8 +25,8 @@ class UserConfig(NamedTuple):
     working_hours: int = 24
     session_max_tokens: int = 4_000
     session_keep_turns: int = 6
-    session_idle_days: int = 30
-    max_sessions: int = 200
+    session_idle_days: int = 0
+    max_sessions: int = 0
     llm_url: str = ""
     llm_model: str = ""
     llm_key: str = ""

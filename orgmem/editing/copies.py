@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
-import shutil
 import time
 from contextlib import suppress
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from orgmem.git.repository import Repository
+from orgmem.errors import StoreError
+from orgmem.git.objects import Blob, Head
+from orgmem.git.repository import GitError, Repository
 from orgmem.records.ids import check_id
-from orgmem.store.atomic import drafted
+from orgmem.store.atomic import drafted, sync_folder
 from orgmem.store.files import Store, version_of
 from orgmem.store.layout import inner_path, is_private
-from orgmem.store.user_folders import data_folder
+from orgmem.store.user_folders import data_folder, writing_data
 
 # Private records have a folder of their own, so that a server never comes upon them.
 _FOLDERS = {False: "versions", True: "private-versions"}
-_COPIES_OF_A_RECORD = 20
-_RECORDS = 500
 
 
 class Copy(NamedTuple):
@@ -34,27 +35,66 @@ class Copy(NamedTuple):
     data: bytes
 
 
-def keep_copy(store: Store, id: str, path: str, data: bytes) -> None:
-    """Raises OSError or StoreError if the data folder cannot be written."""
-    repository = Repository(store.folder)
-    committed = repository.file_at("HEAD", path)
-    # After other copies, even a committed version is kept, or the last of those would pass for the latest.
-    if committed in (data, data.replace(b"\r\n", b"\n")) and not _files(store, id, private=False):
-        return
-    head, branch = repository.head()
-    written = (store.folder / path).stat().st_mtime
-    header = {"path": inner_path(path), "written": written, "head": head, "branch": branch}
-    folder = data_folder(store.project, create=True) / _FOLDERS[is_private(path)] / id
-    folder.mkdir(parents=True, exist_ok=True)
-    earlier = sorted(folder.glob("*.copy"))
-    # The clock may be coarse or set back, and the names must still sort.
-    number = max([time.time_ns(), *(int(file.stem) + 1 for file in earlier if file.stem.isdecimal())])
-    with drafted(folder, json.dumps(header).encode() + b"\n" + data) as draft:
-        os.replace(draft, folder / f"{number:020}.copy")
-    for old in earlier[: 1 - _COPIES_OF_A_RECORD]:
-        old.unlink(missing_ok=True)
-    if not earlier:
-        _drop_oldest_records(folder.parent)
+class CopyKeeper:
+    """Makes the copies for one locked session. It asks git once for each folder, however many files change."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._committed_by_folder: dict[str, dict[str, Blob]] = {}
+
+    def keep(self, id: str, path: str) -> None:
+        """Copy the file at `path`, if there is one and git does not hold it. Raises StoreError if that fails."""
+        try:
+            data = self._store.read(path)
+        except FileNotFoundError:
+            return
+        # After other copies, even a committed version is kept, or the last of those would pass for the latest.
+        if self._is_committed(path, data) and not _files(self._store, id, private=False):
+            return
+        try:
+            self._write(id, path, data)
+        except StoreError as error:
+            raise StoreError(f"{id} was left as it is, because no copy could be kept for undo. {error}") from error
+
+    @cached_property
+    def _repository(self) -> Repository:
+        return Repository(self._store.folder)
+
+    @cached_property
+    def _head(self) -> Head:
+        return self._repository.head()
+
+    def _is_committed(self, path: str, data: bytes) -> bool:
+        if is_private(path):
+            return False
+        folder = str(PurePosixPath(path).parent)
+        if folder not in self._committed_by_folder:
+            try:
+                self._committed_by_folder[folder] = self._repository.files_in(self._head.commit, folder)
+            except GitError:
+                self._committed_by_folder[folder] = {}
+        blob = self._committed_by_folder[folder].get(path)
+        # Git may convert line ends on checkout.
+        return blob is not None and (_holds(blob, data) or _holds(blob, data.replace(b"\r\n", b"\n")))
+
+    def _write(self, id: str, path: str, data: bytes) -> None:
+        folder = data_folder(self._store.project, create=True) / _FOLDERS[is_private(path)] / id
+        with writing_data(folder):
+            written = (self._store.folder / path).stat().st_mtime
+            header = {"path": inner_path(path), "written": written, "head": self._head.commit, "branch": self._head.ref}
+            folder.mkdir(parents=True, exist_ok=True)
+            earlier = [int(file.stem) for file in folder.glob("*.copy") if file.stem.isdecimal()]
+            # The clock may be coarse or set back, and the names must still sort.
+            number = max(time.time_ns(), max(earlier, default=0) + 1)
+            with drafted(folder, json.dumps(header).encode() + b"\n" + data) as draft:
+                os.replace(draft, folder / f"{number:020}.copy")
+            sync_folder(folder)
+
+
+def _holds(blob: Blob, data: bytes) -> bool:
+    """Tell from a blob's id whether `data` is its content. The id's length shows which hash the repository uses."""
+    algorithm = "sha1" if len(blob.id) == 40 else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest() == blob.id
 
 
 def copies_of(store: Store, id: str, *, private: bool) -> list[Copy]:
@@ -74,10 +114,10 @@ def copied_ids(store: Store, *, private: bool) -> list[str]:
     return [path.name for folder in _folders(store, private=private) for path in folder.glob("*")]
 
 
-def discard_copies(store: Store, id: str) -> None:
-    """Those of a private record must not outlive its sharing, or `restore` would make it private again."""
+def set_copies_aside(store: Store, id: str) -> None:
+    """Take a shared record's copies out of its history, since `restore` would make it private again."""
     for file in _files(store, id, private=True):
-        file.unlink(missing_ok=True)
+        file.replace(file.with_suffix(".before-sharing"))
 
 
 def _folders(store: Store, *, private: bool) -> list[Path]:
@@ -89,9 +129,3 @@ def _files(store: Store, id: str, *, private: bool) -> list[Path]:
         found = (file for folder in _folders(store, private=private) for file in (folder / check_id(id)).glob("*.copy"))
         return sorted(found, key=lambda file: file.name)
     return []
-
-
-def _drop_oldest_records(root: Path) -> None:
-    with suppress(OSError):  # another worktree may be doing the same
-        for folder in sorted(root.iterdir(), key=lambda folder: folder.stat().st_mtime_ns)[:-_RECORDS]:
-            shutil.rmtree(folder, ignore_errors=True)

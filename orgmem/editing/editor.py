@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from orgmem.catalog.cache import Cache
 from orgmem.catalog.catalog import Catalog
 from orgmem.config.team import Config
-from orgmem.editing.copies import keep_copy
+from orgmem.editing.copies import CopyKeeper
 from orgmem.editing.ids import Names
 from orgmem.errors import ConflictError, InvalidRecordError, Problem, RecordNotFoundError, StoreError
 from orgmem.records.changes import apply_changes
@@ -28,9 +28,6 @@ from orgmem.store.loading import parse_file
 from orgmem.store.scrubbing import scrub_file, scrub_record
 from orgmem.store.yaml.writer import render, render_record, rewrite_record
 from orgmem.text.secrets.redaction import Redactor
-
-# A bulk change, such as an import, keeps copies of only the first files that it replaces.
-_COPIES_IN_A_SESSION = 10
 
 
 class Opened(NamedTuple):
@@ -51,7 +48,7 @@ class Editor:
     def _forget_session(self) -> None:
         self._session_names: Names | None = None
         self._written = False
-        self._copies = 0
+        self._copies = CopyKeeper(self.store)
         self._redactor = Redactor()
 
     @property
@@ -198,15 +195,14 @@ class Editor:
             if (record := scrub_record(self._redactor, typed)) != typed:
                 text = rewrite_record(text, typed, record, self.store.shown(path))
             text = scrub_file(self._redactor, path, text, record)
-            if self._copies < _COPIES_IN_A_SESSION:
-                self._keep_copy(record["id"], path)
+            self._copies.keep(record["id"], path)
             self.store.replace(path, text)
             self._written = True
 
     def delete(self, name: str, version: str | None = None) -> None:
         with self.session():
             opened = self.open(name, version=version, exact=True)
-            self._keep_copy(opened.record["id"], opened.path)
+            self._copies.keep(opened.record["id"], opened.path)
             self.store.remove(opened.path)
             self._written = True
 
@@ -258,17 +254,6 @@ class Editor:
                 self._cache.write_json_indexes()
         except (StoreError, sqlite3.Error) as error:
             self._cache.reporter.notice(f"The change is saved, but not yet indexed. {error}")
-
-    def _keep_copy(self, id: str, path: str) -> None:
-        """So that `restore` can bring back a version that was never committed."""
-        self._copies += 1
-        try:
-            with suppress(InvalidRecordError):  # a link or an oversized file is no version of a record
-                if (self.store.folder / path).exists():
-                    keep_copy(self.store, id, path, self.store.read(path))
-        except (OSError, StoreError) as error:
-            self._copies = _COPIES_IN_A_SESSION
-            self._cache.reporter.notice(f"No copy of {id} was kept, so `orgmem restore` cannot undo this: {error}")
 
     def _next_moment(self, id: str) -> datetime:
         """Verdicts apply in time order, so two within one second must not tie."""

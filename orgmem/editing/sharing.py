@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from orgmem.editing.copies import discard_copies
+from orgmem.editing.copies import set_copies_aside
 from orgmem.editing.editor import Editor, Opened
 from orgmem.errors import ConflictError, OrgmemError, StoreError
 from orgmem.records.view import links_of
@@ -45,7 +45,7 @@ def _move(editor: Editor, opened: Opened, text: str, signals: list[str]) -> None
     def remove_private() -> None:
         for private in (opened.path, *signals):
             store.remove(private)
-        discard_copies(store, opened.record["id"])
+        set_copies_aside(store, opened.record["id"])
 
     try:
         for signal in signals:

@@ -23,7 +23,7 @@ _ENTRIES = Table(
     "working_entries",
     "id, group_name, text, confidence, created_at, expires_at",
     "wk-",
-    "Working memory has no entry {id}{hint}. It may have expired. `orgmem working list` shows the ids.",
+    "Working memory has no entry {id}{hint}. It may have expired. `orgmem working list --all` shows every entry.",
 )
 
 
@@ -51,16 +51,10 @@ class WorkingMemory:
         self._admit(text, confidence)
         settings, now = self._parts.user_config.read(), self._parts.clock().timestamp()
         with self._parts.state.writing() as db:
-            db.execute("DELETE FROM working_entries WHERE expires_at <= ?", (now,))
             same = _ENTRIES.select(self._parts, "WHERE group_name = ? AND text = ?", group, text)
             id = same[0][0] if same else _ENTRIES.new_id(db)
             row = (id, group, text, float(confidence), now, now + settings.working_hours * 3600)
             db.execute(f"REPLACE INTO working_entries ({_ENTRIES.columns}) VALUES (?, ?, ?, ?, ?, ?)", row)
-            db.execute(
-                "DELETE FROM working_entries WHERE position IN "
-                "(SELECT position FROM working_entries WHERE group_name = ? ORDER BY position DESC LIMIT -1 OFFSET ?)",
-                (group, settings.working_max_entries),
-            )
         return _entry(row)
 
     def get(self, id: str) -> WorkingEntry:
@@ -78,13 +72,19 @@ class WorkingMemory:
         )
         return [_entry(row) for row in rows]
 
+    def list_all(self, group: str = "default") -> builtins.list[WorkingEntry]:
+        """Return a group's entries newest first, with those that are too old or too many for `list`."""
+        group = checked_text("group", group, _MAX_GROUP)
+        rows = _ENTRIES.select(self._parts, "WHERE group_name = ? ORDER BY position DESC", group)
+        return [_entry(row) for row in rows]
+
     def clear(self, group: str = "default") -> int:
         """Drop a group's entries, and return how many there were."""
         group = checked_text("group", group, _MAX_GROUP)
         if not self._parts.state.exists:
             return 0
         with self._parts.state.writing() as db:
-            count = len(self.list(group))
+            count = len(self.list_all(group))
             db.execute("DELETE FROM working_entries WHERE group_name = ?", (group,))
         return count
 

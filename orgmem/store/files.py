@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgmem.errors import ConflictError, InvalidRecordError, Problem, StoreError
+from orgmem.git.left_out import explain_left_out, left_out_files
 from orgmem.records.document import TOO_BIG
 from orgmem.records.kinds import KINDS, MAX_RECORD_BYTES
 from orgmem.store.atomic import drafted, sweep_drafts, sync_all, sync_folder
@@ -52,6 +53,7 @@ class Store:
         self._listing: dict[str, Stamp] | None = None  # the last scan, while the lock has been held since
         self._touched: set[str] = set()
         self._batch: _Batch | None = None
+        self._left_out: set[Path] | None = None  # kept while the lock is held
 
     @staticmethod
     def shown(path: str) -> str:
@@ -103,7 +105,7 @@ class Store:
                     self._locked = True
                     yield
                 finally:
-                    self._locked, self._listing = False, None
+                    self._locked, self._listing, self._left_out = False, None, None
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -192,11 +194,21 @@ class Store:
         target = self.folder / path
         if os.path.realpath(target) != str(target) or not target.is_relative_to(self.folder):
             raise StoreError(f"{self.shown(path)} is, or is behind, a symbolic link. orgmem does not follow links.")
+        if not os.path.lexists(target):
+            self._refuse_left_out(target)
         if not target.parent.is_dir():
             target.parent.mkdir(parents=True, exist_ok=True)
         if path.lower().endswith((".yaml", ".yml")):
             self._touched.add(path)
         return target
+
+    def _refuse_left_out(self, target: Path) -> None:
+        """Refuse a file that a sparse checkout leaves out. Git would take a new one for an edit of the team's."""
+        left_out = left_out_files(self.folder) if self._left_out is None else self._left_out
+        if self._locked:
+            self._left_out = left_out
+        if target in left_out:
+            raise StoreError(explain_left_out(target, self.folder))
 
     def _private_target(self, path: str) -> Path:
         if path != self.private_path(inner_path(path)) or ".." in inner_path(path).split("/"):

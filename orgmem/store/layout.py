@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from orgmem.errors import StoreNotFoundError
+from orgmem.git.left_out import explain_left_out, left_out_files
 from orgmem.git.work_tree import work_tree_of
 from orgmem.records.dates import date_of
 from orgmem.records.ids import check_id, random_suffix
@@ -41,12 +42,25 @@ def locate_project(path: str | os.PathLike[str] | None, *, create: bool, search:
     if not start.is_dir():
         raise StoreNotFoundError(f"{start} is not a folder.")
     project = find_project(start) if search else start if (start / STORE).is_dir() else None
+    if create or not optional:
+        if not project:
+            _refuse_left_out(STORE, [start, *start.parents] if search else [start])
+        elif not os.path.lexists(project / STORE / CONFIG):  # the defaults must not stand in for the team's settings
+            _refuse_left_out(f"{STORE}/{CONFIG}", [project])
     if project:
         return project
     if create or (optional and work_tree_of(start)):
         return (work_tree_of(start) if search else None) or start
     where = f"{start} or above it" if search else start
     raise StoreNotFoundError(f"No {STORE} in {where}. Run `orgmem init` to start one.")
+
+
+def _refuse_left_out(path: str, projects: list[Path]) -> None:
+    """Raise StoreNotFoundError if a sparse checkout leaves out `path` in one of these folders."""
+    top = work_tree_of(projects[0])
+    for project in projects:
+        if top and project.is_relative_to(top) and left_out_files(project / path):
+            raise StoreNotFoundError(explain_left_out(project / path, project / STORE))
 
 
 def is_private(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from orgmem import InvalidRecordError, Memory, OrgmemError, RecordNotFoundError
+from orgmem import InvalidRecordError, OrgmemError, RecordNotFoundError
 
 PATH = "semantic/patterns/kn-retry.yaml"
 TEXT = "# agreed in March\nknowledge:\n  id: kn-retry\n  category: pattern\n  concept: Retry twice\n  tags: [net]\n"
@@ -102,20 +102,6 @@ def test_secrets_of_the_past_are_neither_shown_nor_restored(project, memory):
     memory.update("kn-retry", {"definition": "use the vault"})
     assert token not in str(memory.history("kn-retry")) + str(memory.restore("kn-retry"))
     assert token not in (project.store / PATH).read_text()
-
-
-def test_copies_are_bounded(folder):
-    folder.write(PATH, TEXT)
-    with Memory.open(folder.root) as memory:
-        for number in range(23):
-            memory.update("kn-retry", {"concept": f"Retry {number}"})
-        assert len(memory.history("kn-retry")) == 21
-
-
-def test_an_unwritable_data_folder_is_named_and_stops_nothing(project, memory, notices, monkeypatch):
-    monkeypatch.setenv("ORGMEM_DATA_DIR", str(project.write(PATH, TEXT).parent.parent.parent / "config.yaml"))
-    assert memory.delete("kn-retry")
-    assert any("No copy of kn-retry" in notice for notice in notices)
 
 
 def test_what_cannot_be_restored_says_why(memory, first):

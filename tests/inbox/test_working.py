@@ -19,14 +19,14 @@ def test_it_admits_from_the_thresholds_up_and_says_why_not(memory):
     assert len(memory.working.list()) == 1
 
 
-def test_each_group_keeps_its_newest_fifty(memory):
+def test_each_group_shows_its_newest_fifty(memory):
     groups = ["../x", "'%", "a\0b", "a\0c", "\ud800", "\ud801", "发布"]
     for group in groups:
         memory.working.add(FACT, group=group)
     for n in range(53):
         memory.working.add(f"{FACT} {n}")
     assert [entry.text for entry in memory.working.list()] == [f"{FACT} {n}" for n in range(52, 2, -1)]
-    assert (memory.working.clear(), memory.working.list()) == (50, [])
+    assert (memory.working.clear(), memory.working.list()) == (53, [])
     assert [len(memory.working.list(group)) for group in groups] == [1] * len(groups)
 
 

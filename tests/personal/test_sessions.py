@@ -125,7 +125,8 @@ def test_state_rollback(small, sessions):
     assert sessions.rollback("s").restored.id == 2
 
 
-def test_memory_cleanup(memory, sessions, clock, notices):
+def test_memory_cleanup(memory, sessions, clock, notices, monkeypatch):
+    monkeypatch.setenv("ORGMEM_SESSION_IDLE_DAYS", "30")
     id = memory.add_words("knowledge", "Pools need a timeout")
     memory.kv.set("tone", "brief", namespace="preferences")
     file = memory.read_file(id)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from orgmem import InvalidQueryError, Memory
+from orgmem import ConflictError, InvalidQueryError, Memory
 from orgmem.cli.options import Json, Root, complete_kind, open_memory, option
 from orgmem.cli.output import terminal
 from orgmem.reporting import count
@@ -79,6 +79,7 @@ def export(
     ] = None,
     output: Annotated[str | None, option("--output", "-o", metavar="FILE", help="The same as FILE.")] = None,
     private: Annotated[bool, option("--private", help="Include your private records.")] = False,
+    force: Annotated[bool, option("--force", help="Replace FILE even if it is not your last export.")] = False,
     as_json: Annotated[bool, option("--json", help="With FILE, report in JSON; without, print JSON Lines.")] = False,
     root: Root = None,
 ) -> None:
@@ -90,10 +91,17 @@ def export(
         raise InvalidQueryError("Give FILE or --output, not both.")
     target = Path(name) if (name := file or output) and name != "-" else None
     format = format or _FORMATS_BY_SUFFIX.get(target.suffix.lower() if target else "", "jsonl")
-    text = open_memory(context).export(format, private=private)
+    memory = open_memory(context)
+    text = memory.export(format, private=private)
     if target:
+        from orgmem.store.named_files import write_named_file
+
         # Without the mark, Excel reads Chinese in the system's code page.
-        target.write_bytes(text.encode("utf-8-sig" if format.lower() == "csv" else "utf-8"))
+        data = text.encode("utf-8-sig" if format.lower() == "csv" else "utf-8")
+        try:
+            write_named_file(memory.root, target, data, force=force)
+        except ConflictError as error:
+            raise ConflictError(f"{error} Choose another name, or add --force to replace it.") from None
         terminal.report({"path": str(target), "format": format}, f"Wrote {target}", as_json)
     elif sys.stdout.isatty():
         terminal.say(text.rstrip("\r\n"))

@@ -161,7 +161,7 @@ def clear(
     name: Annotated[
         str | None, typer.Argument(metavar="[NAME]", help="The session's name.", show_default=False)
     ] = None,
-    idle: Annotated[bool, option("--idle", help="Instead, those past sessionIdleDays or maxSessions.")] = False,
+    idle: Annotated[bool, option("--idle", help="Instead, those past sessionIdleDays or maxSessions, if set.")] = False,
     as_json: Json = False,
     root: Root = None,
 ) -> None:

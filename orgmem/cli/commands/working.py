@@ -39,12 +39,19 @@ def add(
     terminal.report(entry.to_dict(), f"Keeping {entry.id} for {_time_left(entry.expires_at)}", as_json)
 
 
-def list_entries(context: typer.Context, group: Group = "default", as_json: Json = False, root: Root = None) -> None:
+def list_entries(
+    context: typer.Context,
+    group: Group = "default",
+    everything: Annotated[bool, option("--all", help="Also those that expired or made way for newer ones.")] = False,
+    as_json: Json = False,
+    root: Root = None,
+) -> None:
     """List a group's entries, newest first.
 
     Example: orgmem working list --group release
     """
-    entries = open_memory(context).working.list(group)
+    working = open_memory(context).working
+    entries = working.list_all(group) if everything else working.list(group)
     if as_json:
         terminal.print_json({"entries": [entry.to_dict() for entry in entries]})
     elif entries:
@@ -52,7 +59,9 @@ def list_entries(context: typer.Context, group: Group = "default", as_json: Json
 
         canvas = Canvas()
         for entry in entries:
-            facts = f"confidence {entry.confidence:.2f}  {_time_left(entry.expires_at)} left"
+            expired = entry.expires_at <= datetime.now(UTC)
+            lifetime = "expired" if expired else f"{_time_left(entry.expires_at)} left"
+            facts = f"confidence {entry.confidence:.2f}  {lifetime}"
             canvas.row([text(entry.id, "cyan"), text(facts, "dim")])
             canvas.paragraph(text(entry.text), "  ")
         canvas.print()
@@ -82,7 +91,7 @@ def clear(context: typer.Context, group: Group = "default", as_json: Json = Fals
     Example: orgmem working clear --group release
     """
     working = open_memory(context).working
-    ids = [entry.id for entry in working.list(group)]
+    ids = [entry.id for entry in working.list_all(group)]
     working.clear(group)
     terminal.report({"cleared": ids}, f"Cleared {count(len(ids), 'entry', 'entries')}.", as_json)
 

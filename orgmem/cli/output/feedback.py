@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from orgmem import Advice
+from orgmem import Advice, ConflictError, StoreError
 from orgmem.cli.output import terminal
 from orgmem.cli.output.events import append_summary
 from orgmem.feedback.feedback import Feedback
@@ -14,6 +14,7 @@ from orgmem.forges import github
 from orgmem.forges.ci import ci_system
 from orgmem.forges.comments import CommentError
 from orgmem.reporting import count
+from orgmem.store.named_files import write_named_file
 
 
 def annotate(advice: Advice, project: Path) -> None:
@@ -23,10 +24,13 @@ def annotate(advice: Advice, project: Path) -> None:
 
 
 def write_code_quality(advice: Advice, project: Path, file: str) -> None:
+    report = json.dumps(Feedback(advice, project).code_quality())
     try:
-        Path(file).write_text(json.dumps(Feedback(advice, project).code_quality()), encoding="utf-8")
-    except OSError as error:
-        _warn(f"Cannot write {file}: {error.strerror}.")
+        write_named_file(project, Path(file), report.encode())
+    except ConflictError as error:
+        _warn(f"{error} Choose another name, or delete it.")
+    except StoreError as error:
+        _warn(str(error))
 
 
 def comment(advice: Advice, project: Path, budget: int) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgmem.errors import StoreError
+from orgmem.git.left_out import explain_left_out, left_out_files
 from orgmem.install.targets import Action
 from orgmem.records.ids import random_suffix
 
@@ -32,6 +33,8 @@ class Edit(NamedTuple):
         if self.new is None:
             self.file.unlink(missing_ok=True)
         elif self.new != self.old:
+            if self.old is None and left_out_files(self.file):
+                raise StoreError(explain_left_out(self.file, self.file.parent))
             self.file.parent.mkdir(parents=True, exist_ok=True)
             draft = self.file.with_name(f".orgmem-{random_suffix()}")
             try:

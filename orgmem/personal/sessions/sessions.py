@@ -123,7 +123,10 @@ class Sessions:
             db.execute("DELETE FROM sessions WHERE key = ?", (key,))
 
     def clean_up(self) -> builtins.list[str]:
-        """Delete the sessions past `sessionIdleDays` or `maxSessions`, and name them. Starting a session does this."""
+        """Delete the sessions past `sessionIdleDays` or `maxSessions`, and name them. Neither is set by default.
+
+        Starting a session does this too.
+        """
         if not self._state.exists:
             return []
         config = self._parts.user_config.read()
