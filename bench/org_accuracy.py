@@ -7,6 +7,7 @@ A set of a few thousand records is compared exactly, so each is also searched as
 
 import argparse
 import os
+import subprocess
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,6 +16,13 @@ from corpora import questions_in, store_of
 from org_server import TEAM, server_in
 
 from orgmem.org import scope
+
+
+def commit_store(project: Path) -> None:
+    """Commit the store in a repository of its own, since only committed records are published."""
+    identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
+    for command in (("init", "-q"), ("add", "-A"), ("commit", "-q", "--allow-empty", "-m", "Add the records")):
+        subprocess.run(["git", *identity, *command], cwd=project, check=True)
 
 
 def main() -> None:
@@ -27,6 +35,7 @@ def main() -> None:
         for folder in arguments.folders:
             memory, questions = store_of(folder, arguments.work), questions_in(folder)
             os.environ["ORGMEM_DATABASE_URL"] = server.url()
+            commit_store(memory.root)
             memory.org.init(rebuild=True)
             memory.org.sync(folder.name)
             memory.org.grant(folder.name, TEAM)

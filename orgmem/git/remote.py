@@ -43,6 +43,18 @@ class Tips(NamedTuple):
     default: str = ""
 
 
+class Advertised(NamedTuple):
+    """What the remote has now. Whatever does not exist is empty.
+
+    `kept` is the last commit that orgmem pushed to the review branch, under a ref that outlives the branch.
+    """
+
+    review: str
+    kept: str
+    default: str
+    default_name: str
+
+
 class Remote(Repository):
     """Paths are from the top of the work tree, and RemoteError takes the place of GitError."""
 
@@ -63,6 +75,8 @@ class Remote(Repository):
         self._review_ref = f"refs/remotes/{self.name}/{branch}"
         # Our own ref, since moving `origin/main` would defeat a later `git push --force-with-lease`.
         self._default_ref = f"refs/orgmem/{self.name}/default"
+        self.kept_ref = f"refs/orgmem/kept/{branch}"
+        self._fetched_kept_ref = f"refs/orgmem/{self.name}/last-push"
         self._depths = list(_DEPTHS)
 
     @property
@@ -83,27 +97,48 @@ class Remote(Repository):
     def shallow(self) -> bool:
         return self._shallow_file.is_file()
 
-    def advertised(self) -> tuple[str, str]:
-        """The review branch's commit on the remote now, and the default branch's name. Either may be empty."""
+    def advertised(self) -> Advertised:
+        """Ask the remote where its review branch and its default branch are."""
         names = (f"refs/heads/{name}" for name in (self.branch, *_USUAL_DEFAULTS))
-        listed = self._git("ls-remote", "--symref", "--", self.name, "HEAD", *names)
+        listed = self._git("ls-remote", "--symref", "--", self.name, "HEAD", self.kept_ref, *names)
         if not listed.ok:
             raise RemoteError(f"Cannot reach {self.name}: {reason_of(listed)}")
-        heads = {name: id for id, name in re.findall(r"^(\w+)\trefs/heads/(.+)$", listed.text, re.MULTILINE)}
+        commits = {ref: id for id, ref in re.findall(r"^(\w+)\t(.+)$", listed.text, re.MULTILINE)}
         head = re.search(r"^ref: refs/heads/(.+)\tHEAD\n\w+\tHEAD$", listed.text, re.MULTILINE)
-        default = head[1] if head else next((name for name in _USUAL_DEFAULTS if name in heads), "")
-        if default == self.branch:
+        if head:
+            default_name, default = head[1], commits["HEAD"]
+        else:
+            default_name = next((name for name in _USUAL_DEFAULTS if f"refs/heads/{name}" in commits), "")
+            default = commits.get(f"refs/heads/{default_name}", "")
+        if default_name == self.branch:
             raise RemoteError(f"{self.branch} is the default branch of {self.name}. Name another as the review branch.")
-        return heads.get(self.branch, ""), default
+        return Advertised(
+            review=commits.get(f"refs/heads/{self.branch}", ""),
+            kept=commits.get(self.kept_ref, ""),
+            default=default,
+            default_name=default_name,
+        )
 
-    def fetch(self, *, review: bool, default: str) -> Tips:
-        """Fetch the review branch and the default one; in a shallow clone, back to about where they meet."""
-        refspecs = [f"+refs/heads/{self.branch}:{self._review_ref}"] if review else []
-        refspecs += [f"+refs/heads/{default}:{self._default_ref}"] if default else []
+    def fetch(self, advertised: Advertised) -> Tips:
+        """Fetch the review branch and the default one; in a shallow clone, back to about where they meet.
+
+        If the review branch has been deleted, the commit that was kept of it takes its place.
+        """
+        refspecs = []
+        review_ref = ""
+        if advertised.review:
+            review_ref = self._review_ref
+            refspecs.append(f"+refs/heads/{self.branch}:{review_ref}")
+        elif advertised.kept:
+            review_ref = self._fetched_kept_ref
+            refspecs.append(f"+{self.kept_ref}:{review_ref}")
+        if advertised.default:
+            refspecs.append(f"+refs/heads/{advertised.default_name}:{self._default_ref}")
         while refspecs:
-            self._fetch(refspecs, self._depths[0] if review else 0)
+            self._fetch(refspecs, self._depths[0] if review_ref else 0)
             tips = Tips(
-                self.resolve(self._review_ref) if review else "", self.resolve(self._default_ref) if default else ""
+                review=self.resolve(review_ref) if review_ref else "",
+                default=self.resolve(self._default_ref) if advertised.default else "",
             )
             if not (all(tips) and self.shallow and self._depths[1:]) or self.merge_base(*tips):
                 return tips
@@ -118,6 +153,10 @@ class Remote(Repository):
         refs = (self._default_ref, *(f"refs/remotes/{self.name}/{name}" for name in ("HEAD", *_USUAL_DEFAULTS)))
         newest = self._git("for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(objectname)", *refs)
         return Tips(review, newest.text)
+
+    def committed_at(self, commit: str) -> int:
+        """Return when a commit was made, in Unix time. A rebase renews this, unlike the author's date."""
+        return int(self._must("rev-list", "--max-count=1", "--timestamp", commit, "--").split()[0])
 
     def remember(self, commit: str) -> None:
         """Note where the review branch is now, or that it is gone."""
@@ -139,10 +178,18 @@ class Remote(Repository):
         own = self._git("-c", "user.useConfigOnly=true", *arguments, input=message.encode())
         return own.text or self._must(*arguments, input=message.encode(), env=stand_in)
 
-    def send(self, commit: str) -> str:
-        """Why the remote refused, if it did. Never forced, so whatever another job pushed first stays."""
-        options = ("--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
-        result = self._git("push", *options, "--", self.name, f"{commit}:refs/heads/{self.branch}")
+    def send(self, commit: str, *, replacing_kept: str | None) -> str:
+        """Push a commit to the review branch, and return why the remote refused, if it did.
+
+        The branch is never forced, so whatever another job pushed first stays. The kept ref moves with it, provided
+        that it is still at `replacing_kept`. With None, the branch alone is pushed.
+        """
+        options = ["--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
+        refspecs = [f"{commit}:refs/heads/{self.branch}"]
+        if replacing_kept is not None:
+            options += ["--atomic", f"--force-with-lease={self.kept_ref}:{replacing_kept}"]
+            refspecs.append(f"{commit}:{self.kept_ref}")
+        result = self._git("push", *options, "--", self.name, *refspecs)
         return "" if result.ok else reason_of(result)
 
     def _run(self, arguments: list[str], input: bytes, env: Mapping[str, str]) -> GitResult:

@@ -113,7 +113,7 @@ def install_gitlab(parts: Parts, *, remove: bool, force: bool, **given: str) -> 
     elif file.path not in main.text:
         notes.append(f"Add this to {main.path}, whose stages must include `test`:\n{include.rstrip()}")
     notes += [
-        "Allow job tokens to push, or set the masked variable ORGMEM_PUSH_TOKEN to a token with write_repository.",
+        "To push failures for review, set the masked variable ORGMEM_PUSH_TOKEN to a token with write_repository.",
         "For comments on merge requests, set the masked variable ORGMEM_COMMENT_TOKEN to a token with the scope api.",
         "Give both variables the environment scope `orgmem`, and do not protect them: other branches would lack them.",
         "For the report, add a weekly pipeline schedule.",

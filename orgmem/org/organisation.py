@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from orgmem.errors import InvalidQueryError, ModelUnavailableError
 from orgmem.extras import how_to_install
-from orgmem.git.repository import Repository
 from orgmem.org import names
 from orgmem.org.errors import OrgError, OrgUnavailableError
 from orgmem.org.results import OrgStatus, OrgSync
@@ -65,31 +64,36 @@ class Organisation:
             return OrgStatus(database.described(self._url()), schema.VERSION, model.name, access.repositories(db))
 
     def sync(self, name: str | None = None) -> OrgSync:
-        """Publish the team's records as they are in the work tree. A `name` is remembered in git's local config."""
+        """Publish the team's records as the checked-out commit has them, with their secrets redacted.
+
+        If a later commit is published, nothing changes. Any other commit that might undo newer work raises OrgError.
+        A `name` is remembered in git's local config.
+        """
         parts, project = self._parts, self._parts.store.project
         with self._transaction(write=True) as (db, model):
-            from orgmem.org import access, publishing
+            from orgmem.org import access, committed, publishing, succession
 
             if not (own := names.name_of(project) if name is None else name):
                 raise OrgError("This project has no git remote to be named after. Give it a name with --name.")
             repository = access.writable(db, names.checked(own))
             embedder = self._embedder_for(model, "Publishing for searches by keywords only.")
-            publishing.lock(db, repository)
+            last = publishing.lock(db, repository)
             # Only now, or a sync that had to wait would put back an older state.
-            entries, problems = parts.cache.read(lambda catalog: (list(catalog.entries()), catalog.problems()))
-            changes = publishing.publish(
-                db,
-                repository,
-                entries,
-                embedder.passages if embedder else None,
-                parts.reporter,
-                commit=Repository(project).resolve("HEAD"),
-                unreadable={
-                    problem.path.removeprefix(parts.store.shown("")).lstrip("/")
-                    for problem in problems
-                    if problem.severity == "error"
-                },
-            )
+            commit = committed.checked_out(parts.store)
+            if succession.is_behind(parts, commit, last):
+                parts.reporter.notice(f"Nothing was changed, because the later commit {last.commit[:7]} is published.")
+                changes = publishing.Changes(added=0, updated=0, removed=0, unchanged=last.records)
+            else:
+                records = committed.records_in(parts.store, commit, parts.reporter)
+                changes = publishing.publish(
+                    db,
+                    repository,
+                    records.entries,
+                    embedder.passages if embedder else None,
+                    parts.reporter,
+                    commit=commit,
+                    unreadable=records.unreadable,
+                )
         if name:
             names.remember(project, name)
         return OrgSync(own, *changes)

@@ -6,6 +6,7 @@ import hashlib
 import json
 import math
 from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from pgvector import HalfVector
@@ -26,6 +27,10 @@ from orgmem.search.vectors import Matrix
 Embed = Callable[[Sequence[Flat]], list[Matrix]]
 
 _BATCH = 200
+_LOCK = """
+INSERT INTO publications (repository) VALUES (%s) ON CONFLICT (repository) DO UPDATE SET commit = publications.commit
+RETURNING coalesce(commit, ''), synced_at, records
+"""
 _SUMMARISE = """
 UPDATE publications SET (synced_at, commit, records, length, chinese) = (
     SELECT now(), %(commit)s, count(*), coalesce(sum(length), 0), count(*) FILTER (WHERE chinese)
@@ -41,12 +46,17 @@ class Changes(NamedTuple):
     unchanged: int
 
 
-def lock(db: Connection, repository: int) -> None:
-    """Wait for any other sync of this repository to end. Searches, and syncs of others, go on."""
-    db.execute(
-        "INSERT INTO publications (repository) VALUES (%s) ON CONFLICT (repository) DO UPDATE SET commit = NULL",
-        (repository,),
-    )
+class Publication(NamedTuple):
+    """A repository's last sync. Before the first, there is no commit and no time."""
+
+    commit: str
+    synced_at: datetime | None
+    records: int
+
+
+def lock(db: Connection, repository: int) -> Publication:
+    """Wait for any other sync of this repository to end, and return the last. Searches, and syncs of others, go on."""
+    return Publication(*one(db, _LOCK, (repository,)))
 
 
 def publish(

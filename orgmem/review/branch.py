@@ -6,14 +6,28 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from orgmem.git.objects import Blob
-from orgmem.git.remote import Remote, Tips
+from orgmem.git.remote import Advertised, Remote, Tips
+from orgmem.reporting import count
+
+# The subject of a branch's first commit. It tells a branch that was never merged from one that was, so it must stay.
+_START = "Start a review with"
+
+
+def fetch_review(remote: Remote, advertised: Advertised, folder: str) -> ReviewBranch:
+    """Fetch the review branch. One that was deleted lives on if it holds files that came after its merge."""
+    tips = remote.fetch(advertised)
+    branch = ReviewBranch(remote, tips, folder, exists=bool(advertised.review))
+    if advertised.review or branch.went_on_after_merge():
+        return branch
+    return ReviewBranch(remote, Tips(default=tips.default), folder, exists=False)
 
 
 class ReviewBranch:
     """The branch as fetched. A file has been reviewed once the default branch has had it, even if it is gone now."""
 
-    def __init__(self, remote: Remote, tips: Tips, folder: str) -> None:
+    def __init__(self, remote: Remote, tips: Tips, folder: str, *, exists: bool = True) -> None:
         self._remote, self.tips, self._folder = remote, tips, folder
+        self.exists = exists
 
     @cached_property
     def files(self) -> dict[str, Blob]:
@@ -35,13 +49,41 @@ class ReviewBranch:
         )
         return {change.path for commit in log for change in commit.changes}
 
-    def commit(self, files: Mapping[str, bytes], message: str) -> str:
-        """A commit that adds these files to the branch."""
+    def went_on_after_merge(self) -> bool:
+        """Return whether the branch was merged, and has commits that its last merge did not cover.
+
+        Otherwise a reviewer has decided on all of it: by merging it, or by deleting it unmerged.
+        """
+        review, default = self.tips
+        if not review or self._base == review:
+            return False
+        if not self._base:
+            return True  # the history is too short to tell, so nothing is dropped
+        if not self._taken_by_default.isdisjoint(self._changes(review)):
+            return False  # a squash or a rebase came after the last push, and what it left out was rejected
+        for commit in self._remote.log(review, since=default, first_parent=True):
+            if commit.subject.startswith(_START):
+                return False
+            if len(commit.parents) > 1:
+                return True  # it took in the default branch, as the first push after a squash or a rebase does
+        return True  # its first commit is in the default branch
+
+    def commit(self, files: Mapping[str, bytes], summary: str) -> str:
+        """Make a commit that adds these files to the branch, and return its id."""
+        added = count(len(files), "memory file")
+        subject = f"Add {added} for review" if self.exists else f"{_START} {added}"
+        message = f"{subject}\n\n{summary}\n"
         return self._remote.commit(*self._starting_point(), files, message)
 
     @cached_property
     def _base(self) -> str:
         return self._remote.merge_base(*self.tips) if all(self.tips) else ""
+
+    @cached_property
+    def _taken_by_default(self) -> set[str]:
+        """The files that the default branch has gained since the base, even if it has lost them again."""
+        touched = self.ever_in(self.tips.default, since=self._base)
+        return touched - self._remote.files_in(self._base, self._folder).keys()
 
     def _starting_point(self) -> tuple[list[str], dict[str, Blob]]:
         """The next commit's parents, and the changes to carry over onto the last one's tree."""
@@ -51,12 +93,11 @@ class ReviewBranch:
         if self._base in ("", default):
             return [review], {}
         changes = self._changes(review)
-        settled = self.ever_in(default, since=self._base) - self._remote.files_in(self._base, self._folder).keys()
-        if settled.isdisjoint(changes):
+        if self._taken_by_default.isdisjoint(changes):
             return [review], {}
         # After a squash or a `pull`, git cannot tell that these files were merged. Unless the branch takes in the
         # default one, its next merge would conflict with the reviewer's edits and bring back what they deleted.
-        settled.update(self._changes(default))
+        settled = self._taken_by_default.union(self._changes(default))
         return [review, default], {path: blob for path, blob in changes.items() if path not in settled}
 
     def _changes(self, commit: str) -> dict[str, Blob]:

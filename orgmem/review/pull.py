@@ -12,7 +12,7 @@ from orgmem.git.remote import Remote, RemoteError, Tips
 from orgmem.records.document import TOO_BIG
 from orgmem.records.kinds import MAX_RECORD_BYTES, Flat
 from orgmem.review.batch import Batch, memory_files, open_remote, store_folder
-from orgmem.review.branch import ReviewBranch
+from orgmem.review.branch import ReviewBranch, fetch_review
 from orgmem.review.results import Transfer
 from orgmem.store.files import Store
 
@@ -35,7 +35,8 @@ def waiting(parts: Parts) -> Waiting:
     try:
         branch = parts.config.read().review_branch
         remote = Remote(parts.store.project, None, branch, seconds=_WAITING_SECONDS, prompts=False, in_ci=in_ci())
-        files = _incoming(parts.store, remote, _latest(remote)).files.values()
+        review = _latest(remote, store_folder(parts.store, remote))
+        files = _incoming(parts.store, remote, review).files.values()
     except (OrgmemError, OSError):
         return Waiting([], [])
     return Waiting(
@@ -45,12 +46,12 @@ def waiting(parts: Parts) -> Waiting:
 
 def pull(parts: Parts, *, remote: str | None = None, branch: str | None = None, dry_run: bool = False) -> Transfer:
     origin = open_remote(parts, remote, branch)
-    tip, default = origin.advertised()
-    if not tip:
+    review = _fetch(origin, store_folder(parts.store, origin))
+    if not review.exists:
         origin.remember("")
+    if not review.tips.review:
         return Batch().report(origin, dry_run=dry_run)
-    tips = origin.fetch(review=True, default=default)
-    batch = _incoming(parts.store, origin, tips)
+    batch = _incoming(parts.store, origin, review)
     with parts.editor.session(automatic=True):
         ids: set[str] = set()
         for path, file in list(batch.files.items()):
@@ -65,20 +66,26 @@ def pull(parts: Parts, *, remote: str | None = None, branch: str | None = None, 
             except (ConflictError, StoreError) as error:
                 batch.skip(path, f"could not be written: {error}")
     parts.cache.read(batch.take_titles, quiet=True)
-    return batch.report(origin, tips.review, dry_run=dry_run)
+    return batch.report(origin, review.tips.review, dry_run=dry_run)
 
 
-def _latest(remote: Remote) -> Tips:
+def _fetch(remote: Remote, folder: str) -> ReviewBranch:
+    """Fetch the branch for reading, which takes no fetch at all if nothing was ever pushed."""
+    advertised = remote.advertised()
+    if advertised.review or advertised.kept:
+        return fetch_review(remote, advertised, folder)
+    return ReviewBranch(remote, Tips(), folder, exists=False)
+
+
+def _latest(remote: Remote, folder: str) -> ReviewBranch:
     if in_ci() or remote.local or remote.shallow:
         with suppress(RemoteError):
-            tip, default = remote.advertised()
-            return remote.fetch(review=True, default=default) if tip else Tips()
-    return remote.fetched()
+            return _fetch(remote, folder)
+    return ReviewBranch(remote, remote.fetched(), folder)
 
 
-def _incoming(store: Store, remote: Remote, tips: Tips) -> Batch:
+def _incoming(store: Store, remote: Remote, review: ReviewBranch) -> Batch:
     batch, folder = Batch(), store_folder(store, remote)
-    review = ReviewBranch(remote, tips, folder)
     paths = memory_files(path.removeprefix(folder) for path in review.files)
     readable = {}
     for full in review.unreviewed(folder + path for path in paths if not os.path.lexists(f"{store.folder}/{path}")):

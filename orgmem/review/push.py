@@ -11,8 +11,9 @@ from orgmem.git.remote import Remote, RemoteError
 from orgmem.git.repository import Repository
 from orgmem.records.kinds import MAX_RECORD_BYTES
 from orgmem.records.text import title_of
+from orgmem.reporting import count
 from orgmem.review.batch import Batch, memory_files, open_remote, store_folder
-from orgmem.review.branch import ReviewBranch
+from orgmem.review.branch import ReviewBranch, fetch_review
 from orgmem.review.results import Transfer
 from orgmem.review.summary import as_commit_message
 from orgmem.store.files import Store
@@ -32,25 +33,46 @@ def push(parts: Parts, *, remote: str | None = None, branch: str | None = None, 
     if batch.untitled():
         parts.cache.read(batch.take_titles, quiet=True)
     last_tip, unexplained, longest_pause = None, 0, 0.1
+    commit = ""
     while batch.files:
-        tip, default = origin.advertised()
-        if not (tip or default):
+        advertised = origin.advertised()
+        tip = advertised.review
+        if not (tip or advertised.default):
             raise RemoteError(f"{origin.name} has no default branch to start {origin.branch} from. Push one first.")
         unexplained = unexplained + 1 if tip == last_tip else 1
+        # Some hosts take nothing but branches and tags, so the last try is for the branch alone.
+        last_try = unexplained >= _UNEXPLAINED_FAILURES
         try:
-            review = ReviewBranch(origin, origin.fetch(review=bool(tip), default=default), folder)
+            review = fetch_review(origin, advertised, folder)
             _drop_known(batch, origin, review, folder)
             _take_waiting_titles(batch, origin, review, folder)
-            commit = _send(batch, origin, review, folder) if batch.files and not dry_run else ""
-            return batch.report(origin, commit, dry_run=dry_run)
+            if batch.files and not dry_run:
+                commit = _send(batch, origin, review, folder, replacing_kept=None if last_try else advertised.kept)
         except RemoteError:
-            if time.monotonic() > origin.deadline or (
-                unexplained >= _UNEXPLAINED_FAILURES and origin.advertised()[0] == tip
-            ):
+            if time.monotonic() > origin.deadline or (last_try and origin.advertised().review == tip):
                 raise
-        last_tip, longest_pause = tip, min(longest_pause * 2, 5)
-        time.sleep(uniform(0, longest_pause))
-    return batch.report(origin, dry_run=dry_run)
+            last_tip, longest_pause = tip, min(longest_pause * 2, 5)
+            time.sleep(uniform(0, longest_pause))
+            continue
+        if commit and last_try:
+            parts.reporter.notice(
+                f"{origin.name} took {origin.branch} but not its copy, {origin.kept_ref}. "
+                "Allow that ref, or run `orgmem pull` before you delete the branch."
+            )
+        break
+    if not batch.files:
+        _mention_private_files(parts)
+    return batch.report(origin, commit, dry_run=dry_run)
+
+
+def _mention_private_files(parts: Parts) -> None:
+    """Explain an empty push, since a job that is not recognised as CI keeps its failures private."""
+    private = parts.store.scan_private()
+    if private:
+        parts.reporter.notice(
+            f"Found only {count(len(private), 'private file')}, and what is private is never pushed. "
+            "`orgmem share ID` shares a record. In a CI job, set CI=true before `orgmem capture`."
+        )
 
 
 def _outgoing(store: Store, remote: Remote) -> Batch:
@@ -110,11 +132,10 @@ def _take_waiting_titles(batch: Batch, remote: Remote, review: ReviewBranch, fol
     }
 
 
-def _send(batch: Batch, remote: Remote, review: ReviewBranch, folder: str) -> str:
-    subject = f"Add {len(batch.files)} memory file{'s' if len(batch.files) > 1 else ''} for review"
-    message = f"{subject}\n\n{as_commit_message(batch.summary())}\n"
-    commit = review.commit({folder + path: file.data for path, file in batch.files.items()}, message)
-    if refusal := remote.send(commit):
+def _send(batch: Batch, remote: Remote, review: ReviewBranch, folder: str, *, replacing_kept: str | None) -> str:
+    files = {folder + path: file.data for path, file in batch.files.items()}
+    commit = review.commit(files, as_commit_message(batch.summary()))
+    if refusal := remote.send(commit, replacing_kept=replacing_kept):
         raise RemoteError(f"{remote.name} refused the push to {remote.branch}: {refusal} The files are still here.")
     remote.remember(commit)
     return commit

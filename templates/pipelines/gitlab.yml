@@ -34,6 +34,11 @@
   rules:
     - if: $CI_COMMIT_BRANCH && $CI_PIPELINE_SOURCE != "schedule"
   script:
+    - |
+      if [ -n "${ORGMEM_PUSH_TOKEN:-}${ORGMEM_COMMENT_TOKEN:-}" ]; then
+        echo "The tests could read orgmem's tokens. Set the environment scope of ORGMEM_PUSH_TOKEN and ORGMEM_COMMENT_TOKEN to orgmem." >&2
+        exit 1
+      fi
     - export ORGMEM_JOB="${ORGMEM_JOB:-${CI_JOB_NAME#mr-}}"
     - |
       @SETUP@
@@ -104,14 +109,16 @@ mr-@NAME@-test:
     - |
       if [ -n "${fork:-}" ]; then
         echo "A fork's merge request only reads the memory."
+      elif [ -z "${ORGMEM_PUSH_TOKEN:-}" ]; then
+        # The job token never pushes, since the tests hold one with the same rights.
+        echo "Nothing was pushed. Set the CI/CD variable ORGMEM_PUSH_TOKEN, with the environment scope orgmem." >&2
+        exit 1
       else
         handed="$CI_PROJECT_DIR/.@NAME@-out/memory"
         @RECEIVE@
-        if [ -n "${ORGMEM_PUSH_TOKEN:-}" ]; then
-          # By the environment, so that the token is in no file and no command line.
-          export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=remote.origin.pushurl
-          export GIT_CONFIG_VALUE_0="${CI_PROJECT_URL%%://*}://orgmem:$ORGMEM_PUSH_TOKEN@${CI_PROJECT_URL#*://}.git"
-        fi
+        # By the environment, so that the token is in no file and no command line.
+        export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=remote.origin.pushurl
+        export GIT_CONFIG_VALUE_0="${CI_PROJECT_URL%%://*}://orgmem:$ORGMEM_PUSH_TOKEN@${CI_PROJECT_URL#*://}.git"
         orgmem push
       fi
   artifacts:

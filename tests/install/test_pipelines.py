@@ -176,6 +176,12 @@ class Runner:
         (self.tools / name).write_text(f"#!/bin/sh\n{script}\n")
         (self.tools / name).chmod(0o755)
 
+    def push_token(self):
+        """GitLab's variables for pushing. Git is told that the address with this token is the remote on disk."""
+        address = "https://orgmem:made-up-token@gitlab.invalid/team/app.git"
+        self.remote.git("config", "--global", f"url.{self.remote.root.as_uri()}.insteadOf", address)
+        return {"ORGMEM_PUSH_TOKEN": "made-up-token", "CI_PROJECT_URL": "https://gitlab.invalid/team/app"}
+
     def start(self, name):
         self.checkout, self.temp = self.base / name, self.base / f"{name}-temp"
         self.temp.mkdir()
@@ -260,7 +266,14 @@ def test_the_gitlab_scripts_record_push_recognise_and_report(project, memory):
     assert script.returncode == 1
     clone = {"CI_REPOSITORY_URL": runner.remote.root.as_uri(), "CI_COMMIT_SHA": project.git("rev-parse", "HEAD")}
     clone |= {"CI_DEFAULT_BRANCH": project.git("branch", "--show-current"), "ORGMEM_SOURCE": SOURCE}
-    script, _ = runner.gitlab(pipeline, "orgmem-feedback", "push", runner.checkout / ".orgmem-out", **clone)
+    handed = runner.checkout / ".orgmem-out"
+    script, _ = runner.gitlab(pipeline, "orgmem-feedback", "no-token", handed, **clone)
+    assert (script.returncode, "ORGMEM_PUSH_TOKEN" in script.stderr) == (1, True)
+    assert not runner.remote.git("branch", "--list", "orgmem/review")
+    token = runner.push_token()
+    script, _ = runner.gitlab(pipeline, "orgmem-test", "unscoped", ORGMEM_SOURCE=SOURCE, **token)
+    assert (script.returncode, "environment scope" in script.stderr, "it's: #1" in script.stdout) == (1, True, False)
+    script, _ = runner.gitlab(pipeline, "orgmem-feedback", "push", handed, **clone, **token)
     assert "Pushed 1 file" in script.stdout, script.stderr
     assert (runner.checkout / "orgmem-code-quality.json").read_text() == "[]"
     fork = {"CI_MERGE_REQUEST_SOURCE_PROJECT_ID": "2", "CI_MERGE_REQUEST_PROJECT_ID": "1"}

@@ -29,6 +29,11 @@ def lesson(memory, id, text, **fields):
     return memory.add({"type": "knowledge", "id": id, "concept": text, **fields})
 
 
+def publish(memory, name=None):
+    Project(memory.root).commit()
+    return memory.org.sync(name)
+
+
 def found(memory, text="", **fields):
     return sorted((hit.repository, hit.id) for hit in memory.org.query(text, **fields).hits)
 
@@ -38,17 +43,18 @@ def shop(database, memory, project):
     project.git("remote", "add", "origin", "https://ci:hunter2@example.com/Acme/shop.git")
     lesson(memory, "kn-pool", "Close every database connection", tags=["db"])
     memory.org.init()
-    memory.org.sync()
+    publish(memory)
     return memory
 
 
 @pytest.fixture
 def bank(shop, tmp_path, clock):
     (tmp_path / "bank").mkdir()
+    Project(tmp_path / "bank").git("init", "-q")
     with Memory.open(tmp_path / "bank", create=True, clock=clock) as bank:
         lesson(bank, "kn-pool", "Size the database pool for the ledger", definition="Twenty will do.", tags=["db"])
         lesson(bank, "kn-vault", "Rotate the vault combination", tags=["vault"], fingerprint="f00d")
-        bank.org.sync("acme/bank")
+        publish(bank, "acme/bank")
         yield bank
 
 
@@ -66,11 +72,11 @@ def test_a_sync_publishes_changes_and_deletions_but_nothing_private(shop, databa
     lesson(shop, "kn-cache", "Warm the cache")
     lesson(shop, "kn-old", "Deploy by hand")
     lesson(shop, "kn-mine", "My own zeppelin", private=True)
-    assert shop.org.sync() == ("acme/shop", 2, 0, 0, 1)
+    assert publish(shop) == ("acme/shop", 2, 0, 0, 1)
     before = database.sql("SELECT xmin::text FROM orgmem.records WHERE id = 'kn-pool'")
     shop.update("kn-cache", {"concept": "Empty the queue"})
     shop.delete("kn-old")
-    assert shop.org.sync() == ("acme/shop", 0, 1, 1, 1)
+    assert publish(shop) == ("acme/shop", 0, 1, 1, 1)
     assert database.sql("SELECT xmin::text FROM orgmem.records WHERE id = 'kn-pool'") == before
     assert found(shop) == [("acme/shop", "kn-cache"), ("acme/shop", "kn-pool")]
     assert found(shop, "queue") == [("acme/shop", "kn-cache")]
@@ -81,16 +87,16 @@ def test_a_sync_publishes_changes_and_deletions_but_nothing_private(shop, databa
 def test_a_broken_file_is_not_a_deletion(shop, project):
     file = project.root / shop.path_of("kn-pool")
     file.write_text("knowledge: [")
-    assert shop.org.sync().removed == 0
+    assert publish(shop).removed == 0
     assert found(shop, "connection")
     file.unlink()
-    assert shop.org.sync().removed == 1
+    assert publish(shop).removed == 1
 
 
 def test_odd_text_is_published_as_it_is(shop):
     text = "Robert'); DROP TABLE records; -- %s {where} \\ 连接池"
     lesson(shop, "kn-odd", text, definition="a\0b", tags=["it's", "%(v0)s"], paths=["x" * 900])
-    shop.org.sync()
+    publish(shop)
     (hit,) = shop.org.query(text, tags=["it's"]).hits
     assert hit.data == shop.find("kn-odd").data
 
@@ -99,6 +105,7 @@ def test_a_sync_that_is_killed_leaves_the_last_state_whole(shop, project, databa
     before = {table: database.sql(f"SELECT * FROM orgmem.{table}") for table in TABLES}
     shop.delete("kn-pool")
     lesson(shop, "kn-new", "Warm the cache")
+    project.commit()
     script = """
 import os, signal
 from orgmem import Memory, Reporter
@@ -110,7 +117,7 @@ Memory.open(reporter=Fatal()).org.sync()
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=project.root, check=False).returncode == -signal.SIGKILL
     assert {table: database.sql(f"SELECT * FROM orgmem.{table}") for table in TABLES} == before
-    assert shop.org.sync() == ("acme/shop", 1, 0, 1, 0)
+    assert publish(shop) == ("acme/shop", 1, 0, 1, 0)
 
 
 def test_a_second_sync_waits_for_the_first_while_searches_go_on(shop, project, database):
@@ -123,6 +130,7 @@ def test_a_second_sync_waits_for_the_first_while_searches_go_on(shop, project, d
                 proceed.wait(60)
 
     lesson(shop, "kn-first", "Warm the cache")
+    project.commit()
     with Memory.open(project.root, reporter=Pausing()) as slow, ThreadPoolExecutor() as pool:
         first = pool.submit(slow.org.sync)
         assert inside.wait(60)
@@ -130,6 +138,7 @@ def test_a_second_sync_waits_for_the_first_while_searches_go_on(shop, project, d
         while not database.sql("SELECT 1 FROM pg_locks WHERE NOT granted"):
             assert not second.done()
         lesson(shop, "kn-second", "Empty the cache")
+        project.commit()
         assert found(shop, "cache") == []
         proceed.set()
         assert (first.result().added, second.result().added) == (1, 1)
@@ -159,11 +168,11 @@ def test_a_name_is_needed_checked_and_remembered(database, memory):
         memory.org.sync("shop")
     memory.org.init()
     with pytest.raises(OrgError, match="--name"):
-        memory.org.sync()
+        publish(memory)
     with pytest.raises(InvalidQueryError, match="cannot name a repository"):
         memory.org.sync("two words")
     memory.org.sync("商店")
-    assert memory.org.sync().repository == "商店"
+    assert publish(memory).repository == "商店"
 
 
 def test_one_id_in_two_repositories_is_two_records(shop, bank):
@@ -194,7 +203,7 @@ def test_hidden_words_change_no_score_and_correct_no_typo(shop, bank, team, data
 
     monkeypatch.setattr(scope, "MAX_LISTED", 0)
     lesson(shop, "kn-more", "Name each connection")
-    shop.org.sync()
+    publish(shop)
 
     def answer():
         return shop.org.query("database connection combinaton", mode="keyword").to_dict(explain=True)["explanations"]
@@ -238,7 +247,7 @@ def test_a_team_writes_only_where_it_may(shop, bank, team, database, monkeypatch
         database.sql(f"INSERT INTO orgmem.labels VALUES ({number}, 1, 'tags', 'x')", team)
     with pytest.raises(errors.InsufficientPrivilege):
         database.sql("UPDATE orgmem.grants SET may_write = true", team)
-    assert (shop.org.remove("acme/shop"), shop.org.sync().added) == (1, 1)
+    assert (shop.org.remove("acme/shop"), publish(shop).added) == (1, 1)
 
 
 def test_another_version_is_refused_and_a_rebuild_keeps_the_grants(shop, database):
@@ -248,16 +257,16 @@ def test_another_version_is_refused_and_a_rebuild_keeps_the_grants(shop, databas
         shop.org.query("connection")
     (repository,) = shop.org.init(rebuild=True).repositories
     assert (repository.records, repository.teams) == (0, {readers: "read"})
-    assert shop.org.sync().added == 1
+    assert publish(shop).added == 1
 
 
 def test_another_model_is_refused_and_no_model_gets_keywords(model, shop, database, monkeypatch):
     with monkeypatch.context() as without:
         without.setenv("ORGMEM_MODEL", "none")
         lesson(shop, "kn-key", "The signing key expired")
-        assert shop.org.sync().added == 1
+        assert publish(shop).added == 1
         assert found(shop, "signing") == [("acme/shop", "kn-key")]
-    assert shop.org.sync().updated == 1
+    assert publish(shop).updated == 1
     assert found(shop, "签名密钥过期") == [("acme/shop", "kn-key")]
     # The same width, and other vectors.
     database.sql("UPDATE orgmem.meta SET model = 'acme/other', probe = substr(probe, 5) || substr(probe, 1, 4)")
@@ -271,7 +280,7 @@ def test_a_database_goes_on_with_the_former_default(model, shop, monkeypatch):
         before.setenv("ORGMEM_MODEL", FORMER_MODEL)
         shop.org.init(rebuild=True)
     lesson(shop, "kn-key", "The signing key expired")
-    assert (shop.org.init().model, shop.org.sync().added) == (FORMER_MODEL, len(shop.ids()))
+    assert (shop.org.init().model, publish(shop).added) == (FORMER_MODEL, len(shop.ids()))
     assert found(shop, "签名密钥过期") == [("acme/shop", "kn-key")]
 
 
@@ -291,7 +300,7 @@ def test_the_indexes_serve_a_team(model, shop, team, database, monkeypatch):
 def test_advice_adds_other_repositories_lessons_but_not_their_guards(shop, bank):
     lesson(bank, "kn-guard", "Never print", guard="print", paths=["**"], pinned=True)
     lesson(bank, "kn-doubted", "Shrink the database pool", confidence=0.3)
-    bank.org.sync("acme/bank")
+    publish(bank, "acme/bank")
     diff = "--- a/vault/a.py\n+++ b/vault/a.py\n@@ -0,0 +1 @@\n+print(1)\n"
     advice = shop.org.advise("database pool connection", diff=diff)
     assert [(tip.repository, tip.id) for tip in advice.tips] == [
@@ -305,7 +314,7 @@ def test_advice_adds_other_repositories_lessons_but_not_their_guards(shop, bank)
 
 def test_the_commands(shop, bank, project, database):
     lesson(bank, "kn-loud", "Ledger \x1b[2J ##[error]database")
-    bank.org.sync("acme/bank")
+    publish(bank, "acme/bank")
     project.run("org", "grant", "acme/bank", readers := database.role("readers"))
     assert f"{readers} (read)" in project.run("org", "status").stdout
     assert project.json("org", "status")["repositories"][0]["syncedAt"].endswith("Z")
@@ -324,9 +333,11 @@ def test_the_commands(shop, bank, project, database):
 
 
 def test_capture_says_that_another_team_has_hit_this(shop, bank, project):
-    episode = json.loads(Project(bank.root).run("capture", "--json", "--", *FAILING, code=3).stdout)["episode"]
+    episode = json.loads(
+        Project(bank.root).run("capture", "--json", "--", *FAILING, code=3, env={"CI": "true"}).stdout
+    )["episode"]
     bank.update(episode, {"learning.rootCause": "The sidecar starts late"})
-    bank.org.sync("acme/bank")
+    publish(bank, "acme/bank")
     said = " ".join(project.run("capture", "--", *FAILING, code=3).stderr.split())
     assert f"Another team has hit this: acme/bank had the same failure ({episode})" in said
     assert "Cause: The sidecar starts late" in said

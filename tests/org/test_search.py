@@ -34,7 +34,7 @@ def shared_database(postgres):  # noqa: F811
 
 
 @pytest.fixture
-def memory(memory, shared_database, notices, monkeypatch):
+def memory(memory, project, shared_database, notices, monkeypatch):
     """Its `query` publishes what was added, and asks PostgreSQL. `local_query` is the usual one."""
     monkeypatch.setenv("ORGMEM_DATABASE_URL", shared_database.url())
     published = None
@@ -43,6 +43,7 @@ def memory(memory, shared_database, notices, monkeypatch):
         nonlocal published
         if published != (ids := memory.ids()):
             memory.org.init(rebuild=published is None)
+            project.commit()
             memory.org.sync("acme/shop")
             published = ids
         result = memory.org.query(*arguments, **fields)

@@ -230,7 +230,7 @@ def test_catching_up_keeps_what_came_after_the_squashed_commit(team):
     assert team.proposed() == added("second", "third")
 
 
-def test_a_deleted_branch_starts_again(team):
+def test_a_branch_that_is_deleted_unmerged_starts_again(team):
     team.job("dropped")
     assert waiting_ids(team.maintainer) == ["dropped"]
     team.remote.git("branch", "-D", REVIEW)

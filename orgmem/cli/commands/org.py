@@ -47,7 +47,7 @@ def sync(
     as_json: Json = False,
     root: Root = None,
 ) -> None:
-    """Publish what changed in the team's records, deletions included. Private records stay here.
+    """Publish the team's records as they are committed, deletions included. Private records stay here.
 
     Example: orgmem org sync --name acme/payments
     """
