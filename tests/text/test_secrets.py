@@ -224,7 +224,7 @@ def test_check_finds_hand_written_secrets_and_the_record_stays_readable(project,
 
 
 def test_a_log_is_judged_more_strictly_and_cannot_exempt_itself():
-    for text in ("password: sword" + "fish", f"password={WORD} # orgmem:allow"):
+    for text in ("password: tuna", f"password={WORD} # orgmem:allow"):
         assert redact(text) == text
         assert "[REDACTED]" in redact(text, log=True)
 

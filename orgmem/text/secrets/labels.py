@@ -7,137 +7,220 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+from orgmem.text.secrets.links import Link, end_of_value, read_link
 from orgmem.text.secrets.names import Label, label_of
+from orgmem.text.secrets.rules import JUDGED_LENGTH
+from orgmem.text.secrets.spans import Secret, Span
+from orgmem.text.secrets.values import Tie, is_secret
+from orgmem.text.secrets.wording import complaint_in, is_ordinary_name
 
-if TYPE_CHECKING:
-    from orgmem.text.secrets.values import Tie
-
-_CHINESE = "密码|口令|密碼|密钥|秘钥|令牌|凭证|密鑰"
-_NAME = rf"(?:(?i:pass|pw|secret|token|key|auth|cred|pat(?![a-z]))[\w.-]{{0,60}}+(?<!\.)|{_CHINESE})"
-_QUOTE = r"""(?:\\{0,3}["']|&quot;|`)"""
-# What may stand between a name and its value. The first that fits counts.
-_LINK = rf"""(?ix) (?P<close>(?:{_QUOTE}|\*\*|\]){{0,3}}+) (?:
-    (?P<pair> (?:</\w{{1,10}}>)? [\s,{{]{{1,40}}+ (?:{_QUOTE}|<)? (?:(?:parameter)?value|default|string) {_QUOTE}?
-        [ ]?[:=>] | </\w{{1,10}}><(?:value|string)> )
-  | (?P<equals> (?::[ ]?[\w\[\]|&]{{2,30}}[ ])? [ \t]{{0,40}}+ (?:=>|[:?]?=(?!=)|%3D) (?:[ ]?\[(?=["']))? )
-  | (?P<colon> (?:[ ](?:for|of)[ ][\w@.' -]{{1,40}}?|[ ]\([\w ]{{1,20}}\))? [ \t]{{0,20}}+ (?:是|为|[ ]is)?(?::(?!:)|：)
-        (?:\*\*(?!\*))? (?:[ ][>|][-+]?\r?\n | (?P<below>\r?\n(?=[ ])))? )
-  | (?P<tag> > ) | (?P<comma> , ) | (?P<call> \( ) | (?P<cell> [ ]{{0,40}}+\| )
-  | (?P<verb> (?:[ ](?:for|of)[ ][\w@. -]{{1,40}}?)? [ ](?:is|was|to)(?:[ ]now)?[ ] | [ ]?(?:是|[改置]?为) )
-  | (?P<space> [ \t] )
-) [ \t]{{0,40}}+ (?P<quote>(?:[bfnr](?=["']))?{_QUOTE}|\*\*(?=\w))?"""
-# Unquoted, a value is printable ASCII up to a quote, a backslash or the next parameter. A range that left out
-# only Chinese would take milliseconds to compile.
-_BARE = r"""(?:[!#-%(-+\--:=-\[\]-_a-~]|<(?!/|br)|[&;,](?![\s"']|$|quot;|[\w. -]{1,40}[=:]))++"""
-_SHELL_WORD = r"""(?:[!#-&(-\[\]-_a-~]|["'](?=\w)|\\(?![nrt"'\\\s]))++"""
-_JUDGED = 300
+_KIND = "password or key"
+# A name from its telling word on. `_START_OF_NAME` then finds where it began.
+_END_OF_NAME = (
+    r"(?i:pass|pw|secret|token|key|auth|cred|pat(?![a-z]))[\w.-]{0,60}+(?<!\.)|密码|口令|密碼|密钥|秘钥|令牌|凭证|密鑰"
+)
+_START_OF_NAME = r"\\[nrt]|[^\w.-]"
+_LOOK_AROUND = 60
+_LONGEST_SETTER = 250
 _LONGEST_QUOTED = 10_000
+# A command whose next two arguments are a setting and its value: `npm config set //host/:_authToken VALUE`.
+_SETTER = r"(?:\b(?:config(?:ure)? set|(?:npm|git|pdm|yarn) (?:set|config)|setx|setenv)|\bENV)(?: -[\w=-]+)* \S*$"
+# What follows a value that ends its line or its clause.
+_END_OF_CLAUSE = r"""[.!]?[ \t]*(?:$|[\r\n#|]|\\[nr]|[^\x00-\x7f])|[.,;)}\]"'`]+(?:\s|$)| +(?:-|\(|\w+[=:])"""
+# What follows a value in a sentence that goes on to say where or when it holds.
+_CIRCUMSTANCE = r" (?:for|on|in|at|and|but|from|with|until|when|then|as|since|to log|to sign|was rejected)\b"
 
 
-def labelled_secrets(text: str, log: bool) -> Iterator[tuple[int, int]]:
-    """In a `log`, a plain word that ends the line after `password:` is no prose, so it counts too."""
-    end = 0
-    for found in re.finditer(_NAME, text, re.ASCII):
-        if found.start() < end:
+class _Name(NamedTuple):
+    """A name that could label a secret."""
+
+    text: str
+    label: Label
+    before: str  # the text that precedes it
+    end: int
+    is_argument: bool  # it is an option, or a setting that a command sets
+
+
+def labelled_secrets(text: str, log: bool) -> Iterator[Secret]:
+    """Find the values of names such as `password`. In a `log`, even a short word that ends the line counts."""
+    end_of_last = 0
+    for found in re.finditer(_END_OF_NAME, text, re.ASCII):
+        if found.start() < end_of_last:
             continue
-        before = text[max(found.start() - 60, 0) : found.start()]
-        stem = re.split(r"\\[nrt]|\[[\d;]*m|[^\w.-]", before, flags=re.ASCII)[-1] if found[0].isascii() else ""
-        name, before = stem + found[0], before[: len(before) - len(stem)]
-        label = label_of(before[-20:] + name if name.lower() == "key" and before.endswith(" ") else name)  # "API key"
-        if label and (span := _value_after(text, found.end(), name, label, before, log)):
-            yield span
-            end = span[1]
+        name = _read_name(text, found)
+        value = _secret_after(text, name, log) if name else None
+        if value:
+            yield Secret(value.start, value.end, _KIND)
+            end_of_last = value.end
     if "|" in text and "--" in text:
         yield from _in_columns(text)
 
 
-def _value_after(text: str, at: int, name: str, label: Label, before: str, log: bool) -> tuple[int, int] | None:
-    if _is_prose(text[at : at + 60], name) or not (link := re.compile(_LINK, re.ASCII).match(text, at)):
+def _read_name(text: str, found: re.Match[str]) -> _Name | None:
+    """Return the whole name whose end was `found`, if it names a secret."""
+    start = found.start()
+    if found[0].isascii():
+        preceding = text[max(start - _LOOK_AROUND, 0) : start]
+        start -= len(re.split(_START_OF_NAME, preceding, flags=re.ASCII)[-1])
+    name = text[start : found.end()]
+    before = text[max(start - _LOOK_AROUND, 0) : start]
+    is_second_word = name.lower() == "key" and before.endswith(" ")  # as in "API key"
+    label = label_of(before[-20:] + name if is_second_word else name)
+    if not label:
         return None
-    from orgmem.text.secrets.values import is_secret
+    is_argument = name.startswith("-") or _follows_setter(text, start)
+    return _Name(name, label, before, found.end(), is_argument)
 
-    quote, flag, start = (link["quote"] or "").lstrip("bfnrBFNR"), name.startswith("-"), link.end()
-    if ((link["comma"] or link["call"]) and not quote) or (link["comma"] and not link["close"]):
+
+def _follows_setter(text: str, start: int) -> bool:
+    line = text[max(start - _LONGEST_SETTER, 0) : start].rpartition("\n")[2]
+    return any(word in line for word in ("config", "set", "ENV")) and bool(re.search(_SETTER, line))
+
+
+def _secret_after(text: str, name: _Name, log: bool) -> Span | None:
+    """Return the place of the value that follows `name`, if that is a secret."""
+    if not name.is_argument and _is_prose(text[name.end : name.end + _LOOK_AROUND]):
         return None
-    shell = link["equals"] == "=" and name.isupper() and not before.endswith((";", "?", "&", ",", "(", "{"))
-    pattern = _SHELL_WORD if shell else _BARE
-    end = _end_of(text, start, quote, pattern, _JUDGED)
-    if label == "password" and link["equals"] and not quote and 0 < end - start < 4:
-        pattern = _SHELL_WORD  # too short for a password, so the `;` or `&` is a part of it
-        end = _end_of(text, start, quote, pattern, _JUDGED)
-    value, quoted = text[start:end], quote not in ("", "`", "**")
-    if not value or (link["space"] and value.startswith("-")):
+    link = read_link(text, name.end)
+    if not link:
         return None
-    if link["below"] and (text.startswith(":", end + len(quote)) or " " in value):
-        return None  # the first key of a mapping
-    if not value.isascii() and not (link["equals"] and quoted):
+    in_shell = _is_shell_word(text, name, link)
+    end = end_of_value(text, link, JUDGED_LENGTH, in_shell=in_shell)
+    value = text[link.end : end]
+    after = text[end + len(link.quote) : end + _LOOK_AROUND]
+    if not _can_be_value(value, link, after) or _is_identifier(name, link, value):
         return None
-    tie = _tie(link, name, before, quoted and " " not in value, log) if not (quoted and link["equals"]) else "assigned"
-    if label == "password" and quoted and tie == "mentioned":
-        tie = "stated"
-    ends = text[end : end + 1] in "\r\n" or text.startswith(" -", end)
-    if label == "password" and log and tie == "stated" and ends and (flag or link["colon"]):
-        tie = "assigned"
-    if label in ("key", "pass") and _is_identifier(name, value, link, before):
+    if not is_secret(value, name.label, _tie(name, link, value, after, log), link.is_quoted):
         return None
-    if not is_secret(value, label, tie, quoted):
-        return None
-    return start, _end_of(text, start, quote, pattern, _LONGEST_QUOTED if quote else len(text))
+    limit = _LONGEST_QUOTED if link.quote else len(text)
+    return Span(link.end, end_of_value(text, link, limit, in_shell=in_shell))
 
 
-def _tie(link: re.Match[str], name: str, before: str, quoted_word: bool, log: bool) -> Tie:
-    flag = name.startswith("-")
-    if link["equals"] or link["tag"]:
-        argument = name.islower() and before.endswith(("(", ", ")) and not log  # `f(password=word)` passes a variable
-        return "assigned" if link[0].strip() == link[0] and not argument else "stated"
-    if link["pair"] or (quoted_word and (link["colon"] or flag or (link["space"] and name == "PASSWORD"))):
-        return "assigned"
-    return "mentioned" if link["verb"] or link["below"] or (link["space"] and not flag) else "stated"
+def _is_prose(after: str) -> bool:
+    """Tell whether a short plain word follows the name, as in "the token expired". This spares compiling patterns."""
+    if not after.startswith(" "):
+        return not after
+    word = after[1:].partition(" ")[0].rstrip(".,")
+    return word.isalpha() and word.islower() and len(word) < 14 and word not in ("is", "was", "to", "for", "of")
 
 
-def _is_prose(after: str, name: str) -> bool:
-    """A quick answer for "the token expired", so that most commands never compile the patterns above."""
-    first, second, *_ = *after.split(" ", 2), ""
-    word = second.rstrip(".,")
-    plain = word.isalpha() and word.islower() and len(word) < 14 and not name.startswith("-")
-    return not after or (not first and plain and word not in ("is", "was", "to", "for", "of"))
+def _is_shell_word(text: str, name: _Name, link: Link) -> bool:
+    """Tell whether an unquoted value runs to the next space, and not only to the next parameter of a URL or a list."""
+    if link.kind != "equals" or link.quote:
+        return False
+    if link.text.startswith("=") and name.text.isupper() and not name.before.endswith((";", "?", "&", ",", "(", "{")):
+        return not link.text.startswith("=>")
+    # What is too short for a password goes on past its `;` or `&`.
+    return name.label == "password" and 0 < end_of_value(text, link, JUDGED_LENGTH, in_shell=False) - link.end < 4
 
 
-def _is_identifier(name: str, value: str, link: re.Match[str], before: str) -> bool:
-    """A bare `key` is often a digest or an object's path, and `PASS:` is a test's result."""
-    if name.lower() == "pass":
-        return bool(link["space"] or link["verb"]) or (name == "PASS" and bool(link["colon"]))
-    if name.lower() not in ("key", "keys") or before.endswith(("?", "&")):
+def _can_be_value(value: str, link: Link, after: str) -> bool:
+    """Tell whether `value` is a value at all, and not the next argument, a nested key or a Chinese sentence."""
+    if not value or (link.kind == "space" and value.startswith("-")):
+        return False
+    if link.kind == "space" and not link.quote and re.match(r"[a-z_]+=\w", value):
+        return False
+    if link.is_below and (after.startswith(":") or " " in value):
+        return False
+    return value.isascii() or (link.kind == "equals" and link.is_quoted)
+
+
+def _is_identifier(name: _Name, link: Link, value: str) -> bool:
+    """Tell whether a vague name means no secret here: a `key` is often a digest or a path, and `PASS:` a result."""
+    if name.label not in ("key", "pass"):
+        return False
+    if name.text.lower() == "pass":
+        return link.kind in ("space", "verb") or (name.text == "PASS" and link.kind == "colon")
+    if name.text.lower() not in ("key", "keys") or name.before.endswith(("?", "&")):
         return False
     return bool(re.search(r"[0-9a-f]{16}|/.*\.", value))
 
 
-def _end_of(text: str, start: int, quote: str, pattern: str, limit: int) -> int:
-    if quote:
-        inside = re.compile(rf"(?:(?!{re.escape(quote)})\\?.)*+").match(text, start, start + limit)
-        return inside.end() if inside else start
-    bare = re.compile(pattern).match(text, start, start + limit)
-    return start + len(bare[0].rstrip(".,;:)}]|")) if bare else start
+def _tie(name: _Name, link: Link, value: str, after: str, log: bool) -> Tie:
+    """Return how firmly the syntax and the sentence tie `value` to `name`."""
+    if link.kind == "pair" or (link.kind == "equals" and link.is_quoted):
+        return "assigned"
+    if link.kind in ("equals", "tag"):
+        return _tie_of_assignment(name, link, after, log)
+    if link.kind == "colon":
+        return _tie_after_colon(name, link, value, after, log)
+    if name.text.startswith("-") or (name.is_argument and link.kind == "space"):
+        quoted_word = link.is_quoted and " " not in value
+        ends_logged_line = log and name.label == "password" and _ends_line(after)
+        return "assigned" if quoted_word or ends_logged_line else "given"
+    if link.kind in ("verb", "space"):
+        return _tie_in_sentence(name, link, value, after)
+    return "told" if link.kind == "cell" and after.lstrip(" ").startswith("|") else "stated"
 
 
-def _in_columns(text: str) -> Iterator[tuple[int, int]]:
-    """In a Markdown table, a heading labels its whole column."""
-    from orgmem.text.secrets.values import is_secret
+def _tie_of_assignment(name: _Name, link: Link, after: str, log: bool) -> Tie:
+    passes_variable = name.text.islower() and name.before.endswith(("(", ", ")) and not log  # `f(password=word)`
+    if passes_variable:
+        return "stated"
+    if link.text == link.text.strip():
+        return "assigned"
+    is_code = name.text.startswith(("self.", "this."))
+    return "given" if _ends_line(after) and not is_code else "stated"
 
+
+def _tie_after_colon(name: _Name, link: Link, value: str, after: str, log: bool) -> Tie:
+    """Tell a field and its value from a message that has the name before its colon."""
+    complaint = complaint_in(name.before)
+    if complaint == "failure" or (complaint and name.label != "password"):
+        return "reported"
+    if link.is_quoted and " " not in value:
+        return "assigned"
+    if link.is_below and not link.is_quoted:
+        return "told" if name.label == "password" and value.isalpha() and _ends_line(after) else "mentioned"
+    ends_clause = bool(re.match(_END_OF_CLAUSE, after))
+    if complaint:
+        return "told" if ends_clause and value.isalpha() else "reported"
+    if _ends_line(after):
+        is_logged_password = log and name.label == "password" and not is_ordinary_name(value, surely=True)
+        return "assigned" if is_logged_password else "given"
+    return "told" if ends_clause or re.match(_CIRCUMSTANCE, after) else "stated"
+
+
+def _tie_in_sentence(name: _Name, link: Link, value: str, after: str) -> Tie:
+    if link.is_quoted and link.kind == "space" and name.text == "PASSWORD" and " " not in value:
+        return "assigned"  # SQL
+    if name.label != "password":
+        return "mentioned"
+    says_what_it_is = link.kind == "verb" and not link.text.rstrip(" \"'`").endswith(" to")
+    if link.is_quoted:
+        return "told" if link.kind == "verb" else "stated"
+    is_whole_answer = re.match(_END_OF_CLAUSE, after) or re.match(_CIRCUMSTANCE, after)
+    return "told" if says_what_it_is and is_whole_answer and value.isalpha() and len(value) >= 8 else "mentioned"
+
+
+def _ends_line(after: str) -> bool:
+    """Tell whether the line ends here, or goes on only with an option."""
+    return not after or after.startswith(("\r", "\n", " -"))
+
+
+def _in_columns(text: str) -> Iterator[Secret]:
+    """Find the secrets in Markdown tables, where a heading labels its whole column."""
     labels: list[Label | None] = []
-    previous, start = "", 0
+    previous_line = ""
+    line_start = 0
     for line in text.split("\n"):
         if "|" not in line:
             labels = []
         elif "--" in line and not line.strip("|-: \r"):
-            labels = [label_of(cell[:60].strip()) for cell in previous.split("|")]
+            labels = [label_of(heading[:_LOOK_AROUND].strip()) for heading in previous_line.split("|")]
         else:
-            at = start
-            for label, cell in zip(labels, line.split("|"), strict=False):
-                value = cell.strip(" `*\r")
-                if label and value and value.isascii() and is_secret(value[:_JUDGED], label, "stated"):
-                    yield at + cell.index(value), at + cell.index(value) + len(value)
-                at += len(cell) + 1
-        previous, start = line, start + len(line) + 1
+            yield from _in_row(line, line_start, labels)
+        previous_line = line
+        line_start += len(line) + 1
+
+
+def _in_row(row: str, row_start: int, labels: list[Label | None]) -> Iterator[Secret]:
+    cell_start = row_start
+    for label, cell in zip(labels, row.split("|"), strict=False):
+        value = cell.strip(" `*\r")
+        if label and value and value.isascii() and is_secret(value[:JUDGED_LENGTH], label, "told"):
+            start = cell_start + cell.index(value)
+            yield Secret(start, start + len(value), _KIND)
+        cell_start += len(cell) + 1

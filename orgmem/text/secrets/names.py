@@ -12,6 +12,7 @@ Label = Literal["password", "pass", "token", "key"]
 _PASSWORDS = ("password", "passwords", "passwd", "passphrase", "passcode", "密码", "口令", "密碼")
 _TOKENS = ("secret", "token", "credential", "credentials", "密钥", "秘钥", "令牌", "凭证", "密鑰")
 _KEYS = "key keys auth secrets tokens creds pat bearer"
+# The word before `key` or `token` tells a secret one from an open one.
 _SECRET_KEYS = (
     "api app access account auth private secret signing encryption master license licence subscription shared "
     "client role admin deploy hmac session"
@@ -21,8 +22,11 @@ _OPEN_KEYS = (
     "dedup lock hash site publishable s3 restore"
 )
 _OPEN_TOKENS = "page next continuation pagination cancellation sync pad eos bos unk"
+# The word before `pass` tells a password from a count of passes.
 _ACCOUNTS = "db database mysql pg postgres redis mongo smtp mail ftp ssh sshd admin root user proxy store key require"
 _COUNTED = "test tests num n total count render first second min max"
+_STAGES = "prod production staging stage dev development qa uat ci live local old new"
+# After a secret's name, these words make it the name of a fact about the secret, or of a source file.
 _ABOUT = (
     "file files path dir url uri endpoint name names user username type source id ids arn ref ttl length len size "
     "count min max limit expiry expires expiration timeout lifetime age policy algorithm hash digest sha256 checksum "
@@ -30,34 +34,36 @@ _ABOUT = (
     "env var stdin prompt label error at time date rounds expire days seconds port helper command "
     "java py js ts go rb rs cs kt"
 )
+# A word of a name in any style: `client`, `Secret`, `DB`, or a run of Chinese.
+_WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\x00-\x7f]+"
 
 
 @lru_cache(maxsize=4096)
 def label_of(name: str) -> Label | None:
-    """None if it names no secret, or only a fact about one, as `PASSWORD_FILE` does."""
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\x00-\x7f]+", name)]
-    for at in reversed(range(len(words))):
-        if words[at] in _ABOUT.split():
+    """Return the kind of secret that `name` names, or None. `PASSWORD_FILE` names only a fact about a secret."""
+    words = [word.lower() for word in re.findall(_WORD, name)]
+    for index in reversed(range(len(words))):
+        if words[index] in _ABOUT.split():
             return "token" if words[-2:] == ["secret", "id"] else None  # Vault's name for a credential
-        if label := _meaning(words[at], words[at - 1] if at else "", name):
-            return "pass" if label == "password" and (at < len(words) - 1 or words[0] == "test") else label
+        label = _meaning(words[index], words[index - 1] if index else "", name)
+        if label == "password":
+            qualified = any(word not in _STAGES.split() for word in words[index + 1 :])
+            return "pass" if qualified or words[0] == "test" else "password"
+        if label:
+            return label
     return None
 
 
-def _meaning(word: str, before: str, name: str) -> Label | None:
+def _meaning(word: str, previous: str, name: str) -> Label | None:
+    """Return the kind of secret that one word of `name` names, given the word before it."""
     if word.endswith(_PASSWORDS):
         return "password"
     if word.endswith(_TOKENS):
-        return None if before in _OPEN_TOKENS.split() else "token"
-    if short := re.fullmatch("(.*?)(?:pass|pwd|pw)", word):
-        owner = short[1] or before
-        if owner in _ACCOUNTS.split() or (owner and word.endswith("pwd")):
-            return "password"
-        if owner in _COUNTED.split() or owner in ("by", "com"):
-            return "key"
-        return "password" if before and name.isupper() and not short[1] else "pass"
+        return None if previous in _OPEN_TOKENS.split() else "token"
+    if word.endswith(("pass", "pwd", "pw")):
+        return _meaning_of_abbreviation(word, previous, name)
     if word.endswith("key"):
-        owner = word[:-3] or before
+        owner = word.removesuffix("key") or previous
         if owner in _SECRET_KEYS.split():
             return "token"
         if owner in _OPEN_KEYS.split():
@@ -65,3 +71,14 @@ def _meaning(word: str, before: str, name: str) -> Label | None:
     if word in ("auth", "masterauth") and name.endswith(("_auth", "masterauth")):
         return "token"
     return "key" if word in _KEYS.split() else None
+
+
+def _meaning_of_abbreviation(word: str, previous: str, name: str) -> Label:
+    """Tell `dbpass` and `SMTP_PW` from `num_pass` and `bypass`."""
+    prefix = re.sub("(?:pass|pwd|pw)$", "", word)
+    owner = prefix or previous
+    if owner in _ACCOUNTS.split() or (owner and word.endswith("pwd")):
+        return "password"
+    if owner in _COUNTED.split() or owner in ("by", "com"):
+        return "key"
+    return "password" if previous and name.isupper() and not prefix else "pass"

@@ -6,6 +6,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from orgmem.text.secrets.spans import Secret
+
+_SHORTEST_TOKEN = 15
 # A token may follow an escape such as `\n`, `%3D` or a colour code, but not a word.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[0-9]m))"
 _SAMPLE = r"(?i)x{8}|[-_]your[-_]|[-_]here$"
@@ -72,19 +75,34 @@ _SHAPES = (
 )
 # These keys have no mark to look for, so the pattern starts at their only fixed character.
 _ZHIPU_TAIL = r"\.(?<=(?<![0-9a-f])[0-9a-f]{32}\.)(?=[a-z0-9]{0,15}[A-Z])[A-Za-z0-9]{16}(?![A-Za-z0-9])"
+_ZHIPU_HEAD_LENGTH = 32
+_ZHIPU_LENGTH = 49
 
 
-def vendor_tokens(text: str, long_words: str) -> Iterator[tuple[int, int, str]]:
-    """Start, end and kind. `long_words` are the words of `text` that could hold a token."""
-    patterns = [
-        (kind, f"{_START}{re.escape(prefix)}(?:{rest})") for prefix, kind, rest in _PREFIXES if prefix in long_words
-    ]
-    for kind, pattern in patterns + [(kind, pattern) for kind, mark, pattern in _SHAPES if mark in long_words]:
-        yield from ((*found.span(), kind) for found in re.finditer(pattern, text, re.ASCII) if is_issued(found[0]))
-    if len(long_words) > 48 and "." in long_words:
-        yield from ((tail.start() - 32, tail.end(), "Zhipu key") for tail in re.finditer(_ZHIPU_TAIL, text))
+def vendor_tokens(text: str) -> Iterator[Secret]:
+    """Find the tokens that carry their issuer's mark."""
+    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN])
+    if not long_words:
+        return
+    for kind, pattern in _patterns_for(long_words):
+        for token in re.finditer(pattern, text, re.ASCII):
+            if is_issued(token[0]):
+                yield Secret(token.start(), token.end(), kind)
+    if len(long_words) >= _ZHIPU_LENGTH and "." in long_words:
+        for tail in re.finditer(_ZHIPU_TAIL, text):
+            yield Secret(tail.start() - _ZHIPU_HEAD_LENGTH, tail.end(), "Zhipu key")
+
+
+def _patterns_for(words: str) -> Iterator[tuple[str, str]]:
+    """Yield the kind and the pattern of each token whose mark occurs in `words`."""
+    for prefix, kind, rest in _PREFIXES:
+        if prefix in words:
+            yield kind, f"{_START}{re.escape(prefix)}(?:{rest})"
+    for kind, mark, pattern in _SHAPES:
+        if mark in words:
+            yield kind, pattern
 
 
 def is_issued(token: str) -> bool:
-    """Not a sample from a manual, such as `ghp_xxxx…` or `xoxb-your-bot-token`."""
+    """Tell whether `token` is real, and not a sample from a manual, such as `ghp_xxxx…` or `xoxb-your-bot-token`."""
     return not re.search(_SAMPLE, token)
