@@ -23,6 +23,7 @@ from orgmem.search.query import MAX_QUERY_CHARACTERS
 from orgmem.store.state import BRIEF_WAIT_SECONDS
 from orgmem.text.lines import one_line
 from orgmem.text.markdown import markdown_code, markdown_text
+from orgmem.text.secrets.redaction import Redactor, redact
 from orgmem.text.terms import matching_spans, query_terms, terms_of
 from orgmem.text.tokens import estimate_tokens
 
@@ -135,8 +136,9 @@ def _own_sections(parts: Parts, topic: str, session: str | None, group: str | No
 def _preferences(parts: Parts) -> list[Item]:
     items = []
     for entry in KeyValues(parts).list(namespace=preferences.NAMESPACE) if parts.allows_private else ():
-        value = entry.value if isinstance(entry.value, str) else json.dumps(entry.value, ensure_ascii=False)
-        items.append(Item([Line("- ", f"{entry.key}: {value}")], says=[value]))
+        redacted = Redactor().data(entry.value, entry.key)
+        value = redacted if isinstance(redacted, str) else json.dumps(redacted, ensure_ascii=False)
+        items.append(Item([Line("- ", f"{redact(entry.key)}: {value}")], says=[value]))
     return items
 
 
@@ -153,17 +155,24 @@ def _share(text: str, terms: Mapping[str, float]) -> float:
 
 def _session(sessions: Sessions, name: str, topic: str, threshold: float) -> list[Section]:
     conversation, terms = sessions.resume(name), query_terms(topic)
-    verbatim = {turn.number for turn in conversation.turns}
-    found = sessions.search(topic, session=name, limit=len(verbatim) + _MOST_RECALLED)
+    recent = _redacted(conversation.turns)
+    verbatim = {turn.number for turn in recent}
+    found = _redacted(sessions.search(topic, session=name, limit=len(verbatim) + _MOST_RECALLED))
     older = [turn for turn in found if turn.number not in verbatim and _share(turn.text, terms) >= threshold]
     recalled = [_spoken(turn.role, _from_match(turn.text, terms)) for turn in older[:_MOST_RECALLED]]
-    whole = [*(line.text for line in recalled), *(turn.text for turn in conversation.turns)]
+    whole = [*(line.text for line in recalled), *(turn.text for turn in recent)]
     shown = "\n".join(one_line(text, 240) for text in whole)
     return [
-        Section(_RECENT, 0.2, _exchanges(conversation.turns), unbroken=True),
+        Section(_RECENT, 0.2, _exchanges(recent), unbroken=True),
         Section(_RECALLED, 0.08, [Item([line]) for line in recalled]),
-        Section(_SUMMARY, 0.12, _summary(conversation.summary, terms, shown)),
+        Section(_SUMMARY, 0.12, _summary(redact(conversation.summary), terms, shown)),
     ]
+
+
+def _redacted(turns: Iterable[Turn]) -> list[Turn]:
+    """Return turns without their secrets. A session keeps them for its owner, but a prompt is sent elsewhere."""
+    redactor = Redactor()
+    return [turn._replace(text=redactor.text(turn.text)) for turn in turns]
 
 
 def _summary(summary: str, terms: Mapping[str, float], shown: str) -> list[Item]:

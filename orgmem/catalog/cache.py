@@ -62,7 +62,9 @@ class Cache:
                 try:
                     ahead, self._ahead = self._ahead, None
                     catalog = self._open()
+                    catalog._tables.hide_values_of({})  # what is derived must not depend on who derived it
                     synchronise(catalog, self.store, self._scan, self.reporter, ahead)
+                    catalog._tables.hide_values_of(os.environ)
                     refresh_json_indexes(catalog, self.store, self.reporter, self.clock(), everywhere=every_index)
                     if not quiet:
                         self._name_broken_files(catalog)

@@ -1,5 +1,7 @@
 """The catalog: every record as it reads now, in SQLite, so that answering needs no YAML.
 
+What it gives out has passed the door in `redacting.py`, and holds no secret.
+
 `sync.py` keeps it in step with the files. The keyword and vector indexes follow the catalog, by each record's
 `key`: a number that changes whenever its id or its text does.
 """
@@ -40,6 +42,7 @@ CREATE INDEX files_by_fingerprint ON files (fingerprint) WHERE fingerprint NOT N
 CREATE TABLE signals (record TEXT, name BLOB, folded_in BLOB, data TEXT);
 CREATE INDEX signals_by_record ON signals (record, name);
 CREATE TABLE contents (path BLOB PRIMARY KEY, data TEXT);
+CREATE TABLE guards (path BLOB PRIMARY KEY, data TEXT);
 CREATE TABLE names (id TEXT PRIMARY KEY, reads_as TEXT) WITHOUT ROWID;
 CREATE TABLE records (id TEXT PRIMARY KEY, key INTEGER UNIQUE, text_key INTEGER, type TEXT, subtype TEXT, status TEXT, confidence REAL, date REAL, entry TEXT) WITHOUT ROWID;
 CREATE INDEX records_by_text ON records (text_key);
@@ -141,11 +144,15 @@ class Catalog:
     def entry(self, id: str) -> Entry | None:
         """The record with this full id; for a repeat of an earlier episode, that episode."""
         sql = "SELECT view, path FROM views JOIN names ON views.id = reads_as WHERE names.id = ?"
-        return next((Entry(json.loads(view), decode_path(path)) for view, path in self._tables.rows(sql, id)), None)
+        return self._first_entry(sql, id)
 
     def entry_by_key(self, key: int) -> Entry | None:
-        rows = self._tables.rows("SELECT view, path FROM views WHERE key = ?", key)
-        return next((Entry(json.loads(view), decode_path(path)) for view, path in rows), None)
+        return self._first_entry("SELECT view, path FROM views WHERE key = ?", key)
+
+    def _first_entry(self, sql: str, argument: object) -> Entry | None:
+        for view, path in self._tables.rows(sql, argument):
+            return Entry(self._tables.fields(view), decode_path(path))
+        return None
 
     def key_of(self, id: str) -> int | None:
         return next(iter(self.keys_of(id)), None)
@@ -171,11 +178,9 @@ class Catalog:
         ]
 
     def stored(self, path: str) -> Flat:
-        """What a file says, with no signals applied."""
-        content: Flat = json.loads(
-            self._tables.column("SELECT data FROM contents WHERE path = ?", encode_path(path))[0]
-        )
-        return content
+        """What a file says, less its secrets, with no signals applied."""
+        contents = self._tables.column("SELECT data FROM contents WHERE path = ?", encode_path(path))
+        return self._tables.fields(contents[0])
 
     def signals(self, ids: Iterable[str]) -> list[Flat]:
         return [file.content for id in ids for file in self.files.signals_for(id)]

@@ -1,4 +1,4 @@
-"""`catalog.files`: what the store's files say, with no signals applied and no repeats read as one."""
+"""`catalog.files`: what the store's files say, less secrets, with no signals applied and no repeats read as one."""
 
 from __future__ import annotations
 
@@ -73,10 +73,12 @@ class Files:
     def _signals(self, among: str, condition: str, *arguments: object) -> list[File]:
         """Each once: its own file has the last word, and then the first folded file that holds it."""
         sql = f"SELECT name, data, min(folded_in) FROM signals WHERE {among} GROUP BY record, name HAVING {condition}"
-        return [File(decode_path(name), json.loads(data)) for name, data, _ in self._tables.rows(sql, *arguments)]
+        return [
+            File(decode_path(name), self._tables.fields(data)) for name, data, _ in self._tables.rows(sql, *arguments)
+        ]
 
     def _where(self, condition: str, *arguments: object) -> list[File]:
         rows = self._tables.rows(
             f"SELECT path, data FROM contents JOIN files USING (path) WHERE {condition}", *arguments
         )
-        return [File(decode_path(path), json.loads(data)) for path, data in rows]
+        return [File(decode_path(path), self._tables.fields(data)) for path, data in rows]

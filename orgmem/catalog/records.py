@@ -33,6 +33,16 @@ class Records:
             "status = 'active' AND id IN (SELECT id FROM labels WHERE field = 'flag' AND value = ?)", flag
         )
 
+    def guarded(self) -> Iterator[Flat]:
+        """The active ones that have a guard, with `guard` and `paths` as written. They are to be run, never shown.
+
+        A guard may look for the very secret that once leaked, and redacting it would change what it flags.
+        """
+        for record in self.flagged("guard"):
+            sql = "SELECT data FROM guards JOIN views USING (path) WHERE id = ?"
+            written = self._tables.column(sql, record["id"])
+            yield record | json.loads(written[0]) if written else record
+
     def constraints(self) -> Iterator[Flat]:
         """The active ones: those that name no paths first, then the most trusted, then the newest."""
         order = "id IN (SELECT id FROM labels WHERE field = 'paths'), confidence DESC, date DESC, id"
@@ -71,7 +81,7 @@ class Records:
     def _where(self, condition: str, *arguments: object, order: str = "id") -> Iterator[Flat]:
         # One at a time, so that a large store is never in memory twice.
         for key in self._tables.column(f"SELECT key FROM records WHERE {condition} ORDER BY {order}", *arguments):
-            yield from map(json.loads, self._tables.column("SELECT view FROM views WHERE key = ?", key))
+            yield from map(self._tables.fields, self._tables.column("SELECT view FROM views WHERE key = ?", key))
 
 
 def _of_types(types: tuple[str, ...]) -> str:

@@ -71,12 +71,15 @@ def _settled(stamp: Stamp, scanned_at: int) -> bool:
 
 class _Update:
     def __init__(self, catalog: Catalog, store: Store, reporter: Reporter) -> None:
+        from orgmem.catalog.redacting import Door
+
+        self._door = Door(environment={})
         self._catalog, self._db, self._store, self._reporter = catalog, catalog._tables.db, store, reporter
         self._tables = catalog._tables
         self._ids: set[str] = set()  # of the records whose reading may have changed
         self._fingerprints: set[str] = set()
         self._changed = False
-        self._rows: dict[str, list[tuple[object, ...]]] = {"files": [], "contents": [], "signals": []}
+        self._rows: dict[str, list[tuple[object, ...]]] = {"files": [], "contents": [], "guards": [], "signals": []}
 
     def apply(self, stamps: dict[str, Stamp], scanned_at: int) -> None:
         known = self._known_stamps()
@@ -117,6 +120,7 @@ class _Update:
                 self._db.execute(f"DELETE FROM signals WHERE {own}", (signal_for, key))
         self._db.execute("DELETE FROM files WHERE path = ?", (key,))
         self._db.execute("DELETE FROM contents WHERE path = ?", (key,))
+        self._db.execute("DELETE FROM guards WHERE path = ?", (key,))
 
     def _touch(self, id: str | None, fingerprint: str | None) -> None:
         self._changed = True
@@ -151,7 +155,10 @@ class _Update:
                 rows.clear()
 
     def _keep(self, path: str, digest: bytes, loaded: Loaded) -> None:
-        record, signal, problems, folded = loaded
+        if loaded.record and loaded.record.get("guard"):
+            as_written = {"guard": loaded.record["guard"], "paths": loaded.record["paths"]}
+            self._rows["guards"].append((encode_path(path), _as_json(as_written)))
+        record, signal, problems, folded = self._door.file(loaded)
         key, id, signal_for, fingerprint = encode_path(path), None, _SEVERAL if folded else None, None
         if record:
             from orgmem.records.symptoms import identity_of

@@ -1,4 +1,4 @@
-"""The inbox: raw text and agents' proposals, outside git and every search until someone decides."""
+"""The inbox: rough text and agents' proposals, outside git and every search until someone decides."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgmem.errors import ConflictError, InvalidQueryError, OrgmemError
-from orgmem.inbox.waiting import Table, promoting
+from orgmem.inbox.waiting import Table, promoting, redacting
 from orgmem.parts import Parts
 from orgmem.personal.arguments import checked_text
 from orgmem.records.plain import plain
 from orgmem.text.lines import storable
+from orgmem.text.secrets.redaction import Redactor
 
 if TYPE_CHECKING:
     from orgmem.inbox.plan import Plan
@@ -53,9 +54,10 @@ class Inbox:
         self._parts = parts
 
     def add(self, text: str, *, origin: Mapping[str, str] | None = None) -> InboxItem:
-        """Keep text as it is. A second offer of it, or of its origin's `fingerprint`, counts on the first item.
+        """Keep text without its secrets.
 
-        The origin's `by` and `url` become a record's source.
+        A second offer of it, or of its origin's `fingerprint`, counts on the first item. The origin's `by` and
+        `url` become a record's source.
         """
         return self._offer(text, origin or {}, [])
 
@@ -118,7 +120,8 @@ class Inbox:
 
     def correct(self, id: str, text: str) -> InboxItem:
         """Replace a note's text. What was extracted from the old text is dropped."""
-        text = _tidied(text)
+        with redacting(self._parts) as redactor:
+            text = redactor.text(_tidied(text))
         with self._parts.state.writing() as db:
             item = self.get(id)
             if item.proposed_by in (_AGENT, _PERSON):
@@ -206,6 +209,8 @@ class Inbox:
             storable(str(key), escape=True): storable(str(value), escape=True) for key, value in origin.items() if value
         }
         checked_text("origin", json.dumps(origin, ensure_ascii=False), _MAX_ORIGIN)
+        with redacting(self._parts) as redactor:
+            text, origin, proposals = redactor.text(text), redactor.data(origin), redactor.data(proposals)
         identity = _identity(text, origin, proposals)
         row = (identity, text, json.dumps(origin), self._parts.clock().timestamp(), json.dumps(proposals))
         with self._parts.state.writing() as db:
@@ -236,6 +241,8 @@ class Inbox:
         return proposals
 
     def _keep(self, id: str, proposals: Sequence[Proposal], by: str) -> None:
+        with redacting(self._parts) as redactor:
+            proposals = redactor.data(proposals)
         with self._parts.state.writing() as db:
             db.execute(
                 "UPDATE inbox_items SET proposals = ?, proposed_by = ?, error = '' WHERE id = ?",
@@ -257,6 +264,16 @@ def _identity(text: str, origin: Mapping[str, str], proposals: Sequence[Proposal
 
 
 def _item(row: Any) -> InboxItem:
+    """Return the item in a row, without the secrets that were not known as such when it was stored."""
     id, text, origin, created_at, seen, proposals, proposed_by, error = row
-    created = datetime.fromtimestamp(created_at, UTC)
-    return InboxItem(id, text, json.loads(origin), created, seen, tuple(json.loads(proposals)), proposed_by, error)
+    redactor = Redactor()
+    return InboxItem(
+        id=id,
+        text=redactor.text(text),
+        origin=redactor.data(json.loads(origin)),
+        created_at=datetime.fromtimestamp(created_at, UTC),
+        seen=seen,
+        proposals=tuple(redactor.data(json.loads(proposals))),
+        proposed_by=proposed_by,
+        error=redactor.text(error),
+    )

@@ -167,8 +167,9 @@ class Promotion:
 
     def refuse_stale(self, opened: Opened, proposal: Proposal) -> None:
         wanted = self._parts.editor.scrubbed(apply_changes(opened.record, proposal["changes"], opened.fields)[0])
+        present = self._parts.editor.scrubbed(opened.record)
         for field, before in proposal["before"].items():
-            if value_at(opened.record, field) not in (before, value_at(wanted, field)):
+            if value_at(present, field) not in (before, value_at(wanted, field)):
                 raise ConflictError(
                     f"{field} of {proposal['id']} has changed since {self._id} was proposed. "
                     "Reject the item, and make the change with `orgmem edit` if it still holds."

@@ -13,6 +13,7 @@ from orgmem.records.ids import random_suffix
 from orgmem.store.lock import exclusive
 from orgmem.store.state import WAIT_SECONDS
 from orgmem.text.lines import storable
+from orgmem.text.secrets.redaction import Redactor
 
 _SHORTEST_HINT = 6
 
@@ -53,6 +54,15 @@ class Table(NamedTuple):
     def delete(self, parts: Parts, id: str) -> None:
         with parts.state.writing() as db:
             db.execute(f"DELETE FROM {self.name} WHERE id = ?", (id,))
+
+
+@contextmanager
+def redacting(parts: Parts) -> Iterator[Redactor]:
+    """Give a redactor for what is about to be stored, and afterwards say what it took out."""
+    redactor = Redactor()
+    yield redactor
+    if redactor.kinds:
+        parts.reporter.notice(f"Redacted: {', '.join(redactor.kinds)}.")
 
 
 @contextmanager

@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgmem.errors import InvalidQueryError
-from orgmem.inbox.waiting import Table, promoting
+from orgmem.inbox.waiting import Table, promoting, redacting
 from orgmem.parts import Parts
 from orgmem.personal.arguments import check_share, checked_text
 from orgmem.records.plain import plain
 from orgmem.records.trust import DEFAULT_CONFIDENCE
+from orgmem.text.secrets.redaction import redact
 
 if TYPE_CHECKING:
     from orgmem.inbox.promotion import Promoted
@@ -46,9 +47,11 @@ class WorkingMemory:
         self._parts = parts
 
     def add(self, text: str, *, confidence: float = DEFAULT_CONFIDENCE, group: str = "default") -> WorkingEntry:
-        """Keep an entry, or renew the one with this text. Raises InvalidQueryError, saying why, if it is refused."""
+        """Keep an entry without its secrets, or renew the one with this text. Raises InvalidQueryError if refused."""
         text, group = checked_text("text", text, MAX_CHARACTERS).strip(), checked_text("group", group, _MAX_GROUP)
         self._admit(text, confidence)
+        with redacting(self._parts) as redactor:
+            text = redactor.text(text)
         settings, now = self._parts.user_config.read(), self._parts.clock().timestamp()
         with self._parts.state.writing() as db:
             same = _ENTRIES.select(self._parts, "WHERE group_name = ? AND text = ?", group, text)
@@ -122,5 +125,6 @@ class WorkingMemory:
 
 
 def _entry(row: Any) -> WorkingEntry:
+    """Return the entry in a row, without the secrets that were not known as such when it was stored."""
     id, group, text, confidence, *times = row
-    return WorkingEntry(id, group, text, confidence, *(datetime.fromtimestamp(time, UTC) for time in times))
+    return WorkingEntry(id, group, redact(text), confidence, *(datetime.fromtimestamp(time, UTC) for time in times))

@@ -8,6 +8,7 @@ from orgmem.errors import Problem
 from orgmem.records.document import Document, Place
 from orgmem.records.kinds import fold
 from orgmem.records.scalars import Cut
+from orgmem.text.quoting import quoted_start
 
 # These hold a name, a number or a command, so what follows them is a comment.
 _NO_SENTENCES = frozenset(
@@ -29,5 +30,6 @@ def cut_texts(data: object, place: Place = ()) -> Iterator[tuple[Place, Cut]]:
 
 def cut_warnings(document: Document) -> Iterator[Problem]:
     for place, cut in cut_texts(document.data) if document.lines else ():
-        message = f"{cut.rest.strip()[:40]!r} is read as a comment; put the text in quotes, or a space after the #"
+        rest = quoted_start(cut.rest.strip(), 40)
+        message = f"{rest} is read as a comment; put the text in quotes, or a space after the #"
         yield document.problem(message, place, "warning")

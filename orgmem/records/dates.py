@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from orgmem.records.ids import date_in_id
+from orgmem.text.quoting import quoted_start
 
 DATE_FIELDS = {
     "episode": ("timestamp",),
@@ -76,7 +77,7 @@ def date_of(record: Mapping[str, Any]) -> datetime | None:
 def _parse_loosely(text: str) -> datetime:
     from dateutil import parser
 
-    unreadable = ValueError(f"{text[:60]!r} is not a date; write it like 2026-02-18 or 2026-02-18T10:30:00Z")
+    unreadable = ValueError(f"{quoted_start(text, 60)} is not a date; write it like 2026-02-18 or 2026-02-18T10:30:00Z")
     if len(text) > 60:
         raise unreadable
     plain = _CHINESE_DATE.sub(r"\1-\2-\3 ", unicodedata.normalize("NFKC", text))

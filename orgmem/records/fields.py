@@ -17,6 +17,7 @@ from orgmem.records.dates import format_time, parse_time
 from orgmem.records.ids import check_id
 from orgmem.records.kinds import choose, fold, parse_truth, split_words
 from orgmem.records.scalars import Unquoted
+from orgmem.text.quoting import quoted_start
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -62,7 +63,7 @@ def parse_share(value: object) -> float:
     try:
         share = round(float(text[:-1]) / 100, 10) if text.endswith("%") else float(text)
     except ValueError:
-        raise ValueError(f"expected a number from 0 to 1, found {str(value)[:40]!r}") from None
+        raise ValueError(f"expected a number from 0 to 1, found {quoted_start(str(value), 40)}") from None
     if not 0 <= share <= 1:
         hint = "" if text.endswith("%") else _scale_hint(share)
         raise ValueError(f"must be from 0 to 1, not {text}{hint}")

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from orgmem.records.kinds import Kind
+from orgmem.text.quoting import quoted_start
 
 # Crockford's base 32: no i, l, o or u to misread.
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -21,7 +22,7 @@ def check_id(id: str) -> str:
     """Return `id` if it can be a file name on every system. Raises ValueError."""
     if not _SAFE.fullmatch(id) or _RESERVED_ON_WINDOWS.match(id) or len(id.encode()) > _MAX_BYTES:
         raise ValueError(
-            f"{id[:60]!r} cannot be an id, which is also a file name: "
+            f"{quoted_start(id, 60)} cannot be an id, which is also a file name: "
             f"use letters, digits, '-', '_' and '.', at most {_MAX_BYTES} bytes"
         )
     return id

@@ -27,9 +27,7 @@ def folded_files(signals: Mapping[str, Flat]) -> Iterator[bytes]:
     lines: list[bytes] = []
     size = 0
     for name, signal in sorted(signals.items()):
-        fields = {key: value for key, value in signal.items() if value != [] or key in ("tests", "paths")}
-        text = json.dumps({name: fields}, ensure_ascii=False)[1:-1]
-        line = _NOT_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
+        line = _line(name, signal)
         if lines and size + len(line) > _ROOM:
             yield OPENING + BETWEEN.join(lines) + CLOSING
             lines, size = [], 0
@@ -37,6 +35,17 @@ def folded_files(signals: Mapping[str, Flat]) -> Iterator[bytes]:
         size += len(line) + len(BETWEEN)
     if lines:
         yield OPENING + BETWEEN.join(lines) + CLOSING
+
+
+def one_file(signals: Mapping[str, Flat]) -> bytes:
+    """Return the content of a file with all of these signals, for rewriting the file that they came from."""
+    return OPENING + BETWEEN.join(_line(name, signal) for name, signal in sorted(signals.items())) + CLOSING
+
+
+def _line(name: str, signal: Flat) -> bytes:
+    fields = {key: value for key, value in signal.items() if value != [] or key in ("tests", "paths")}
+    text = json.dumps({name: fields}, ensure_ascii=False)[1:-1]
+    return _NOT_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
 
 
 def plain_entries(data: bytes, holding: bytes = b"") -> dict[str, Any]:

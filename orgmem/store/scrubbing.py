@@ -9,9 +9,10 @@ from contextlib import suppress
 from orgmem.errors import InvalidRecordError, Problem
 from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
-from orgmem.records.shapes import parse_record, without_blanks
+from orgmem.records.shapes import parse_record, parse_signal, without_blanks
+from orgmem.store import folded
 from orgmem.store.files import Store
-from orgmem.store.loading import parse_file
+from orgmem.store.loading import Loaded, load, parse_file
 from orgmem.store.yaml.reader import read_document
 from orgmem.text.secrets.redaction import EXEMPTION, Redactor, Secret
 
@@ -38,6 +39,44 @@ def scrub_file(redactor: Redactor, path: str, text: str, record: Flat) -> str:
     from orgmem.store.yaml.writer import render_record
 
     return render_record(record)
+
+
+def shown_file(redactor: Redactor, path: str, text: str) -> str:
+    """Return a record's file as saving it would leave it. A broken one is redacted as plain text."""
+    from orgmem.store.yaml.writer import rewrite_record
+
+    try:
+        written = parse_file(path, text).record
+        record = scrub_record(redactor, written)
+        rewritten = text if record == written else rewrite_record(text, written, record, Store.shown(path))
+        return scrub_file(redactor, path, rewritten, record)
+    except InvalidRecordError:
+        return redactor.text(text)
+
+
+def scrub_signal_file(redactor: Redactor, path: str, text: str) -> str:
+    """Return a sound file of one signal, or of folded ones, without its secrets.
+
+    Its layout is kept where it can be. The same file gives the same text, so two branches that redact it agree.
+    """
+    from orgmem.store.yaml.writer import render
+
+    written = load(path, text.encode())
+    wanted = Loaded(
+        signal=written.signal and _scrub_signal(redactor, written.signal),
+        folded={name: _scrub_signal(redactor, signal) for name, signal in written.folded.items()},
+    )
+    for attempt in (text, redactor.text(text)):
+        if load(path, attempt.encode()) == wanted and not secrets_in_file(redactor, path, attempt):
+            return attempt
+    if wanted.signal:
+        return render({"signal": without_blanks(wanted.signal)})
+    return folded.one_file(wanted.folded).decode()
+
+
+def _scrub_signal(redactor: Redactor, signal: Flat) -> Flat:
+    clean = redactor.data(signal)
+    return signal if clean == signal else parse_signal(Document(clean))
 
 
 def secrets_in_file(redactor: Redactor, path: str, text: str) -> list[Problem]:

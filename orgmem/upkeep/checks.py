@@ -137,7 +137,7 @@ def _lost_sources(subject: _Subject) -> Iterator[Problem]:
 
 
 def _secrets(subject: _Subject) -> Iterator[Problem]:
-    """Looked for here and not on loading, so the record stays readable and queries pay nothing."""
+    """Find secrets in the files themselves, since the catalog's copies are redacted."""
     redactor = Redactor()
     for path in subject.catalog.files.own_paths():
         with suppress(FileNotFoundError, InvalidRecordError):

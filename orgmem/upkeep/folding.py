@@ -1,7 +1,7 @@
 """Folding old months' signals into one file each, so that a fresh clone has few files to read.
 
-A folded file is named after its content and never changed or removed: branches only add such files and delete
-single signals, which git merges in any order.
+A folded file is named after its content and never removed, and only redacting changes it: branches add such files
+and delete single signals, which git merges in any order.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from orgmem.store.folded import folded_files
 from orgmem.store.layout import SIGNALS
 from orgmem.store.loading import load, load_plain
 from orgmem.store.yaml.plain import NotPlainError
+from orgmem.text.secrets.redaction import Redactor
 
 if TYPE_CHECKING:
     from orgmem.parts import Parts
@@ -68,10 +69,12 @@ def _foldable(parts: Parts) -> tuple[dict[str, dict[str, Flat]], dict[str, Flat]
     repository, first_open = Repository(parts.store.folder), f"{parts.clock() - _SETTLED:%Y/%m}"
     tracked = set(repository.tracked([SIGNALS]) if repository.in_git else paths)
     months: dict[str, dict[str, Flat]] = {}
+    redactor = Redactor()
     for path in sorted(paths):
         if (found := _IN_A_MONTH.fullmatch(path)) and found[1] < first_open and (path in tracked or path in folded):
             for signal in _as_written(parts, path):
-                if folded.get(path, signal) == signal:
+                # One with a secret waits for `check --fix`, so that the secret is not copied into a new file.
+                if folded.get(path, signal) == signal and redactor.data(signal) == signal:
                     months.setdefault(found[1], {})[path] = signal
     return months, folded
 

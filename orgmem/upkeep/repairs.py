@@ -1,4 +1,4 @@
-"""The repairs that lose nothing. A broken file is never touched, a link never dropped, a signal never changed."""
+"""The repairs that lose nothing. A broken file is never touched, no link dropped, and a signal only redacted."""
 
 from __future__ import annotations
 
@@ -19,8 +19,9 @@ from orgmem.records.ids import highest_counter, make_id
 from orgmem.records.plain import plain
 from orgmem.records.shapes import parse_record
 from orgmem.store.file_text import decode_file
-from orgmem.store.loading import parse_file
-from orgmem.store.scrubbing import secrets_in_file
+from orgmem.store.layout import SIGNALS
+from orgmem.store.loading import load, parse_file
+from orgmem.store.scrubbing import scrub_signal_file, secrets_in_file
 from orgmem.store.yaml.reader import mend_slips, read_document
 from orgmem.store.yaml.writer import rewrite_record
 from orgmem.text.secrets.redaction import Redactor
@@ -30,6 +31,7 @@ from orgmem.upkeep.record_files import StoredRecord, by_id, completions, record_
 
 _COUNTED_ID = re.compile(r"((?:ep|kn|pr)-\d{8}-)\d+(?:-\w+)?")
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
+_REDACTED_ONE = "redacted a secret; revoke it if it was ever committed"
 _MAX_STEM = 140  # bytes; leaves room for a number within the limit on ids
 
 
@@ -100,7 +102,24 @@ def _redact_secrets(shop: _Workshop) -> Iterator[Repair]:
             if secrets_in_file(shop.redactor, path, text):
                 shop.editor.replace_text(path, text)
                 if shop.text(path) != text:
-                    yield shop.done("redact", path, "redacted a secret; revoke it if it was ever committed")
+                    yield shop.done("redact", path, _REDACTED_ONE)
+
+
+def _redact_signals(shop: _Workshop) -> Iterator[Repair]:
+    for path in sorted(shop.catalog.files.own_paths()):
+        if not path.startswith(f"{SIGNALS}/"):
+            continue
+        with shop.attempt(path):
+            text = shop.text(path)
+            if not secrets_in_file(shop.redactor, path, text):
+                continue
+            loaded = load(path, text.encode())
+            if loaded.problems or loaded.record:
+                continue
+            redacted = scrub_signal_file(shop.redactor, path, text)
+            if redacted != text:
+                shop.store.replace(path, redacted)
+                yield shop.done("redact", path, _REDACTED_ONE)
 
 
 def _quote_cut_texts(shop: _Workshop) -> Iterator[Repair]:
@@ -232,6 +251,7 @@ def _move_misplaced(shop: _Workshop) -> Iterator[Repair]:
 _STEPS: tuple[Callable[[_Workshop], Iterator[Repair]], ...] = (
     _quote_cut_texts,
     _redact_secrets,
+    _redact_signals,
     _separate_twins,
     _complete_links,
     _follow_renames,

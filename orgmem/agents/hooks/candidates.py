@@ -8,14 +8,13 @@ from contextlib import closing
 from orgmem.inbox.inbox import Inbox, was_rejected
 from orgmem.parts import Parts
 from orgmem.store.state import BRIEF_WAIT_SECONDS
-from orgmem.text.secrets.redaction import Redactor
+from orgmem.text.secrets.redaction import redact
 
 
 def offer_candidate(parts: Parts, text: str, origin: Mapping[str, str]) -> None:
     """The first line of `text` is a title. `origin` has the `command`, its `fingerprint` and the files `edited`."""
-    redactor = Redactor()
-    origin = {key: value[:3000] for key, value in redactor.data(origin).items()}
-    text = redactor.text(text)
+    # The inbox redacts too, but would not know half a secret.
+    origin = {key: redact(value)[:3000] for key, value in origin.items()}
     with closing(parts.state), parts.state.writing(BRIEF_WAIT_SECONDS) as db:
         if not was_rejected(db, origin["fingerprint"]):
             Inbox(parts).add(text, origin=origin)

@@ -95,9 +95,7 @@ def _fact(fact: Fact, length: int = 220) -> str:
 
 
 def _quoted(text: str, length: int = 220) -> str:
-    from orgmem.text.secrets.redaction import redact  # a file written by hand has met no check
-
-    line = visible(one_line(redact(text[: 20 * length]), length))
+    line = visible(one_line(text[: 20 * length], length))
     return _TAG.sub(r"\\u003c", json.dumps(line, ensure_ascii=False))
 
 

@@ -6,11 +6,14 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Header, Response
 
-from orgmem import Memory, RecordNotFoundError
+from orgmem import Memory, RecordFile, RecordNotFoundError
 from orgmem.exchange.documents.page import markdown_of
 from orgmem.records.kinds import KINDS
 from orgmem.records.models import MODELS
 from orgmem.records.plain import plain
+from orgmem.store.layout import STORE
+from orgmem.store.scrubbing import shown_file
+from orgmem.text.secrets.redaction import Redactor
 from orgmem.web import bodies, results
 from orgmem.web.markdown_tree import markdown_tree
 from orgmem.web.parameters import WITH_ETAG, Id, Reader, Version, Writer, failures, refusing_outdated
@@ -95,9 +98,9 @@ def delete_memory(memory: Writer, id: Id, version: Version) -> Response:
 
 @router.get("/{id}/file", response_model=results.RecordFile, responses=WITH_ETAG)
 def get_file(memory: Reader, id: Id) -> Reply:
-    """The record's YAML, even if it is broken."""
+    """The record's YAML without its secrets, even if it is broken."""
     file = memory.read_file(id)
-    return versioned(plain(file), file.version)
+    return versioned(plain(file._replace(text=_shown(file))), file.version)
 
 
 @router.put("/{id}/file", response_model=results.RecordFile, responses=_EDIT)
@@ -113,7 +116,16 @@ def replace_file(memory: Writer, id: Id, version: Version, body: bodies.FileText
 @router.post("/{id}/edits", response_model=results.Saved)
 def save_edit(memory: Writer, id: Id, body: bodies.Edit) -> Reply:
     """Save an edit, merged with what was written since it began. If the reply has `conflicts`, nothing was saved."""
-    return Reply(plain(memory.save_edit(id, body.base, body.edit, body.choices)))
+    with memory.batch():
+        file = memory.read_file(id)
+        # Redaction is no change by someone else, so there is nothing to merge.
+        base = file.text if body.base == _shown(file) else body.base
+        saved = memory.save_edit(id, base, body.edit, body.choices)
+    redactor = Redactor()
+    conflicts = [
+        conflict._replace(theirs=redactor.data(conflict.theirs, conflict.field)) for conflict in saved.conflicts
+    ]
+    return Reply(plain(saved._replace(conflicts=conflicts)))
 
 
 @router.post("/{id}/restore", response_model=results.Record, responses=WITH_ETAG)
@@ -173,6 +185,10 @@ def _record(memory: Memory, id: str) -> Reply:
     # The version comes first. If a write falls between the two, an edit based on this reply is refused.
     version = memory.read_file(id).version
     return versioned(memory.find(id).data, version)
+
+
+def _shown(file: RecordFile) -> str:
+    return shown_file(Redactor(), file.path.removeprefix(f"{STORE}/"), file.text)
 
 
 def _require_version(present: str, given: str) -> None:
