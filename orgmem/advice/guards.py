@@ -8,13 +8,16 @@ from __future__ import annotations
 import math
 import re
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.records.globs import covers
 from orgmem.records.kinds import Flat
 from orgmem.records.plain import plain
+from orgmem.text.quoting import redacted_lines
 
 if TYPE_CHECKING:
     from regex import Pattern
@@ -53,7 +56,7 @@ class GuardReport(NamedTuple):
 
 def guarded_records(catalog: Catalog) -> list[Flat]:
     """The active records that have a guard."""
-    return list(catalog.records.flagged("guard"))
+    return list(catalog.records.guarded())
 
 
 def guarded_globs(record: Flat) -> list[str]:
@@ -86,7 +89,24 @@ def check_files(
         except ValueError as error:
             report.skipped[record["id"]] = str(error)
     report.violations.sort(key=lambda violation: (violation.path, violation.line))
-    return report
+    return report._replace(violations=list(_without_secrets(report.violations, files)))
+
+
+def _without_secrets(violations: Iterable[Violation], files: Mapping[str, Sequence[Line]]) -> Iterator[Violation]:
+    """Yield the violations, each quoting the redacted line instead if its line holds a secret."""
+    for path, in_file in groupby(violations, key=lambda violation: violation.path):
+        redacted = redacted_lines(line for _, line in files[path])
+        changed = defaultdict(list)  # an agent's edits may give several lines one number
+        for (number, line), shown in zip(files[path], redacted, strict=True):
+            if shown != line:
+                changed[number].append((line, shown))
+        for violation in in_file:
+            text = violation.text
+            for line, shown in changed[violation.line]:
+                if violation.text in line:
+                    start = max(0, min(line.index(violation.text), len(shown) - _SHOWN_CHARACTERS))
+                    text = shown[start : start + _SHOWN_CHARACTERS].strip()
+            yield violation._replace(text=text)
 
 
 def guard_problem(pattern: str) -> str | None:

@@ -114,7 +114,7 @@ def _revision(version: Version, parents: list[Version], last_valid: Flat, user: 
         commit=touch.commit if touch else None,
         author=touch.author if touch else user,
         date=version.date or None,
-        message=touch.subject if touch else "",
+        message=Redactor().text(touch.subject) if touch else "",
         action=_action(version, len(parents), only_moved=bool(moved_from) and not changes),
         path=Store.shown(version.path),
         moved_from=moved_from,

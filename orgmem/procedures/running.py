@@ -15,6 +15,7 @@ from orgmem.records.kinds import PROCEDURE, Flat, kind_of
 from orgmem.store.approvals import approve, is_approved
 from orgmem.store.files import version_of
 from orgmem.store.run_state import Progress, RunState
+from orgmem.text.secrets.redaction import EXEMPTION, REDACTED
 
 _SUBJECT = "procedure"
 
@@ -88,6 +89,12 @@ def _refusal(procedure: Flat) -> str:
         return f"{id} is {status}. Its successor is {successor}."
     if status != "active":
         return f"{id} is {status}. To run it, first `orgmem update {id} --set status=active`."
+    commands = [command for task in Plan.of(procedure).every_task for command in (task.run, task.check) if command]
+    if any(REDACTED in command and EXEMPTION not in command for command in commands):
+        return (
+            f"A command of {id} holds a secret, or lost one to redaction. With `orgmem edit {id}`, take it from a"
+            f" variable, or add `# {EXEMPTION}` to that line of the command if it is no secret."
+        )
     return "" if procedure["steps"] else f"{id} has no steps. Add them with `orgmem edit {id}`."
 
 

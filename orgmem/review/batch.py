@@ -40,10 +40,11 @@ class Batch:
         self.titles: dict[str, str] = {}
 
     def add(self, path: str, data: bytes) -> None:
+        from orgmem.catalog.redacting import Door
         from orgmem.store.file_text import decode_file
         from orgmem.store.loading import load
 
-        loaded = load(path, data)
+        loaded = Door().file(load(path, data))
         if content := loaded.record or loaded.signal:
             self.files[path] = _File(data, decode_file(data), content, not loaded.record)
         elif loaded.folded:

@@ -36,7 +36,9 @@ class Sentence(NamedTuple):
 
 def sentences_of(turn: int, role: str, text: str) -> list[Sentence]:
     """Of a long turn, only the start and the end, where people put the question and the conclusion."""
-    pieces = [piece for piece in _SENTENCE_END.split(text) if any(map(str.isalnum, piece))]
+    from orgmem.text.secrets.redaction import redact  # a summary goes into prompts, and would cut a secret in two
+
+    pieces = [piece for piece in _SENTENCE_END.split(redact(text)) if any(map(str.isalnum, piece))]
     del pieces[_SENTENCES_PER_END:-_SENTENCES_PER_END]
     return [Sentence(turn, role, one_line(piece.strip(), _LONGEST_SENTENCE)) for piece in pieces]
 

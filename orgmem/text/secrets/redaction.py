@@ -43,10 +43,10 @@ class Redactor:
     A machine's `log` is judged more strictly than a person's text, and cannot exempt its own lines.
     """
 
-    def __init__(self, *, log: bool = False) -> None:
+    def __init__(self, *, log: bool = False, environment: Mapping[str, str] = os.environ) -> None:
         self.kinds: dict[str, None] = {}
         self._log = log
-        self._variables = secret_variables(os.environ)
+        self._variables = secret_variables(environment)
         self._known_clean: set[str] = set()  # keys, tags and statuses come again in every record
 
     def find(self, text: str, *, exempt: bool = True) -> list[Secret]:
