@@ -59,8 +59,10 @@ class ReviewBranch:
             return False
         if not self._base:
             return True  # the history is too short to tell, so nothing is dropped
-        if not self._taken_by_default.isdisjoint(self._changes(review)):
-            return False  # a squash or a rebase came after the last push, and what it left out was rejected
+        taken = self._taken_by_default.intersection(self._changes(review))
+        if taken:
+            # A squash or a rebase rejects what it leaves out, unless that was pushed while it was on its way.
+            return self._remote.committed_at(review) > self._merged_at(taken)
         for commit in self._remote.log(review, since=default, first_parent=True):
             if commit.subject.startswith(_START):
                 return False
@@ -84,6 +86,18 @@ class ReviewBranch:
         """The files that the default branch has gained since the base, even if it has lost them again."""
         touched = self.ever_in(self.tips.default, since=self._base)
         return touched - self._remote.files_in(self._base, self._folder).keys()
+
+    def _merged_at(self, paths: set[str]) -> int:
+        """Return when the default branch gained the last of these files, in Unix time. Later edits do not count."""
+        log = self._remote.log(
+            self.tips.default, since=self._base, paths=[self._folder], merges=False, full_history=True, changes=True
+        )
+        missing = set(paths)
+        for commit in reversed(log):
+            missing.difference_update(change.path for change in commit.changes)
+            if not missing:
+                return self._remote.committed_at(commit.id)
+        return 0
 
     def _starting_point(self) -> tuple[list[str], dict[str, Blob]]:
         """The next commit's parents, and the changes to carry over onto the last one's tree."""

@@ -95,6 +95,23 @@ def test_a_push_that_a_merge_commit_missed_outlives_the_branch(team):
     assert waiting_ids(team.clone()) == ["missed"]
 
 
+def test_a_push_made_while_a_squash_was_on_its_way_outlives_the_branch(team, monkeypatch):
+    maintainer = team.maintainer
+    team.job("merged")
+    maintainer.git("fetch", "-q")
+    maintainer.git("merge", "--squash", f"origin/{REVIEW}")
+    maintainer.commit("Take the records")
+    squashed_at = int(maintainer.git("log", "-1", "--format=%ct"))
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{squashed_at + 60} +0000")
+    team.job("missed")
+    maintainer.git("push", "-q", "origin", "main")
+    delete_branch(team)
+
+    assert waiting_ids(team.clone()) == ["missed"]
+    team.job("next")
+    assert team.proposed() == added("missed", "next")
+
+
 def test_a_host_that_takes_only_branches_still_gets_the_branch(team):
     hook(team.remote.root, "pre-receive", "! grep -v ' refs/heads/'")
     episode(team.maintainer, "new")
