@@ -103,7 +103,8 @@ def advise(
     added = {path: file.added for path, file in changed.items() if not is_store_file(path)}
     files = [path for path in dict.fromkeys([*asked, *changed]) if not is_store_file(path)]
     unread = unread_files(parts.store.project, changed)
-    guarding = guard_change(parts.cache, added, unread)
+    moved = {path: file.old_path for path, file in changed.items() if file.old_path and path in added}
+    guarding = guard_change(parts.cache, added, unread, moved)
     past = _past(parts, files, changed, unread, diff or "", base) if files else _Past([], {}, [])
     advice = parts.cache.read(
         lambda catalog: _advice(parts, catalog, task.strip(), files, guarding, past, limit, asked)

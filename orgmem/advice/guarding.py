@@ -9,18 +9,19 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from orgmem.advice.guards import Violation, check_files, guarded_records, watches
+from orgmem.advice.guards import GuardReport, Violation, check_files, guarded_records, watches
 from orgmem.advice.unchecked import Unchecked
 from orgmem.catalog.cache import Cache
 from orgmem.catalog.catalog import Catalog
 from orgmem.errors import InvalidRecordError, StoreError
 from orgmem.git.diffs import Line
-from orgmem.git.file_text import text_in
+from orgmem.git.file_text import read_text, text_in
 from orgmem.git.repository import Repository
+from orgmem.records.kinds import Flat
 from orgmem.store.files import Store
 from orgmem.store.layout import SIGNALS, STORE
 
-_GUARD = re.compile(r"(?i)\bguards?\b")
+_GUARD = re.compile(r"(?i)\bguards?\b|\bpattern\s*:")
 
 
 class Guarding(NamedTuple):
@@ -31,20 +32,22 @@ class Guarding(NamedTuple):
     unchecked: list[Unchecked]
 
 
-def guard_change(cache: Cache, files: Mapping[str, Sequence[Line]], unread: Mapping[str, str]) -> Guarding:
+def guard_change(
+    cache: Cache, files: Mapping[str, Sequence[Line]], unread: Mapping[str, str], moved: Mapping[str, str]
+) -> Guarding:
     """Run the project's guards on the added lines, and those of each store in a subfolder on the lines under it.
 
-    `unread` says, by path, why a file's lines are not all there.
+    `unread` says, by path, why a file's lines are not all there, and `moved` gives the former path of a renamed file.
     """
     project = cache.store.project
-    files = {path: lines for path, lines in files.items() if lines or path in unread}
+    files = {path: lines for path, lines in files.items() if lines or path in unread or path in moved}
     if not files:
         return Guarding([], {}, [])
-    found = [_guard_store(cache, "", files, unread)]
+    found = [_guard_store(cache, "", files, unread, moved)]
     for folder in _folders_with_stores(project, list(files)):
         try:
             with closing(Cache(Store(project / folder), cache.reporter, cache.clock)) as nested:
-                found.append(_guard_store(nested, f"{folder}/", files, unread))
+                found.append(_guard_store(nested, f"{folder}/", files, unread, moved))
         except StoreError as error:
             found.append(Guarding([], {}, [Unchecked("guards", f"{folder}/{STORE}", str(error).rstrip("."))]))
     violations = [violation for part in found for violation in part.violations]
@@ -60,14 +63,28 @@ def has_store(project: Path) -> bool:
     return (project / STORE).is_dir() or bool(Repository(project).checked_out(f"**/{STORE}/**"))
 
 
-def _guard_store(cache: Cache, prefix: str, files: Mapping[str, Sequence[Line]], unread: Mapping[str, str]) -> Guarding:
+def _guard_store(
+    cache: Cache, prefix: str, files: Mapping[str, Sequence[Line]], unread: Mapping[str, str], moved: Mapping[str, str]
+) -> Guarding:
     """Run the guards of one store, whose project lies at `prefix`."""
     own = {path.removeprefix(prefix): lines for path, lines in files.items() if path.startswith(prefix)}
 
     def run(catalog: Catalog) -> Guarding:
         records = guarded_records(catalog)
-        report = check_files(records, own)
+        report = GuardReport([], {})
         unchecked = list(_broken_records(cache.store, catalog, prefix))
+        for record in records:
+            new_lines = dict(own)
+            for path in _moved_under_guard(record, prefix, moved):
+                text = read_text(cache.store.project, path)
+                if text is None:
+                    reason = "it was moved to where a guard looks, but is missing, unreadable or too large"
+                    unchecked.append(Unchecked("guards", prefix + path, reason))
+                elif text:
+                    new_lines[path] = list(enumerate(text.removesuffix("\n").split("\n"), start=1))
+            found = check_files([record], new_lines)
+            report.violations.extend(found.violations)
+            report.skipped.update(found.skipped)
         for id, reason in report.skipped.items():
             unchecked.append(Unchecked("guards", f"the guard of {id}", reason))
         for path in own:
@@ -77,6 +94,15 @@ def _guard_store(cache: Cache, prefix: str, files: Mapping[str, Sequence[Line]],
         return Guarding(violations, report.skipped, unchecked)
 
     return cache.read(run)
+
+
+def _moved_under_guard(record: Flat, prefix: str, moved: Mapping[str, str]) -> Iterator[str]:
+    """Yield the renamed files that a guard covers only at their new path, so that all their lines are new to it."""
+    for path, old_path in moved.items():
+        is_covered = path.startswith(prefix) and watches(record, path.removeprefix(prefix))
+        was_covered = old_path.startswith(prefix) and watches(record, old_path.removeprefix(prefix))
+        if is_covered and not was_covered:
+            yield path.removeprefix(prefix)
 
 
 def _broken_records(store: Store, catalog: Catalog, prefix: str) -> Iterator[Unchecked]:

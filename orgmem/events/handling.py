@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from orgmem.catalog.catalog import Catalog
@@ -79,13 +81,19 @@ def _judged(
     parts: Parts, settings: InstinctSettings, report: EventReport, triggered: list[Triggered] | None = None
 ) -> EventReport:
     """Return the report, with what keeps the event from passing if it is a gate."""
-    if is_gate(report.event):
+    if is_gate(report.event) or (settings.procedures and _is_misspelt_gate(report.event)):
         from orgmem.events.gate import objections_to
 
         objections = objections_to(parts, settings, report, triggered)
         report.failed_checks = list(dict.fromkeys(objection.subject for objection in objections))
         report.why_failed = [objection.reason for objection in objections]
     return report
+
+
+def _is_misspelt_gate(event: str) -> bool:
+    """Return whether an event's first word is nearly `before`, as in `befor_deploy`."""
+    first_word = re.split(r"[\W_]|(?<=[a-z])(?=[A-Z])", event, maxsplit=1)[0]
+    return bool(get_close_matches(first_word.lower(), ["before"], cutoff=0.8))
 
 
 def _why_not_recorded(occurrence: Occurrence, settings: InstinctSettings, triggered: list[Triggered]) -> str:

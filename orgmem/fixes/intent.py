@@ -8,7 +8,10 @@ from orgmem.git.bulk import CommitReader
 
 # `git show` indents a message, and a forge's squash may make a list of several.
 _LINE = r"(?m)^[ \t]*(?:\* )?"
-_COMMIT = re.compile(_LINE + r"This reverts commit ([0-9a-f]{7,64})(?:[.,]| \(|\s*$)")
+# Git adds the subject and date under `--reference`, and ", reversing" for a merge, whose sentence goes on below.
+_REFERENCE = r"(?: \(.*, \d{4}-\d\d-\d\d\))?"
+_ENDING = r"(?:\.|, reversing(?: changes made to .*)?)?\s*$"
+_COMMIT = re.compile(_LINE + r"This reverts commit ([0-9a-f]{7,64})" + _REFERENCE + _ENDING)
 _GITHUB_REQUEST = re.compile(_LINE + r"Reverts (?:[\w.-]+/[\w.-]+)?#(\d+)\.?\s*$")
 _GITLAB_REQUEST = re.compile(_LINE + r"This reverts merge request !(\d+)\.?\s*$")
 

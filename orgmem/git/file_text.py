@@ -12,6 +12,7 @@ from orgmem.text.decoding import decode, decode_output, wide_encoding
 
 MAX_BYTES = 20_000_000
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 _START_BYTES = 8_000  # as many as git looks at
 _MOST_STRAY_NULS = 0.2  # as a share of the bytes
 
@@ -28,7 +29,7 @@ def is_binary(data: bytes) -> bool:
     try:
         decoder.decode(start)
     except UnicodeError:
-        return True
+        return bool(wide or _CONTROL_BYTE.search(start))  # text in an encoding such as GBK has none
     return False
 
 

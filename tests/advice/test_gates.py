@@ -97,8 +97,23 @@ def test_attributes_hide_no_added_line(guarded, attribute):
 def test_a_stray_byte_hides_no_line(guarded):
     put(guarded, "nul.py", b"end = '\0'\neval(x)\n")
     put(guarded, "mixed.py", b"# caf\xe9\n" + "# 临时方案\n".encode())
+    put(guarded, "gbk.py", "# 购物车是空的\0\neval(x)\n".encode("gbk"))
     guarded.git("add", "-A")
-    assert flagged(guarded) == [("mixed.py", 2), ("nul.py", 2)]
+    assert flagged(guarded) == [("gbk.py", 2), ("mixed.py", 2), ("nul.py", 2)]
+
+
+def test_a_file_that_moves_under_a_guard_is_read_whole(repository):
+    add_guard(repository.root, paths=["src/**"])
+    put(repository, "tool.py", "import sys\neval(sys.argv[1])\n")
+    put(repository, "src/old.py", "eval(text)\n")
+    repository.commit("Add a guard")
+    repository.git("mv", "src/old.py", "src/renamed.py")
+    repository.run("advise", "--strict")
+    repository.git("mv", "tool.py", "src/tool.py")
+    assert flagged(repository) == [("src/tool.py", 2)]
+    diff = repository.git("diff", "--cached")
+    repository.git("reset", "-q", "--hard")
+    assert unchecked(repository, "--strict", "--diff-file", "-", input=diff) == ["src/tool.py"]
 
 
 def test_a_true_binary_file_fails_no_gate(guarded, monkeypatch):
@@ -125,6 +140,7 @@ def test_a_diff_that_is_cut_off_fails_both_gates(guarded):
         ("knowledge:\n  concept: [Bad\n  guard: exec\n", f".claude/memory/{RECORD}"),
         ("knowledge:\n  concept: Bad\n  confidence: 7 apples\n  guard: exec\n", f".claude/memory/{RECORD}"),
         ("knowledge:\n  concept: Bad\n  gaurd: exec\n", f".claude/memory/{RECORD}"),
+        ("knowledge:\n  concept: [Bad\n  gaurd: {pattern: exec}\n", f".claude/memory/{RECORD}"),
     ],
 )
 def test_a_guard_that_did_not_run_fails_only_its_gate(guarded, record, name):
@@ -194,6 +210,10 @@ def test_a_task_or_a_path_does_not_hide_the_change(fixed, question):
         ('Never say "This reverts commit {id}."', 1),
         ("This reverts commit {id:.7} in no way.", 1),
         ('Revert "Fix the crash on an empty cart" later', 1),
+        ("This reverts commit {id}, reversing\nchanges made to 0123456789.", 0),
+        ("This reverts commit {id}, but only in the docs.", 1),
+        ("This reverts commit {id}. No, it must not.", 1),
+        ("This reverts commit {id} (not yet).", 1),
         ("This reverts commit 0123456789.", 1),
     ],
 )

@@ -76,6 +76,11 @@ def test_faulty_settings_fail_the_gate(project, settings, reason):
     assert reason in reasons(project)
 
 
+@pytest.mark.parametrize(("event", "code"), [("befor_deploy", 1), ("beofreDeploy", 1), ("after_deploy", 0)])
+def test_a_misspelt_gate_does_not_pass(project, event, code):
+    project.run("event", event, "--allow-commands", code=code)
+
+
 def test_an_event_without_checks_passes_and_says_so(project):
     assert "sets no check" in project.run("event", "before_merge").stdout
 
