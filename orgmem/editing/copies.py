@@ -110,6 +110,15 @@ def copies_of(store: Store, id: str, *, private: bool) -> list[Copy]:
     return copies
 
 
+def file_holding(store: Store, id: str, data: bytes, *, private: bool) -> Path | None:
+    """Return the newest file that keeps this version of a record, after one line of its own."""
+    for file in reversed(_files(store, id, private=private)):
+        with suppress(OSError):
+            if file.read_bytes().partition(b"\n")[2] == data:
+                return file
+    return None
+
+
 def copied_ids(store: Store, *, private: bool) -> list[str]:
     return [path.name for folder in _folders(store, private=private) for path in folder.glob("*")]
 

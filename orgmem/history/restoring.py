@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from orgmem.editing.copies import file_holding
 from orgmem.errors import ConflictError, InvalidRecordError, OrgmemError, Problem
 from orgmem.history.revisions import Change, changes_between
 from orgmem.records.plain import plain
@@ -42,6 +43,11 @@ def restore(parts: Parts, id: str, revision: str | None = None) -> Restored:
         if wanted.same_text(now):
             return Restored(timeline.id, parts.store.shown(now.path), wanted.name, False, False, [])
         path = _write(editor, timeline, wanted)
+        if now.data and not now.record():
+            # No restore brings back a broken file, so the user needs to know where its text went.
+            copy = file_holding(parts.store, timeline.id, now.data, private=parts.allows_private)
+            if copy:
+                parts.reporter.notice(f"The broken text that this replaces is kept in {copy}")
         written = wanted._replace(path=path, data=parts.store.read(path)).parse()
         changes = changes_between(now.record() or written, written)
         return Restored(written["id"], parts.store.shown(path), wanted.name, True, not timeline.path, changes)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from project import Project
@@ -39,6 +40,16 @@ def test_the_first_version_outlives_many_changes(folder):
             memory.update("kn-retry", {"concept": f"Retry {number}"})
         memory.restore("kn-retry", memory.history("kn-retry")[-1].revision)
     assert (folder.store / PATH).read_text() == TEXT
+
+
+def test_restoring_over_a_broken_edit_says_where_the_edit_is_kept(project):
+    project.write(PATH, TEXT)
+    project.commit()
+    project.write(PATH, TEXT + "  definition: [written by hand\n")
+    said = project.run("restore", "kn-retry").stderr
+    assert "To undo" not in said
+    copy = Path(said.partition("is kept in ")[2].strip())
+    assert "written by hand" in copy.read_text()
 
 
 @pytest.fixture

@@ -45,7 +45,8 @@ def restore(
     lines = [f"Restored {restored.id} from {restored.revision}", *map(_change_line, restored.changes)]
     message = "\n".join(lines) if restored.changed else f"{restored.id} is already as it was at {to}."
     terminal.report(restored.to_dict(), message, as_json)
-    if restored.changed and not as_json:
+    # A broken file has no fields to change, and a second restore would not bring it back.
+    if (restored.undeleted or restored.changes) and not as_json:
         terminal.note(f"To undo: orgmem {'delete' if restored.undeleted else 'restore'} {restored.id}")
 
 
