@@ -61,7 +61,7 @@ _SECRET_OPTIONS = (
     _Option("pdm publish", _spaced("-P")),
     _Option("nuget, nuget.exe, choco", _spaced("-p|-k|-sk|--key"), "word"),
     _Option("npm-cli-login, npm-cli-adduser, vsce publish, ovsx publish, conan user", _spaced("-p")),
-    _Option("anaconda, codecov, doctl, influx", _spaced("-t"), "token"),
+    _Option("anaconda, codecov, doctl, influx, flyctl, vercel", _spaced("-t"), "token"),
     _Option("docker login, podman login, buildah login, nerdctl login, skopeo login, oras login", _spaced("-p")),
     _Option("registry login, remote login, auth login, az login, oc login, cf login", _spaced("-p")),
     _Option("skopeo, podman, buildah", _spaced("--(?:src-|dest-)?creds"), secret=_USER_AND_SECRET),

@@ -31,6 +31,8 @@ _SETTER = r"(?:\b(?:config(?:ure)? set|(?:npm|git|pdm|yarn) (?:set|config)|setx|
 _END_OF_CLAUSE = r"""[.!]?[ \t]*(?:$|[\r\n#|]|\\[nr]|[^\x00-\x7f])|[.,;)}\]"'`]+(?:\s|$)| +(?:-|\(|\w+[=:])"""
 # What follows a value in a sentence that goes on to say where or when it holds.
 _CIRCUMSTANCE = r" (?:for|on|in|at|and|but|from|with|until|when|then|as|since|to log|to sign|was rejected)\b"
+# What precedes the word "password" in a sentence that has just named the account: "log in as admin with password".
+_ACCOUNT = r"(?i)\b(?:(?:with|using|as) user(?:name)?|in as) (?!name |id )\S+(?:,| and| with) (?:the )?$"
 
 
 class _Name(NamedTuple):
@@ -70,6 +72,8 @@ def _read_name(text: str, found: re.Match[str]) -> _Name | None:
     label = label_of(before[-20:] + name if is_second_word else name)
     if not label:
         return None
+    if name.lower() == "pwd" and before.endswith(";"):
+        label = "password"  # in a connection string, it cannot mean the working directory
     is_argument = name.startswith("-") or _follows_setter(text, start)
     return _Name(name, label, before, found.end(), is_argument)
 
@@ -174,6 +178,8 @@ def _tie_after_colon(name: _Name, link: Link, value: str, after: str, log: bool)
         return "assigned"
     if link.is_below and not link.is_quoted:
         return "told" if name.label == "password" and value.isalpha() and _ends_line(after) else "mentioned"
+    if after.startswith(": "):
+        return "reported"  # one of a chain of reasons, as in "acquire token: E1234: no such client"
     ends_clause = bool(re.match(_END_OF_CLAUSE, after))
     if complaint:
         return "told" if ends_clause and value.isalpha() else "reported"
@@ -189,10 +195,12 @@ def _tie_in_sentence(name: _Name, link: Link, value: str, after: str) -> Tie:
     if name.label != "password":
         return "mentioned"
     says_what_it_is = link.kind == "verb" and not link.text.rstrip(" \"'`").endswith(" to")
+    follows_account = bool(re.search(_ACCOUNT, name.before))
     if link.is_quoted:
-        return "told" if link.kind == "verb" else "stated"
+        return "told" if link.kind == "verb" or follows_account else "stated"
     is_whole_answer = re.match(_END_OF_CLAUSE, after) or re.match(_CIRCUMSTANCE, after)
-    return "told" if says_what_it_is and is_whole_answer and value.isalpha() and len(value) >= 8 else "mentioned"
+    is_long_answer = is_whole_answer and value.isalpha() and len(value) >= 8
+    return "told" if is_long_answer and (says_what_it_is or follows_account) else "mentioned"
 
 
 def _ends_line(after: str) -> bool:

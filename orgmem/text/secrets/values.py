@@ -53,7 +53,7 @@ _LOCATOR = "|".join(
 # A version, a duration, `8-character`, or a ticket's number.
 _MEASURE = r"[~^v<>=]*\d+(?:\.\d+)+[\w.+-]*|\d+-?[a-z]{1,2}|\d+-[a-z-]+|[A-Z]+-\d+"
 # The name of an encoding or an algorithm.
-_TERM = r"(?i)(?:base|sha|aes|rsa|utf|md|pbkdf|argon|oauth|x|hs|rs|pkcs|ed)-?\d+(?:id)?(?:[-_][a-z\d]+)*"
+_TERM = r"(?i)(?:base|sha|aes|rsa|utf|md|pbkdf|argon|oauth|x|hs|rs|pkcs|ed)-?\d+(?:id|url)?(?:[-_][a-z\d]+)*"
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 # `db2-credentials`, or the name of an exception.
 _IDENTIFIER = r"[A-Za-z]+\d*(?:[_./:-][A-Za-z\d]+)+|\w+(?:Exception|Error)\d*"

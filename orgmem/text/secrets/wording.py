@@ -17,7 +17,8 @@ _GRAMMAR = (
     "must may can cannot could should would will shall of for to in on at by as or and but if too with without from "
     "before after again against always never either neither unless until because between within inside outside "
     "through via here there below above please sorry only also already first later twice once when where which "
-    "whether while nothing something anything whatever another other others same none some any more less than then"
+    "whether while nothing something anything whatever another other others same none some any more less than then "
+    "elsewhere somewhere nowhere anywhere everywhere"
 )
 _STATES = (
     "absent blank broken clear cleartext plaintext plain common complex custom default different done empty error "
@@ -35,7 +36,7 @@ _THINGS = (
     "network number numbers object option parameter parameters password passwords passphrase permission policy "
     "prompt property provider request response result schema server service setting settings socket status str "
     "string strength support syntax text type username validator value varchar variable vault whitespace "
-    "bitwarden keepass lastpass plugin mechanism mechanisms identifier"
+    "bitwarden keepass lastpass plugin mechanism mechanisms identifier deadlock minlength maxlength"
 )
 _ACTIONS = (
     "ask change check choose click confirm contact contains create enter expect expects expires fails follow "
