@@ -46,7 +46,7 @@ class Writer:
     def _source_for_team(self) -> Flat:
         """Return the source for a signal that a private run shares. It says nothing of what was typed."""
         source = self.occurrence.source
-        kept = {key: source[key] for key in ("by", "commit", "run") if key in source}
+        kept: Flat = {key: source[key] for key in ("by", "commit", "run") if key in source}
         if "branch" in source:
             kept["branch"] = LocalTraces(self.parts.store.project).shown_branch(source["branch"])
         return kept

@@ -74,7 +74,7 @@ def test_json_is_alone_on_stdout(project):
 def test_the_exit_code_stands_whatever_is_wrong_with_the_memory(folder):
     assert "orgmem init" in capture(folder, FAILS, code=3).stderr
     folder.write("episodes", "a file where a folder should be")
-    assert "Cannot write" in capture(folder, FAILS, code=3).stderr
+    assert "Cannot write" in capture(folder, FAILS, code=3, env={"CI": "true"}).stderr
     capture(folder, "pass", code=0, env={"ORGMEM_ROOT": "nowhere"})
     assert "Cannot run no-such-program" in folder.run("capture", "--", "no-such-program", code=127).stderr
 

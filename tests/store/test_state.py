@@ -133,10 +133,10 @@ def test_user_settings_are_read_however_they_were_saved(encoding):
     assert (config.working_hours, config.working_min_confidence, config.query_history) == (48, 0.9, False)
 
 
-def test_a_variable_wins_and_a_faulty_setting_keeps_its_default(monkeypatch, notices):
+def test_a_variable_wins_and_a_faulty_setting_takes_its_safe_value(monkeypatch, notices):
     monkeypatch.setenv("ORGMEM_MAX_SESSIONS", "3")
     config = settings_from(b"maxSessions: 9\nworkingHours: soon\nllmUrll: x\nstateFile: my.db\n", notices)
-    assert (config.max_sessions, config.working_hours) == (3, 24)
+    assert (config.max_sessions, config.working_hours) == (3, 100_000)
     assert config.state_file == str(user_folder("config") / "my.db")
     assert "config.yaml:2: workingHours" in notices[0]
     assert "did you mean 'llmUrl'" in notices[1]

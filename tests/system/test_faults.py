@@ -131,7 +131,7 @@ def test_every_command_works_and_its_data_is_there_afterwards(machine, env):
     results = machine.each(env=env)
     assert codes(results) == WORKED
     assert [name for name, done in results.items() if COMMANDS[name][1] not in done.stdout] == []
-    stored = {"records": 5, "team": 4, "token": "一小时", "inbox": ["笔记"], "sessions": 1, "kv": ["值"]}
+    stored = {"records": 5, "team": 3, "token": "一小时", "inbox": ["笔记"], "sessions": 1, "kv": ["值"]}
     assert machine.contents() == stored
 
 
@@ -227,11 +227,12 @@ def test_a_read_only_home_stops_only_what_is_kept_there(machine, used_before):
         results = {name: machine.start(COMMANDS[name][0], preexec_fn=obey_file_modes) for name in names}
     finally:
         subprocess.run(["chmod", "-R", "u+w", machine.home], check=True)
-    assert codes(results) == {name: 1 if name in (*IN_DATA_FOLDER, "doctor") else WORKED[name] for name in names}
+    refused = (*IN_DATA_FOLDER, "doctor", "update")  # `update` cannot keep a copy of the uncommitted record
+    assert codes(results) == {name: 1 if name in refused else WORKED[name] for name in names}
     assert all(str(machine.home) in results[name].stderr for name in IN_DATA_FOLDER if name in names)
     assert "kn-token" in results["query"].stdout
     assert ("kn-mine" in results["query"].stdout) == used_before
-    assert machine.contents()["team"] == (2 if used_before else 4)
+    assert machine.contents()["team"] == (2 if used_before else 3)
 
 
 def test_a_read_only_git_folder_is_not_written_to_and_loses_no_data(machine):

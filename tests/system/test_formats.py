@@ -46,7 +46,10 @@ def test_this_version_has_a_fixture():
 
 def test_everything_reads_as_it_did(fixture, stored, notices):
     expected = json.loads((fixture / "expected.json").read_text(encoding="utf-8"))
-    expected["settings"]["model"] = DEFAULT_MODEL  # no fixture names a model, so this is not something that it stored
+    # These are defaults of the version that reads, and nothing that a sample stores.
+    expected["settings"]["model"] = DEFAULT_MODEL
+    expected["settings"].pop("localFailures", None)
+    expected["session"]["expiresAt"] = None
     assert cut_to(json.loads(json.dumps(read_everything(stored))), expected) == expected
     assert notices == []
     assert [problem for problem in stored.check() if problem.severity == "error"] == []

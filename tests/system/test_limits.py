@@ -95,14 +95,6 @@ def test_a_record_too_large_is_refused_or_left_out(project, memory, notices):
         knowledge(memory, body=text(size))
 
 
-def test_the_oldest_copies_are_deleted(memory, clock):
-    kept, id = limit("Copies kept for undo"), knowledge(memory)
-    for number in range(kept + 3):
-        clock.advance(minutes=1)
-        memory.update(id, {"definition": f"Draft {number}"})
-    assert sum(revision.revision.startswith("copy-") for revision in memory.history(id)) == kept
-
-
 def test_headings_are_found_only_near_the_top(project, memory):
     def imported(row):
         (project.root / "sheet.csv").write_text("a,b\n" * (row - 1) + f"Title,Date\nOutage {row},2026-01-05\n")

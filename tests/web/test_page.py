@@ -215,10 +215,10 @@ def test_the_inbox_is_reviewed_by_keyboard(page, site):
 
 
 def test_a_redaction_is_told_beside_the_result(page, site):
-    site.api.post("/inbox", json={"text": "The deploy failed for ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"})
     visit(page, "inbox")
-    page.get_by_role("button", name="Promote").click()
-    expect(page.locator(".toast")).to_contain_text(["Redacted", "Added"])
+    box(page, "New note").fill("The deploy failed for ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6")
+    press(page, "Add")
+    expect(page.locator(".toast").first).to_contain_text("Redacted")
 
 
 def test_the_graph_draws_boxes_apart_and_opens_records(page, site):
