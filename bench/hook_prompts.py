@@ -37,7 +37,7 @@ def is_right(prompt: Prompt, record: Flat) -> bool:
 
 
 def ask(memory: Memory, prompts: Iterable[Prompt]) -> list[Outcome]:
-    parts = memory._parts
+    parts = memory._services
     return parts.cache.read(
         lambda catalog: [(one, records_for(parts, catalog, one["prompt"], LIMIT)) for one in prompts]
     )

@@ -98,7 +98,7 @@ def changed(setting: Setting) -> None:
 def warm(setting: Setting) -> None:
     print(f"A hybrid query in a long-lived process, {len(setting.questions) - WARM_UP} distinct queries")
     with Memory.open(setting.project) as memory:
-        encoder = memory._parts.model().open(memory._cache.root, Reporter(), download=False)
+        encoder = memory._services.model().open(memory._cache.root, Reporter(), download=False)
         compare({"Memory.query": memory.query, "encoding": encoder.encode_query}, setting.questions)
 
 
@@ -106,8 +106,8 @@ def keywords(setting: Setting) -> None:
     print(f"The top 10 by keywords, {len(setting.questions) - WARM_UP} distinct queries, first-time terms included")
 
     def run(catalog: Catalog) -> None:
-        columns = memory._parts.indexes.columns(catalog)
-        own, allowed = memory._parts.indexes.keywords(), np.ones(columns.count, np.bool_)
+        columns = memory._services.indexes.columns(catalog)
+        own, allowed = memory._services.indexes.keywords(), np.ones(columns.count, np.bool_)
         entries = filter(None, map(columns.entry, range(columns.count)))
         texts = (fts5_text(entry.record) for entry in entries)
         with database:

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 from orgmem.catalog.cache import Cache
 from orgmem.catalog.catalog import Catalog
 from orgmem.errors import Problem, RecordNotFoundError, refuse_negative
-from orgmem.parts import Parts, entry_named
 from orgmem.records.dates import utc_now
 from orgmem.records.kinds import parse_kind
 from orgmem.records.trust import DEFAULT_RELEVANCE
 from orgmem.reporting import Reporter
 from orgmem.search.results import Hit, MemoryResult
+from orgmem.services import Services, entry_named
 from orgmem.store.files import Store
 from orgmem.store.layout import locate_project
 
@@ -28,19 +28,17 @@ if TYPE_CHECKING:
 
     from orgmem.advice.advise import Advice, Tip
     from orgmem.agents.context import ContextBlock
+    from orgmem.code_history.fixes import Fixes
     from orgmem.config.updating import Settings
     from orgmem.editing.confidence import Decay
     from orgmem.editing.confidence_curve import CurvePoint
     from orgmem.editing.import_report import ImportReport
+    from orgmem.editing.merge.edits import Choice, Saved
     from orgmem.editing.whole_file import RecordFile
     from orgmem.events.learning import Failures
     from orgmem.events.types import EventReport, ProjectEvent
-    from orgmem.exchange.diagrams import Graph
     from orgmem.failures.run import Run
-    from orgmem.fixes.fixes import Fixes
-    from orgmem.history.merge.edits import Choice, Saved
-    from orgmem.history.restoring import Restored
-    from orgmem.history.revisions import Revision
+    from orgmem.import_export.diagrams import Graph
     from orgmem.inbox.inbox import Inbox
     from orgmem.inbox.working import WorkingMemory
     from orgmem.install.targets import Installed
@@ -50,8 +48,10 @@ if TYPE_CHECKING:
     from orgmem.personal.sessions.sessions import Sessions
     from orgmem.personal.usage import Usage
     from orgmem.procedures.guide import Guide, RunReport
+    from orgmem.record_history.restoring import Restored
+    from orgmem.record_history.revisions import Revision
     from orgmem.records.models import Record
-    from orgmem.review.results import Transfer
+    from orgmem.review_branch.results import Transfer
     from orgmem.search.query import MemoryQuery, Search
     from orgmem.upkeep.consolidation.consolidate import Consolidation
     from orgmem.upkeep.doctor import Finding
@@ -68,18 +68,18 @@ class Memory:
     taken, a unique prefix will do. Failures raise a subclass of `OrgmemError`.
     """
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, services: Services) -> None:
         """Use `Memory.open`."""
-        self._team, self._store = parts, parts.store
+        self._team, self._store = services, services.store
 
     @property
-    def _parts(self) -> Parts:
+    def _services(self) -> Services:
         """With the user's private records. Whatever may reach git or other people uses `_team`."""
         return self._team.with_private()
 
     @property
     def _cache(self) -> Cache:
-        return self._parts.cache
+        return self._services.cache
 
     @cached_property
     def _usage(self) -> Usage:
@@ -111,8 +111,10 @@ class Memory:
         """
         project = locate_project(path, create=create, search=search_parents, optional=optional)
         reporter = Reporter() if reporter is None else reporter
-        parts = Parts.open(Store(project), reporter, clock, download=download, private=private, state_file=state_file)
-        memory = cls(parts)
+        services = Services.open(
+            Store(project), reporter, clock, download=download, private=private, state_file=state_file
+        )
+        memory = cls(services)
         if create:
             from orgmem.editing.init import initialise
 
@@ -144,7 +146,7 @@ class Memory:
         """
 
         def answer(search: Search) -> MemoryResult:
-            return _timed(lambda: self._parts.answer(search))
+            return _timed(lambda: self._services.answer(search))
 
         return self._usage.query(answer, query, fields)
 
@@ -154,7 +156,7 @@ class Memory:
 
     def find(self, id: str) -> Hit:
         """As `get`, with the record as plain data and the path of its file."""
-        hit = self._parts.hit(self._cache.read(lambda catalog: entry_named(catalog, id)))
+        hit = self._services.hit(self._cache.read(lambda catalog: entry_named(catalog, id)))
         self._usage.count_shown(hit.id)
         return hit
 
@@ -169,7 +171,7 @@ class Memory:
         refuse_negative(depth=depth, limit=limit)
 
         def find(catalog: Catalog) -> MemoryResult:
-            return related(self._parts.engine, catalog, entry_named(catalog, id), depth, limit, similar=similar)
+            return related(self._services.engine, catalog, entry_named(catalog, id), depth, limit, similar=similar)
 
         return _timed(lambda: self._cache.read(find))
 
@@ -183,10 +185,10 @@ class Memory:
         private: bool = False,
     ) -> Graph:
         """The links up to `depth` steps from one record, or all links. Private records only if asked."""
-        from orgmem.exchange.diagrams import link_graph
+        from orgmem.import_export.diagrams import link_graph
 
         refuse_negative(depth=depth, limit=limit)
-        cache = (self._parts if private else self._team).cache
+        cache = (self._services if private else self._team).cache
         return cache.read(lambda catalog: link_graph(catalog, id, depth, tags, limit))
 
     def confidence_curve(self, id: str) -> list[CurvePoint]:
@@ -243,9 +245,9 @@ class Memory:
 
     def history(self, id: str) -> list[Revision]:
         """Who changed which fields of a record, newest first, from git. It also knows deleted records."""
-        from orgmem.history.revisions import history
+        from orgmem.record_history.revisions import history
 
-        return history(self._parts, id)
+        return history(self._services, id)
 
     def duplicates_of(self, id: str) -> list[Hit]:
         """The active records that say nearly the same as this one, by words alone."""
@@ -253,7 +255,7 @@ class Memory:
 
         def find(catalog: Catalog) -> list[Hit]:
             ids = near_duplicates(catalog, entry_named(catalog, id).record)
-            return [self._parts.hit(entry_named(catalog, other)) for other in ids]
+            return [self._services.hit(entry_named(catalog, other)) for other in ids]
 
         return self._cache.read(find)
 
@@ -268,7 +270,7 @@ class Memory:
         from orgmem.upkeep.stats import statistics
 
         return self._cache.read(
-            lambda catalog: statistics(catalog, self._parts.clock(), self._parts.config.read().stale_after_days)
+            lambda catalog: statistics(catalog, self._services.clock(), self._services.config.read().stale_after_days)
         ) | self._usage.statistics(lambda: len(self.inbox.list()))
 
     # Writing
@@ -288,15 +290,15 @@ class Memory:
         A missing id and date are filled in. `area` is a procedure's folder, by default its first tag. Raises
         InvalidRecordError, or ConflictError if the id is taken.
         """
-        return self._parts.editor.add(self._parts.editor.parse(record).record, area=area)
+        return self._services.editor.add(self._services.editor.parse(record).record, area=area)
 
     def add_words(
         self, kind: str, text: str, fields: Mapping[str, Any] | None = None, *, area: str | None = None
     ) -> str:
         """As `add`, from plain text whose first line names the record, with `fields` set as by `update`."""
-        from orgmem.exchange.one_record import record_from_words
+        from orgmem.import_export.one_record import record_from_words
 
-        return self._parts.editor.add(record_from_words(kind, text, fields or {}), area=area)
+        return self._services.editor.add(record_from_words(kind, text, fields or {}), area=area)
 
     def add_text(
         self,
@@ -311,9 +313,9 @@ class Memory:
 
         Given a `kind`, the text may also be plain words. `name` is what errors call the text.
         """
-        from orgmem.exchange.one_record import add_text
+        from orgmem.import_export.one_record import add_text
 
-        return add_text(self._parts.editor, text, name, fields or {}, kind, area)
+        return add_text(self._services.editor, text, name, fields or {}, kind, area)
 
     def update(self, id: str, updates: Mapping[str, Any], *, version: str | None = None) -> bool:
         """Merge `updates` into a record, keeping its comments. False if there is no such record.
@@ -322,19 +324,21 @@ class Memory:
         list. Mappings merge, lists are replaced and None removes. With a `version` from `read_file`, raises
         ConflictError if the file has changed since.
         """
-        if (found := _found(lambda: self._parts.editor.update(id, updates, version))) and self._parts is not self._team:
+        if (
+            found := _found(lambda: self._services.editor.update(id, updates, version))
+        ) and self._services is not self._team:
             self._share_if_explained(id)
         return found
 
     def delete(self, id: str, *, version: str | None = None) -> bool:
         """Remove a record's file. False if there is no such record. Links to it are left, as warnings."""
-        return _found(lambda: self._parts.editor.delete(id, version))
+        return _found(lambda: self._services.editor.delete(id, version))
 
     def restore(self, id: str, revision: str | None = None) -> Restored:
         """Put a record back as it was at a `revision` of its history; by default, undo its last change or deletion."""
-        from orgmem.history.restoring import restore
+        from orgmem.record_history.restoring import restore
 
-        return restore(self._parts, id, revision)
+        return restore(self._services, id, revision)
 
     def update_settings(self, changes: Mapping[str, Any], *, version: str | None = None) -> Settings:
         """Change the team's settings, keeping the file's comments. None resets one. `version` is as for `update`."""
@@ -352,8 +356,8 @@ class Memory:
         """Replace a file's text, if it is a valid record and the file has not changed since it was read."""
         from orgmem.editing.whole_file import write_file
 
-        write_file(self._parts.editor, file, text)
-        if self._parts is not self._team:
+        write_file(self._services.editor, file, text)
+        if self._services is not self._team:
             self._share_if_explained(Path(file.path).stem)
 
     def save_edit(
@@ -364,14 +368,14 @@ class Memory:
         If the result has `conflicts`, nothing was written: call again with `choices`, which maps each one's key to
         "mine", "theirs" or "both". If a new text changes the id, the records that link here follow.
         """
-        from orgmem.history.merge.edits import save_changes, save_text
+        from orgmem.editing.merge.edits import save_changes, save_text
 
         with self.batch():
             if isinstance(edit, str):
-                saved = save_text(self._parts.editor, self.read_file(id), base, edit, choices or {})
+                saved = save_text(self._services.editor, self.read_file(id), base, edit, choices or {})
             else:
-                saved = save_changes(self._parts.editor, id, base, edit, choices or {})
-        if not saved.conflicts and self._parts is not self._team:
+                saved = save_changes(self._services.editor, id, base, edit, choices or {})
+        if not saved.conflicts and self._services is not self._team:
             self._share_if_explained(saved.id)
         return saved
 
@@ -383,17 +387,17 @@ class Memory:
 
     def link(self, first: str, second: str) -> bool:
         """Relate two records. False if they were related already."""
-        return self._parts.editor.link(first, second)
+        return self._services.editor.link(first, second)
 
     def supersede(self, old: str, new: str) -> None:
         """Mark `old` as replaced by `new`. It stays in the store, and out of searches by default."""
-        self._parts.editor.supersede(old, new)
+        self._services.editor.supersede(old, new)
 
     def share(self, id: str) -> str:
         """Move a private record, with its signals, into the team's store. Returns its new path."""
         from orgmem.events.sharing import share_record
 
-        return self._store.shown(share_record(self._parts, id))
+        return self._store.shown(share_record(self._services, id))
 
     def add_evidence(
         self, id: str, episode: str, *, supports: bool = True, relevance: float | str = DEFAULT_RELEVANCE
@@ -401,27 +405,27 @@ class Memory:
         """Count an episode for or against knowledge or a procedure. False if it was counted that way already."""
         from orgmem.editing.confidence import add_evidence
 
-        return add_evidence(self._parts.editor, id, episode, supports=supports, relevance=relevance)
+        return add_evidence(self._services.editor, id, episode, supports=supports, relevance=relevance)
 
     def add_signal(self, id: str, kind: str, **fields: Any) -> str:
         """Say one thing about a record in a new file, which no merge can conflict with. Returns its path."""
-        with self._parts.editor.session(automatic=True):
-            signal = {"record": self._parts.editor.catalog.resolve(id), "kind": kind, **fields}
-            return self._store.shown(self._parts.editor.add_signal(signal))
+        with self._services.editor.session(automatic=True):
+            signal = {"record": self._services.editor.catalog.resolve(id), "kind": kind, **fields}
+            return self._store.shown(self._services.editor.add_signal(signal))
 
     def confirm(self, id: str) -> None:
         """Say that knowledge or a procedure still holds: its age restarts and decay is undone."""
         from orgmem.editing.confidence import confirm
 
-        confirm(self._parts.editor, id)
+        confirm(self._services.editor, id)
 
     def decay(self, *, as_of: datetime | date | str | None = None, apply: bool = False) -> list[Decay]:
         """What time has left of each confidence, now or `as_of` another moment. `apply` writes it."""
         from orgmem.editing.confidence import apply_decay, decay_report, moment_of
 
-        moment = moment_of(as_of) if as_of else self._parts.clock()
+        moment = moment_of(as_of) if as_of else self._services.clock()
         if apply:
-            return apply_decay(self._parts.editor, moment)
+            return apply_decay(self._services.editor, moment)
         return self._cache.read(lambda catalog: decay_report(catalog, moment))
 
     def import_files(
@@ -438,13 +442,15 @@ class Memory:
         Bad files and records are reported, not raised. `kind` says what pages and rows are, instead of a guess,
         and `encoding` what every file is saved in. `prune` archives the records of deleted files under `paths`.
         """
-        from orgmem.exchange.importer import Importer
+        from orgmem.import_export.importer import Importer
         from orgmem.upkeep.reindexing import index_imported
 
-        importer = Importer(self._parts.editor, self._parts.reporter, kind=kind, dry_run=dry_run, encoding=encoding)
+        importer = Importer(
+            self._services.editor, self._services.reporter, kind=kind, dry_run=dry_run, encoding=encoding
+        )
         report = importer.run([paths] if isinstance(paths, str | os.PathLike) else paths, prune=prune)
         if not dry_run and (report.added or report.updated):
-            index_imported(self._parts, report.added + report.updated)
+            index_imported(self._services, report.added + report.updated)
         return report
 
     def export(self, format: str = "jsonl", *, private: bool = False) -> str:
@@ -452,14 +458,14 @@ class Memory:
 
         `private` adds the user's own.
         """
-        from orgmem.exchange.exporter import export
+        from orgmem.import_export.exporter import export
 
-        return (self._parts if private else self._team).cache.read(lambda catalog: export(catalog, format))
+        return (self._services if private else self._team).cache.read(lambda catalog: export(catalog, format))
 
     @staticmethod
     def schema(kind: str) -> dict[str, Any]:
         """The JSON Schema of one kind's files."""
-        from orgmem.exchange.schemas import json_schema
+        from orgmem.import_export.schemas import json_schema
 
         return json_schema(parse_kind(kind))
 
@@ -517,7 +523,7 @@ class Memory:
         """
         from orgmem.advice.advise import advise
 
-        return advise(self._parts, task, paths=paths, diff=diff, base=base, limit=limit)
+        return advise(self._services, task, paths=paths, diff=diff, base=base, limit=limit)
 
     def diff(self, base: str | None = None) -> str:
         """The uncommitted change, new files included, for `advise`; with `base`, all since the merge base with it."""
@@ -542,14 +548,14 @@ class Memory:
         from orgmem.procedures.running import run_procedure
 
         return run_procedure(
-            self._parts, id, guide=guide, dry_run=dry_run, restart=restart, allow_commands=allow_commands, env=env
+            self._services, id, guide=guide, dry_run=dry_run, restart=restart, allow_commands=allow_commands, env=env
         )
 
     def approve(self, id: str) -> None:
         """Allow a procedure's commands, exactly as they are now, to run for this user."""
         from orgmem.procedures.running import approve_procedure
 
-        approve_procedure(self._parts, id)
+        approve_procedure(self._services, id)
 
     @overload
     def consolidate(self, *, apply: bool = False, fold_signals: Literal[False] = False) -> Consolidation: ...
@@ -580,13 +586,13 @@ class Memory:
 
     def push(self, *, remote: str | None = None, branch: str | None = None, dry_run: bool = False) -> Transfer:
         """Commit the memory's new files to the remote's review branch, without touching the work tree."""
-        from orgmem.review.push import push
+        from orgmem.review_branch.push import push
 
         return push(self._team, remote=remote, branch=branch, dry_run=dry_run)
 
     def pull(self, *, remote: str | None = None, branch: str | None = None, dry_run: bool = False) -> Transfer:
         """Copy the files waiting on the review branch into the work tree, uncommitted."""
-        from orgmem.review.pull import pull
+        from orgmem.review_branch.pull import pull
 
         return pull(self._team, remote=remote, branch=branch, dry_run=dry_run)
 
@@ -608,7 +614,7 @@ class Memory:
     @cached_property
     def fixes(self) -> Fixes:
         """The fixes and reverts in the repository's history."""
-        from orgmem.fixes.fixes import Fixes
+        from orgmem.code_history.fixes import Fixes
 
         return Fixes(self._team)
 
@@ -673,7 +679,7 @@ class Memory:
         from orgmem.agents.context import context
 
         return context(
-            self._parts,
+            self._services,
             topic,
             session=session,
             group=group,
@@ -700,7 +706,7 @@ class Memory:
         from orgmem.events.learning import share_if_explained
 
         with suppress(RecordNotFoundError):  # the change gave it another id
-            if share_if_explained(self._parts, id):
+            if share_if_explained(self._services, id):
                 self._team.reporter.notice("The failure has its cause now, so it is shared with the team.")
 
 

@@ -21,8 +21,8 @@ from orgmem.records.text import title_of
 from orgmem.text.lines import one_line, storable
 
 if TYPE_CHECKING:
-    from orgmem.fixes.results import Undo
-    from orgmem.parts import Parts
+    from orgmem.code_history.results import Undo
+    from orgmem.services import Services
 
 # A match by text weighs from 0 to 1.
 _TRIPPED, _UNDONE, _PATH, _PER_NAMED_FOLDER, _PINNED, _TAG_IN_PATH = 10.0, 5.0, 0.6, 0.1, 0.5, 0.25
@@ -88,7 +88,7 @@ class Advice(_Fields):
 
 
 def advise(
-    parts: Parts,
+    services: Services,
     task: str = "",
     *,
     paths: Iterable[str] = (),
@@ -99,18 +99,18 @@ def advise(
     """A record whose guard is tripped is listed whatever the limit."""
     refuse_negative(limit=limit)
     asked = [path for path in ([paths] if isinstance(paths, str) else paths) if path.strip()]
-    changed = project_files(diff or "", parts.store.project)
+    changed = project_files(diff or "", services.store.project)
     added = {path: file.added for path, file in changed.items() if not is_store_file(path)}
     files = [path for path in dict.fromkeys([*asked, *changed]) if not is_store_file(path)]
-    unread = unread_files(parts.store.project, changed)
+    unread = unread_files(services.store.project, changed)
     moved = {path: file.old_path for path, file in changed.items() if file.old_path and path in added}
-    guarding = guard_change(parts.cache, added, unread, moved)
-    past = _past(parts, files, changed, unread, diff or "", base) if files else _Past([], {}, [])
-    advice = parts.cache.read(
-        lambda catalog: _advice(parts, catalog, task.strip(), files, guarding, past, limit, asked)
+    guarding = guard_change(services.cache, added, unread, moved)
+    past = _past(services, files, changed, unread, diff or "", base) if files else _Past([], {}, [])
+    advice = services.cache.read(
+        lambda catalog: _advice(services, catalog, task.strip(), files, guarding, past, limit, asked)
     )
     for gap in advice.unchecked:
-        parts.reporter.notice(str(gap))
+        services.reporter.notice(str(gap))
     return advice
 
 
@@ -121,7 +121,7 @@ class _Past(NamedTuple):
 
 
 def _past(
-    parts: Parts,
+    services: Services,
     files: Sequence[str],
     changed: Mapping[str, FileDiff],
     unread: Mapping[str, str],
@@ -129,11 +129,11 @@ def _past(
     base: str | None,
 ) -> _Past:
     """Ask the history which fixes the change undoes, and what the files were once called."""
-    from orgmem.fixes.fixes import Fixes
-    from orgmem.fixes.reading import Patience
-    from orgmem.fixes.recognition import kind_of as kind_of_file
+    from orgmem.code_history.fixes import Fixes
+    from orgmem.code_history.reading import Patience
+    from orgmem.code_history.recognition import kind_of as kind_of_file
 
-    fixes = Fixes(parts, Patience())
+    fixes = Fixes(services, Patience())
     undoes = fixes.undone_in(changed, diff, base)
     sources = {path: file for path, file in changed.items() if kind_of_file(path) == "source"}
     unchecked = [Unchecked("undoes", path, unread[path]) for path in sources if path in unread]
@@ -143,7 +143,7 @@ def _past(
 
 
 def _advice(
-    parts: Parts,
+    services: Services,
     catalog: Catalog,
     task: str,
     files: Sequence[str],
@@ -160,8 +160,8 @@ def _advice(
     if task:
         from orgmem.advice.by_task import matching_task
 
-        others += map(Reason._make, matching_task(parts, catalog, task))
-    tips = _ranked(parts, catalog, [*tripped, *by_place, *others[len(tripped) :]])
+        others += map(Reason._make, matching_task(services, catalog, task))
+    tips = _ranked(services, catalog, [*tripped, *by_place, *others[len(tripped) :]])
     weak = frozenset({tip.id for tip in tips if tip.group == "failure" and not asked} - {one.id for one in others})
     shown = sorted(tips, key=lambda tip: tip.id in weak)[: max(limit, len(tripped))]
     advice = Advice(shown, guarding.violations, guarding.skipped, len(tips) - len(shown))
@@ -200,7 +200,7 @@ def _pinned(catalog: Catalog) -> Iterator[Reason]:
     return (Reason(record["id"], _PINNED, "pinned") for record in catalog.records.flagged("pinned"))
 
 
-def _ranked(parts: Parts, catalog: Catalog, reasons: Iterable[Reason]) -> list[Tip]:
+def _ranked(services: Services, catalog: Catalog, reasons: Iterable[Reason]) -> list[Tip]:
     by_record: dict[str, list[Reason]] = {}
     for reason in reasons:
         by_record.setdefault(reason.id, []).append(reason)
@@ -208,7 +208,7 @@ def _ranked(parts: Parts, catalog: Catalog, reasons: Iterable[Reason]) -> list[T
     for id, own in by_record.items():
         if entry := catalog.entry(id):
             why = "; ".join(reason.why for reason in own)
-            tip = tip_of(parts.present(entry.record), parts.store.shown(entry.path), why)
+            tip = tip_of(services.present(entry.record), services.store.shown(entry.path), why)
             scored.append((sum(reason.weight for reason in own) * _usefulness(entry.record), tip))
     return [tip for _, tip in sorted(scored, key=lambda pair: (-pair[0], -pair[1].confidence, pair[1].id))]
 

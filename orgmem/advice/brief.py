@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 
 from orgmem.advice.advise import Advice, Tip
 from orgmem.advice.guards import Violation
+from orgmem.code_history.results import Undo
 from orgmem.errors import InvalidQueryError
-from orgmem.fixes.results import Undo
 from orgmem.records.kinds import CATEGORIES
 from orgmem.reporting import count as counted
 from orgmem.text.lines import one_line, visible

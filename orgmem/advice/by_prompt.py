@@ -23,9 +23,9 @@ from orgmem.text.lines import storable
 from orgmem.text.terms import is_chinese, query_terms
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
     from orgmem.search.columns import Columns
     from orgmem.search.vectors import VectorIndex
+    from orgmem.services import Services
 
 # A record's lead is how far it clears the bar, in units of cosine.
 _COVERAGE_AS_COSINE = 0.6
@@ -47,15 +47,15 @@ _SMALL_TALK = """
     好 继续 接着 谢谢 可以 行 不对 没错 没问题 再试一次 一下 重来 还是 看看 嗯 开始 停 等等 就这样 下一步"""
 
 
-def records_for(parts: Parts, catalog: Catalog, prompt: str, limit: int) -> list[Flat]:
+def records_for(services: Services, catalog: Catalog, prompt: str, limit: int) -> list[Flat]:
     """The active records that apply, best first, starting with those that the prompt names by id."""
     prompt = prompt if len(prompt) <= 2 * _ENDS else f"{prompt[:_ENDS]}\n{prompt[-_ENDS:]}"
     prompt = storable(prompt)
     found = {record["id"]: record for record in _named(catalog, prompt)}
     if len(found) < limit and not _SLASH_COMMAND.match(prompt) and (pieces := _pieces(prompt)):
-        for record in _called_to_mind(parts, catalog, pieces):
+        for record in _called_to_mind(services, catalog, pieces):
             found.setdefault(record["id"], record)
-    return [parts.present(record) for record in islice(found.values(), max(0, limit))]
+    return [services.present(record) for record in islice(found.values(), max(0, limit))]
 
 
 def _named(catalog: Catalog, prompt: str) -> list[Flat]:
@@ -94,8 +94,8 @@ def _says_something(text: str) -> bool:
     return sum(0.5 * (len(term) == 1) if is_chinese(term) else not term.isdigit() for term in terms) >= 2
 
 
-def _called_to_mind(parts: Parts, catalog: Catalog, pieces: list[str]) -> list[Flat]:
-    meaning = _existing_vectors(parts, catalog)
+def _called_to_mind(services: Services, catalog: Catalog, pieces: list[str]) -> list[Flat]:
+    meaning = _existing_vectors(services, catalog)
     leads: dict[int, float] = {}
     for piece in pieces:
         coverage = _coverage(catalog, query_terms(piece), chinese=is_chinese(piece))
@@ -167,10 +167,10 @@ def _bar(comparisons: int) -> float:
     return min(0.69, max(0.5, 0.395 + 0.034 * math.log(max(1, comparisons))))
 
 
-def _existing_vectors(parts: Parts, catalog: Catalog) -> tuple[Columns, VectorIndex] | None:
+def _existing_vectors(services: Services, catalog: Catalog) -> tuple[Columns, VectorIndex] | None:
     """Those of the model that has most records' vectors."""
-    model = parts.model()
-    if not model.enabled or not (catalog.segments.has_vectors() or (parts.cache.root / "vectors").is_dir()):
+    model = services.model()
+    if not model.enabled or not (catalog.segments.has_vectors() or (services.cache.root / "vectors").is_dir()):
         return None
     import_numpy()
     from orgmem.search.columns import Columns
@@ -179,10 +179,10 @@ def _existing_vectors(parts: Parts, catalog: Catalog) -> tuple[Columns, VectorIn
     columns, best = Columns(catalog), None
     for name in model.downloaded():
         try:
-            encoder = model.open(parts.cache.root, parts.reporter, download=False, quick=True, name=name)
+            encoder = model.open(services.cache.root, services.reporter, download=False, quick=True, name=name)
         except ModelUnavailableError:
             continue
-        vectors = VectorIndex(columns, encoder, parts.cache.root, parts.reporter)
+        vectors = VectorIndex(columns, encoder, services.cache.root, services.reporter)
         if len(vectors.missing):
             vectors.recall(_RECALL_SECONDS)
         if len(vectors.missing) < (len(best.missing) if best else columns.count):

@@ -14,7 +14,7 @@ from orgmem.search.query import make_search
 from orgmem.text.terms import matching_spans, query_terms
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
+    from orgmem.services import Services
 
 _CANDIDATES = 40
 _SHARE_OF_BEST = 0.5  # advice comes unasked, so it is choosier than a search
@@ -22,15 +22,15 @@ _NAMED = 0.3
 _WORDS_SHOWN = 4
 
 
-def matching_task(parts: Parts, catalog: Catalog, task: str) -> Iterator[tuple[str, float, str]]:
+def matching_task(services: Services, catalog: Catalog, task: str) -> Iterator[tuple[str, float, str]]:
     """Id, weight and why, among the trusted records."""
-    task = make_search(task, {}, parts.clock()).text
+    task = make_search(task, {}, services.clock()).text
     keys = catalog.records.trusted_keys()
     if not keys:
         return
-    columns = parts.indexes.columns(catalog)
+    columns = services.indexes.columns(catalog)
     allowed = columns.mask(keys)
-    match = parts.engine.match(task, "hybrid", allowed)
+    match = services.engine.match(task, "hybrid", allowed)
     scores = np.where(allowed, match.scores.keyword + match.scores.meaning, 0.0)
     for position in np.argsort(-scores, kind="stable")[:_CANDIDATES]:
         if scores[position] > 0 and (entry := columns.entry(position)):

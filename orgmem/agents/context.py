@@ -28,8 +28,8 @@ from orgmem.text.terms import matching_spans, query_terms, terms_of
 from orgmem.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
     from orgmem.search.results import Hit
+    from orgmem.services import Services
 
 _PREFERENCES, _RECORDS, _WORKING = "Preferences", "Long-term memory", "Working memory"
 _SUMMARY, _RECALLED, _RECENT = "Session summary", "Earlier turns on this topic", "Recent turns"
@@ -51,7 +51,7 @@ class ContextBlock(NamedTuple):
 
 
 def context(
-    parts: Parts,
+    services: Services,
     topic: str,
     *,
     session: str | None,
@@ -69,21 +69,21 @@ def context(
         check_count("days", days, 1)
     check_share("threshold", threshold)
     try:
-        own = [] if records_only else _own_sections(parts, topic, session, group, threshold)
+        own = [] if records_only else _own_sections(services, topic, session, group, threshold)
     except StateError as error:
-        parts.reporter.notice(f"This context has records only. {error}")
+        services.reporter.notice(f"This context has records only. {error}")
         own = []
-    records = [_record(hit) for hit in _hits(parts, topic, limit, days, threshold)]
+    records = [_record(hit) for hit in _hits(services, topic, limit, days, threshold)]
     packed = Packer([Section(_RECORDS, 0.0, records, distinct=True), *own], budget)
     text = "".join(packed.texts.get(title, "") for title in _PRINTED).rstrip("\n")
     return ContextBlock(text, estimate_tokens(text), tuple(packed.ids), packed.left_out)
 
 
-def _hits(parts: Parts, topic: str, most: int, days: int | None, threshold: float) -> list[Hit]:
+def _hits(services: Services, topic: str, most: int, days: int | None, threshold: float) -> list[Hit]:
     if not most:
         return []
     since = f"{min(days, 99_999)}d" if days else None
-    found = parts.cache.read(lambda catalog: parts.search(catalog, topic, since=since, limit=most + _SPARE_HITS))
+    found = services.cache.read(lambda catalog: services.search(catalog, topic, since=since, limit=most + _SPARE_HITS))
     kept: list[tuple[Hit, Profile]] = []
     for hit in found.hits:
         if len(kept) < most and _relevance(hit) >= threshold:
@@ -119,23 +119,27 @@ def _record(hit: Hit) -> Item:
     return Item(lines, hit.id, [" ".join(gist), *Profile(hit.data).texts.values()])
 
 
-def _own_sections(parts: Parts, topic: str, session: str | None, group: str | None, threshold: float) -> list[Section]:
-    if parts.state.exists:
-        with parts.state.reading(BRIEF_WAIT_SECONDS):  # finds a lock sooner than the sections' own patient reads would
+def _own_sections(
+    services: Services, topic: str, session: str | None, group: str | None, threshold: float
+) -> list[Section]:
+    if services.state.exists:
+        with services.state.reading(
+            BRIEF_WAIT_SECONDS
+        ):  # finds a lock sooner than the sections' own patient reads would
             pass
     terms = query_terms(topic)
-    entries = WorkingMemory(parts).list(group="default" if group is None else group)
+    entries = WorkingMemory(services).list(group="default" if group is None else group)
     notes = _on_topic((entry.text for entry in entries), terms, threshold)[:_MOST_ENTRIES]
     return [
-        Section(_PREFERENCES, 0.1, _preferences(parts), distinct=True),
+        Section(_PREFERENCES, 0.1, _preferences(services), distinct=True),
         Section(_WORKING, 0.15, [Item([Line("- ", note)]) for note in notes]),
-        *([] if session is None else _session(Sessions(parts), session, topic, threshold)),
+        *([] if session is None else _session(Sessions(services), session, topic, threshold)),
     ]
 
 
-def _preferences(parts: Parts) -> list[Item]:
+def _preferences(services: Services) -> list[Item]:
     items = []
-    for entry in KeyValues(parts).list(namespace=preferences.NAMESPACE) if parts.allows_private else ():
+    for entry in KeyValues(services).list(namespace=preferences.NAMESPACE) if services.allows_private else ():
         redacted = Redactor().data(entry.value, entry.key)
         value = redacted if isinstance(redacted, str) else json.dumps(redacted, ensure_ascii=False)
         items.append(Item([Line("- ", f"{redact(entry.key)}: {value}")], says=[value]))

@@ -23,7 +23,7 @@ def close_failures(writer: Writer, history: History, *, weigh: bool) -> None:
     from orgmem.failures.passing import Evidence
 
     green, diff = occurrence.outcome == "success", occurrence.checkout.lines_changed_since
-    traces = LocalTraces(writer.parts.store.project)
+    traces = LocalTraces(writer.services.store.project)
     evidence = Evidence(
         occurrence.run,
         occurrence.source,

@@ -11,8 +11,8 @@ from orgmem.config.events import FILE, FILES, Binding, InstinctSettings, is_gate
 from orgmem.events.triggers import Triggered, names_of_procedure
 from orgmem.events.types import EventReport
 from orgmem.git.repository import Repository
-from orgmem.parts import Parts
 from orgmem.records.kinds import PROCEDURE, fold
+from orgmem.services import Services
 
 if TYPE_CHECKING:
     from orgmem.procedures.guide import RunReport
@@ -29,12 +29,12 @@ class Objection(NamedTuple):
 
 
 def objections_to(
-    parts: Parts, settings: InstinctSettings, report: EventReport, triggered: Sequence[Triggered] | None
+    services: Services, settings: InstinctSettings, report: EventReport, triggered: Sequence[Triggered] | None
 ) -> list[Objection]:
     """Return what keeps the gate shut. `triggered` is None if the event ended before it brought up procedures."""
     objections = [Objection(problem.path, str(problem)) for problem in settings.problems]
     if not objections:
-        objections += [Objection(path, f"{path} {_ABSENT}") for path in _absent(parts, FILES)]
+        objections += [Objection(path, f"{path} {_ABSENT}") for path in _absent(services, FILES)]
     bindings = settings.bindings_for(report.event)
     objections += _misspelt_events(settings, report.event)
     if triggered is None:
@@ -49,7 +49,7 @@ def objections_to(
             reason = f"No active procedure has the id, name or tag {binding.name!r}. Correct it in {FILE}."
             objections.append(Objection(binding.name, reason))
     if bindings:
-        objections += _unread_procedures(parts, bindings, [check["id"] for check in checks])
+        objections += _unread_procedures(services, bindings, [check["id"] for check in checks])
     return objections
 
 
@@ -84,20 +84,20 @@ def _misspelt_events(settings: InstinctSettings, event: str) -> Iterator[Objecti
             yield Objection(binding.name, reason)
 
 
-def _unread_procedures(parts: Parts, bindings: Sequence[Binding], ids: Sequence[str]) -> Iterator[Objection]:
+def _unread_procedures(services: Services, bindings: Sequence[Binding], ids: Sequence[str]) -> Iterator[Objection]:
     """Find the files that may hold another check. Any procedure could have a name or a tag, but only one has an id."""
-    folder = parts.store.shown(PROCEDURE.folder)
+    folder = services.store.shown(PROCEDURE.folder)
     all_by_id = {fold(binding.name) for binding in bindings} <= set(map(fold, ids))
-    for problem in parts.cache.read(lambda catalog: catalog.problems(), quiet=True):
+    for problem in services.cache.read(lambda catalog: catalog.problems(), quiet=True):
         names_a_check = any(id in problem.message or f"/{id}." in problem.path for id in ids)
         if problem.severity == "error" and problem.path.startswith(folder) and (names_a_check or not all_by_id):
             yield Objection(problem.path, f"A file that may hold a check cannot be used: {problem}")
     if not all_by_id:
-        yield from (Objection(path, f"{path} {_ABSENT}") for path in _absent(parts, [folder]))
+        yield from (Objection(path, f"{path} {_ABSENT}") for path in _absent(services, [folder]))
 
 
-def _absent(parts: Parts, paths: Sequence[str]) -> list[str]:
+def _absent(services: Services, paths: Sequence[str]) -> list[str]:
     """Return the YAML files at or under these paths that git tracks and the work tree lacks."""
-    project = parts.store.project
+    project = services.store.project
     tracked = [path for path in Repository(project).tracked(paths) if path.endswith((".yaml", ".yml"))]
     return [path for path in tracked if not os.path.lexists(project / path)]

@@ -21,11 +21,11 @@ from orgmem.events.writing import Writer
 from orgmem.failures.default_branch import DefaultBranch
 from orgmem.failures.known import History, Unmerged
 from orgmem.forges.ci import in_ci
-from orgmem.parts import Parts
 from orgmem.procedures.shell import RUN_VARIABLE
 from orgmem.records.kinds import Flat
 from orgmem.records.text import title_of
-from orgmem.review.pull import waiting
+from orgmem.review_branch.pull import waiting
+from orgmem.services import Services
 
 if TYPE_CHECKING:
     from orgmem.advice.advise import Tip
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 
 def handle_event(
-    parts: Parts,
+    services: Services,
     event: str | ProjectEvent,
     *,
     dry_run: bool = False,
@@ -44,24 +44,24 @@ def handle_event(
     ask_elsewhere: Callable[[str, Run], list[Tip]] | None = None,
 ) -> EventReport:
     event = ProjectEvent(event) if isinstance(event, str) else event
-    settings = load_settings(parts.store.project)
+    settings = load_settings(services.store.project)
     for problem in settings.problems:
-        parts.reporter.notice(str(problem))
+        services.reporter.notice(str(problem))
     if not settings.enabled:
-        return _judged(parts, settings, EventReport(event.name, dry_run=dry_run, note=f"{FILE} turns events off."))
-    occurrence = Occurrence(event, parts.store.project, parts.reporter)
+        return _judged(services, settings, EventReport(event.name, dry_run=dry_run, note=f"{FILE} turns events off."))
+    occurrence = Occurrence(event, services.store.project, services.reporter)
     if occurrence.unfinished:
         note = f"Its state is {occurrence.unfinished!r}, neither success nor failure."
-        return _judged(parts, settings, EventReport(event.name, dry_run=dry_run, note=note))
-    if not parts.store.folder.is_dir():
+        return _judged(services, settings, EventReport(event.name, dry_run=dry_run, note=note))
+    if not services.store.folder.is_dir():
         settings = settings._replace(auto_record=False, update_confidence=False)
-    has_no_place = event.automatic and not parts.allows_private and _stays_local(parts, event)
+    has_no_place = event.automatic and not services.allows_private and _stays_local(services, event)
     if has_no_place:
         settings = settings._replace(auto_record=False, update_confidence=False)
-    report, triggered = _record(parts, occurrence, settings, dry_run)
+    report, triggered = _record(services, occurrence, settings, dry_run)
     if has_no_place:
         report.note = "Nothing was recorded: a local run is private, and this memory was opened with private=False."
-    if not parts.store.folder.is_dir():
+    if not services.store.folder.is_dir():
         report.note = "Nothing was recorded, since there is no memory here. Run `orgmem init` to start one."
     report.note = report.note or _why_not_recorded(occurrence, settings, triggered)
     if report.failures and ask_elsewhere:
@@ -73,18 +73,18 @@ def handle_event(
         triggered = [
             one._replace(starts=False, why=f"{one.why}; {because}") if one.starts else one for one in triggered
         ]
-    _bring_up_procedures(parts, triggered, occurrence, settings, report, guide, allow_commands)
-    return _judged(parts, settings, report, triggered)
+    _bring_up_procedures(services, triggered, occurrence, settings, report, guide, allow_commands)
+    return _judged(services, settings, report, triggered)
 
 
 def _judged(
-    parts: Parts, settings: InstinctSettings, report: EventReport, triggered: list[Triggered] | None = None
+    services: Services, settings: InstinctSettings, report: EventReport, triggered: list[Triggered] | None = None
 ) -> EventReport:
     """Return the report, with what keeps the event from passing if it is a gate."""
     if is_gate(report.event) or (settings.procedures and _is_misspelt_gate(report.event)):
         from orgmem.events.gate import objections_to
 
-        objections = objections_to(parts, settings, report, triggered)
+        objections = objections_to(services, settings, report, triggered)
         report.failed_checks = list(dict.fromkeys(objection.subject for objection in objections))
         report.why_failed = [objection.reason for objection in objections]
     return report
@@ -107,27 +107,27 @@ def _why_not_recorded(occurrence: Occurrence, settings: InstinctSettings, trigge
     return f"No trigger in {FILE} records the event {occurrence.event.name!r}."
 
 
-def _stays_local(parts: Parts, event: ProjectEvent) -> bool:
+def _stays_local(services: Services, event: ProjectEvent) -> bool:
     """Return whether what the event writes is kept out of git. By default, only a deliberate report is shared."""
     if in_ci():
         return False
-    setting = parts.config.read().local_failures
+    setting = services.config.read().local_failures
     return event.automatic if setting == "auto" else setting == "private"
 
 
 def _record(
-    parts: Parts, occurrence: Occurrence, settings: InstinctSettings, dry_run: bool
+    services: Services, occurrence: Occurrence, settings: InstinctSettings, dry_run: bool
 ) -> tuple[EventReport, list[Triggered]]:
     """Rehearse first, so that a routine success takes no lock and loads nothing for writing."""
-    private = parts.allows_private and _stays_local(parts, occurrence.event)
-    own = parts.with_private() if private else parts
-    unreviewed = Unmerged(*waiting(parts)) if occurrence.outcome else None
-    if unreviewed and own is parts and parts.cache.is_cold and _is_routine(occurrence, settings):
+    private = services.allows_private and _stays_local(services, occurrence.event)
+    own = services.with_private() if private else services
+    unreviewed = Unmerged(*waiting(services)) if occurrence.outcome else None
+    if unreviewed and own is services and services.cache.is_cold and _is_routine(occurrence, settings):
         from orgmem.events.sieve import concerns_memory
 
-        if not concerns_memory(parts.store, occurrence, settings, unreviewed):
+        if not concerns_memory(services.store, occurrence, settings, unreviewed):
             return EventReport(occurrence.event.name, occurrence.outcome, dry_run), []
-    default = DefaultBranch(parts.store.project, parts.cache.folder)
+    default = DefaultBranch(services.store.project, services.cache.folder)
 
     def act(catalog: Catalog, *, write: bool) -> Writer:
         report = EventReport(occurrence.event.name, occurrence.outcome, dry_run)
@@ -139,7 +139,7 @@ def _record(
         triggered = triggered_by(catalog.records.active("procedural"), occurrence, settings)
         return act(catalog, write=False), [one for one in triggered if not one.record.get("private")]
 
-    past = PastFixes(parts, occurrence.checkout, default)
+    past = PastFixes(services, occurrence.checkout, default)
     if occurrence.outcome == "failure":
         past.read()
     rehearsal, triggered = own.cache.read(rehearse)
@@ -152,7 +152,7 @@ def _record(
             # What is known is still worth showing in a read-only checkout, or on a full disk.
             report.note, report.resolved, report.weighed = str(error), [], []
     if report.failures and not dry_run:
-        remember_last(parts, [failure.episode for failure in report.failures if failure.episode])
+        remember_last(services, [failure.episode for failure in report.failures if failure.episode])
     return report, triggered
 
 
@@ -190,12 +190,12 @@ def _named_records(writer: Writer, catalog: Catalog) -> list[Flat]:
             ids.append(catalog.resolve(name))
         except OrgmemError as error:
             if not writer.writes:  # the rehearsal, which always comes first
-                writer.parts.reporter.notice(str(error))
+                writer.services.reporter.notice(str(error))
     return [entry.record for id in ids if (entry := catalog.entry(id))]
 
 
 def _bring_up_procedures(
-    parts: Parts,
+    services: Services,
     triggered: list[Triggered],
     occurrence: Occurrence,
     settings: InstinctSettings,
@@ -211,7 +211,7 @@ def _bring_up_procedures(
 
         try:
             run = run_procedure(
-                parts,
+                services,
                 record["id"],
                 guide=guide,
                 dry_run=report.dry_run,

@@ -11,10 +11,10 @@ from orgmem.catalog.catalog import Catalog
 from orgmem.errors import InvalidQueryError, NotFoundError, require_text
 from orgmem.failures.known import History
 from orgmem.git.repository import Repository
-from orgmem.parts import Parts, entry_named
 from orgmem.records.plain import plain
 from orgmem.records.text import is_captured, title_of
 from orgmem.search.results import Hit
+from orgmem.services import Services, entry_named
 
 _LAST = "last-failures.json"
 
@@ -32,21 +32,21 @@ class Learned(NamedTuple):
 
 
 class Failures:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, services: Services) -> None:
         """Use `Memory.failures`."""
-        self._team = parts
+        self._team = services
 
     def last(self) -> list[Hit]:
         """The episodes of the last red run in this work tree; without one, of the last on this branch."""
-        parts = self._team.with_private()
+        services = self._team.with_private()
 
         def find(catalog: Catalog) -> list[Hit]:
             history = History(catalog)
             failures = filter(None, map(history.failure_of, self._remembered()))
             ids = [failure.id for failure in failures] or self._last_on_branch(history)
-            return [parts.hit(entry) for id in dict.fromkeys(ids) if (entry := catalog.entry(id))]
+            return [services.hit(entry) for id in dict.fromkeys(ids) if (entry := catalog.entry(id))]
 
-        return parts.cache.read(find)
+        return services.cache.read(find)
 
     def unexplained(self) -> list[Hit]:
         """Those of `last` that have no cause yet."""
@@ -60,16 +60,16 @@ class Failures:
         require_text("cause", cause)
         if not cause.strip():
             raise InvalidQueryError("cause: must not be empty.")
-        parts = self._team.with_private()
+        services = self._team.with_private()
         name = self._only_one() if id is None else id
-        record = parts.cache.read(lambda catalog: entry_named(catalog, name)).record
+        record = services.cache.read(lambda catalog: entry_named(catalog, name)).record
         if record["type"] != "episode":
             raise InvalidQueryError(f"id: {record['id']} is no episode. Change it with `orgmem update`.")
         lesson = {"learning.rootCause": cause.strip(), "learning.prevention": prevention.strip()}
-        parts.editor.update(record["id"], {key: text for key, text in lesson.items() if text})
-        shared = share_if_explained(parts, record["id"])
-        path = parts.cache.read(lambda catalog: entry_named(catalog, record["id"])).path
-        return Learned(record["id"], title_of(record), parts.store.shown(path), shared)
+        services.editor.update(record["id"], {key: text for key, text in lesson.items() if text})
+        shared = share_if_explained(services, record["id"])
+        path = services.cache.read(lambda catalog: entry_named(catalog, record["id"])).path
+        return Learned(record["id"], title_of(record), services.store.shown(path), shared)
 
     def _only_one(self) -> str:
         if len(unexplained := self.unexplained()) == 1:
@@ -92,18 +92,18 @@ class Failures:
         return [id for id, sighting in last.items() if sighting.run == run]
 
 
-def remember_last(parts: Parts, ids: Sequence[str]) -> None:
+def remember_last(services: Services, ids: Sequence[str]) -> None:
     """A pulled file cannot tell whose run it was, so this work tree's own is noted in its cache."""
     with suppress(OSError):
-        (parts.cache.folder / _LAST).write_text(json.dumps(ids), encoding="utf-8")
+        (services.cache.folder / _LAST).write_text(json.dumps(ids), encoding="utf-8")
 
 
-def share_if_explained(parts: Parts, id: str) -> bool:
+def share_if_explained(services: Services, id: str) -> bool:
     """A failure that was kept private goes to the team once its cause is written."""
-    record = parts.cache.read(lambda catalog: entry_named(catalog, id), quiet=True).record
+    record = services.cache.read(lambda catalog: entry_named(catalog, id), quiet=True).record
     if not (record.get("private") and is_captured(record) and record["learning"].get("rootCause")):
         return False
     from orgmem.events.sharing import share_record
 
-    share_record(parts, record["id"])
+    share_record(services, record["id"])
     return True

@@ -8,28 +8,30 @@ from typing import TYPE_CHECKING
 
 from orgmem.events.checkout import Checkout
 from orgmem.failures.default_branch import DefaultBranch
-from orgmem.parts import Parts
+from orgmem.services import Services
 
 if TYPE_CHECKING:
-    from orgmem.fixes.fixes import Fixes
-    from orgmem.fixes.results import Fix, Undo
+    from orgmem.code_history.fixes import Fixes
+    from orgmem.code_history.results import Fix, Undo
 
 _SECONDS = 10.0  # for reading a long history; the next red run goes on from there
 _MAX_TESTS = 5
 
 
 class PastFixes:
-    def __init__(self, parts: Parts, checkout: Checkout, default: DefaultBranch, *, in_hook: bool = False) -> None:
-        self.default, self._parts, self._checkout, self._in_hook = default, parts, checkout, in_hook
+    def __init__(
+        self, services: Services, checkout: Checkout, default: DefaultBranch, *, in_hook: bool = False
+    ) -> None:
+        self.default, self._services, self._checkout, self._in_hook = default, services, checkout, in_hook
         self.undoes: list[Undo] = []
         self._added_by: dict[str, Fix | None] = {}
 
     @cached_property
     def _fixes(self) -> Fixes:
-        from orgmem.fixes.fixes import Fixes
-        from orgmem.fixes.reading import IN_A_HOOK, Patience
+        from orgmem.code_history.fixes import Fixes
+        from orgmem.code_history.reading import IN_A_HOOK, Patience
 
-        return Fixes(self._parts, IN_A_HOOK if self._in_hook else Patience(seconds=_SECONDS))
+        return Fixes(self._services, IN_A_HOOK if self._in_hook else Patience(seconds=_SECONDS))
 
     def read(self) -> None:
         """Each diff is looked at, since a fix and its undoing cancel out in one that holds both."""

@@ -11,8 +11,8 @@ from orgmem.records.plain import plain
 
 if TYPE_CHECKING:
     from orgmem.advice.advise import Tip
+    from orgmem.code_history.results import Undo
     from orgmem.failures.logs.reader import LogSummary
-    from orgmem.fixes.results import Undo
     from orgmem.procedures.guide import RunReport
 
 File = str | os.PathLike[str]

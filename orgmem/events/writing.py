@@ -9,8 +9,8 @@ from orgmem.config.events import RECORD, InstinctSettings
 from orgmem.events.local_traces import LocalTraces
 from orgmem.events.occurrence import Occurrence
 from orgmem.events.types import EventReport, Weighed
-from orgmem.parts import Parts
 from orgmem.records.kinds import Flat
+from orgmem.services import Services
 
 MAX_PATHS = 20
 
@@ -20,7 +20,7 @@ class Writer:
 
     def __init__(
         self,
-        parts: Parts,
+        services: Services,
         occurrence: Occurrence,
         settings: InstinctSettings,
         report: EventReport,
@@ -28,7 +28,7 @@ class Writer:
         write: bool,
         private: bool,
     ) -> None:
-        self.parts, self.occurrence, self.settings, self.report = parts, occurrence, settings, report
+        self.services, self.occurrence, self.settings, self.report = services, occurrence, settings, report
         self.writes, self.private = write, private
         self.trigger = settings.trigger_for(occurrence.names, RECORD) if settings.auto_record else None
         self.has_files = False  # whether it wrote, or would have
@@ -40,15 +40,15 @@ class Writer:
             signal = {"record": id, "kind": kind, **fields, "source": self.occurrence.source}
             if self.private and not private:
                 signal["source"] = self._source_for_team()
-            path = self.parts.editor.add_signal(signal, private=private)
-            self.report.written.append(self.parts.store.shown(path))
+            path = self.services.editor.add_signal(signal, private=private)
+            self.report.written.append(self.services.store.shown(path))
 
     def _source_for_team(self) -> Flat:
         """Return the source for a signal that a private run shares. It says nothing of what was typed."""
         source = self.occurrence.source
         kept: Flat = {key: source[key] for key in ("by", "commit", "run") if key in source}
         if "branch" in source:
-            kept["branch"] = LocalTraces(self.parts.store.project).shown_branch(source["branch"])
+            kept["branch"] = LocalTraces(self.services.store.project).shown_branch(source["branch"])
         return kept
 
     def weigh(
@@ -75,15 +75,15 @@ class Writer:
         self.has_files = True
         if not self.writes:
             return None
-        editor, occurrence = self.parts.editor, self.occurrence
+        editor, occurrence = self.services.editor, self.occurrence
         fields = self._fields(title, [record["id"] for record in named], guessed, failure or {})
         was_only_observed = occurrence.event.automatic and not occurrence.is_deployment
         if self.private and (failure or was_only_observed):
             fields["private"] = self.report.private = True
         elif self.private:
-            fields = LocalTraces(self.parts.store.project).removed_from(fields)
+            fields = LocalTraces(self.services.store.project).removed_from(fields)
         id = editor.add(editor.parse(fields).record)
-        self.report.written.append(self.parts.store.shown(editor.paths_of(id)[0]))
+        self.report.written.append(self.services.store.shown(editor.paths_of(id)[0]))
         return id
 
     def _fields(self, title: str, named: list[str], guessed: Sequence[str], failure: Flat) -> Flat:

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgmem.errors import ConflictError, InvalidQueryError, OrgmemError
 from orgmem.inbox.waiting import Table, promoting, redacting
-from orgmem.parts import Parts
 from orgmem.personal.arguments import checked_text
 from orgmem.records.plain import plain
+from orgmem.services import Services
 from orgmem.text.lines import storable
 from orgmem.text.secrets.redaction import Redactor
 
@@ -50,8 +50,8 @@ class InboxItem(NamedTuple):
 class Inbox:
     """Wherever an id is taken, a unique prefix will do; an unknown one raises NotFoundError."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def add(self, text: str, *, origin: Mapping[str, str] | None = None) -> InboxItem:
         """Keep text without its secrets.
@@ -65,14 +65,14 @@ class Inbox:
         """As `add`, with a conversation as it is now."""
         from orgmem.personal.sessions.sessions import Sessions
 
-        return self.add(Sessions(self._parts).transcript(name), origin={"session": name, **(origin or {})})
+        return self.add(Sessions(self._services).transcript(name), origin={"session": name, **(origin or {})})
 
     def get(self, id: str) -> InboxItem:
-        return _item(_ITEMS.named(self._parts, id))
+        return _item(_ITEMS.named(self._services, id))
 
     def list(self) -> builtins.list[InboxItem]:
         """Oldest first."""
-        return [_item(row) for row in _ITEMS.select(self._parts, "ORDER BY position")]
+        return [_item(row) for row in _ITEMS.select(self._services, "ORDER BY position")]
 
     def preview(self, id: str) -> builtins.list[Proposal]:
         """What promotion starts from: the item's proposals, else those that the rules make of its text."""
@@ -89,16 +89,16 @@ class Inbox:
                 f"{item.id} needs no extraction: its proposal was written by the {item.proposed_by}."
             )
         try:
-            found = extract(self._parts, item.text, item.origin)
+            found = extract(self._services, item.text, item.origin)
             if not found.records:
                 raise OrgmemError(f"{found.by} found nothing to record.")
         except OrgmemError as error:
-            with self._parts.state.writing() as db:
+            with self._services.state.writing() as db:
                 db.execute(
                     "UPDATE inbox_items SET error = ? WHERE id = ?", (storable(str(error), escape=True), item.id)
                 )
             raise
-        with self._parts.state.writing():
+        with self._services.state.writing():
             if self.get(item.id).proposed_by != _PERSON:  # an edit made in the meantime wins
                 self._keep(item.id, additions(found.records), found.by)
             return self.get(item.id)
@@ -115,19 +115,19 @@ class Inbox:
 
         id = self.get(id).id
         self._additions(id)
-        self._keep(id, proposed_in(self._parts, text, id), _PERSON)
+        self._keep(id, proposed_in(self._services, text, id), _PERSON)
         return self.get(id)
 
     def correct(self, id: str, text: str) -> InboxItem:
         """Replace a note's text. What was extracted from the old text is dropped."""
-        with redacting(self._parts) as redactor:
+        with redacting(self._services) as redactor:
             text = redactor.text(_tidied(text))
-        with self._parts.state.writing() as db:
+        with self._services.state.writing() as db:
             item = self.get(id)
             if item.proposed_by in (_AGENT, _PERSON):
                 raise InvalidQueryError(f"{item.id} is not a note: its proposal was written by the {item.proposed_by}.")
             identity = _identity(text, item.origin, [])
-            if same := _ITEMS.select(self._parts, "WHERE identity = ? AND id != ?", identity, item.id):
+            if same := _ITEMS.select(self._services, "WHERE identity = ? AND id != ?", identity, item.id):
                 raise ConflictError(f"{same[0][0]} says this already. Reject one of the two.")
             db.execute("UPDATE inbox_items SET text = ?, identity = ? WHERE id = ?", (text, identity, item.id))
             self._keep(item.id, [], "")
@@ -146,7 +146,7 @@ class Inbox:
         from orgmem.inbox.plan import plan_of
 
         item = self.get(id)
-        return plan_of(self._parts, self._promotion(item), self._chosen(item, without), kind, tags, private)
+        return plan_of(self._services, self._promotion(item), self._chosen(item, without), kind, tags, private)
 
     def promote(
         self,
@@ -169,39 +169,41 @@ class Inbox:
         from orgmem.inbox.promotion import left_out
 
         id, tags = self.get(id).id, [tags] if isinstance(tags, str) else [*tags]
-        with promoting(self._parts):
+        with promoting(self._services):
             item = self.get(id)
             promotion, chosen = self._promotion(item), self._chosen(item, without)
-            if version and version != plan_of(self._parts, promotion, chosen, kind, tags, private).version:
+            if version and version != plan_of(self._services, promotion, chosen, kind, tags, private).version:
                 raise ConflictError(f"Promoting {id} would no longer write what was previewed. Preview it again.")
             done = promotion.apply(proposals := [*chosen.values()], kind, tags, private)
             if rest := left_out(proposals, kind):
                 self._keep(id, rest, item.proposed_by or "rules")
-                self._parts.reporter.notice(f"{id} stays in the inbox with its other proposals. Promote or reject it.")
+                self._services.reporter.notice(
+                    f"{id} stays in the inbox with its other proposals. Promote or reject it."
+                )
             else:
-                _ITEMS.delete(self._parts, id)
+                _ITEMS.delete(self._services, id)
         return done
 
     def reject(self, id: str) -> InboxItem:
         """Drop an item for good, and return it. The hook does not offer a rejected failure again."""
         item = self.get(id)
-        with self._parts.state.writing() as db:
-            _ITEMS.delete(self._parts, item.id)
+        with self._services.state.writing() as db:
+            _ITEMS.delete(self._services, item.id)
             if fingerprint := item.origin.get("fingerprint"):
-                now = self._parts.clock().timestamp()
+                now = self._services.clock().timestamp()
                 db.execute("REPLACE INTO inbox_rejections VALUES (?, ?)", (fingerprint, now))
         return item
 
     @property
     def takes_agent_writes(self) -> bool:
         """Whether the team has set `agentWrites: inbox`."""
-        return self._parts.config.read().agent_writes == "inbox"
+        return self._services.config.read().agent_writes == "inbox"
 
     def propose(self, text: str, proposal: Proposal, *, origin: Mapping[str, str] | None = None) -> InboxItem:
         """Keep an agent's write, shaped as one of `InboxItem.proposals`, if it is valid now. `text` describes it."""
         from orgmem.inbox.promotion import validated
 
-        return self._offer(text, {"by": _AGENT, **(origin or {})}, [validated(self._parts, proposal)])
+        return self._offer(text, {"by": _AGENT, **(origin or {})}, [validated(self._services, proposal)])
 
     def _offer(self, text: str, origin: Mapping[str, str], proposals: Sequence[Proposal]) -> InboxItem:
         text = _tidied(text)
@@ -209,22 +211,22 @@ class Inbox:
             storable(str(key), escape=True): storable(str(value), escape=True) for key, value in origin.items() if value
         }
         checked_text("origin", json.dumps(origin, ensure_ascii=False), _MAX_ORIGIN)
-        with redacting(self._parts) as redactor:
+        with redacting(self._services) as redactor:
             text, origin, proposals = redactor.text(text), redactor.data(origin), redactor.data(proposals)
         identity = _identity(text, origin, proposals)
-        row = (identity, text, json.dumps(origin), self._parts.clock().timestamp(), json.dumps(proposals))
-        with self._parts.state.writing() as db:
+        row = (identity, text, json.dumps(origin), self._services.clock().timestamp(), json.dumps(proposals))
+        with self._services.state.writing() as db:
             db.execute(
                 "INSERT INTO inbox_items (identity, text, origin, created_at, proposals, proposed_by, id) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (identity) DO UPDATE SET seen = seen + 1",
                 (*row, _AGENT if proposals else "", _ITEMS.new_id(db)),
             )
-            return _item(_ITEMS.select(self._parts, "WHERE identity = ?", identity)[0])
+            return _item(_ITEMS.select(self._services, "WHERE identity = ?", identity)[0])
 
     def _promotion(self, item: InboxItem) -> Promotion:
         from orgmem.inbox.promotion import Promotion
 
-        return Promotion(self._parts, item.id, item.text, item.origin, item.created_at)
+        return Promotion(self._services, item.id, item.text, item.origin, item.created_at)
 
     def _chosen(self, item: InboxItem, without: Collection[int]) -> dict[int, Proposal]:
         from orgmem.inbox.promotion import proposed_by_rules
@@ -241,9 +243,9 @@ class Inbox:
         return proposals
 
     def _keep(self, id: str, proposals: Sequence[Proposal], by: str) -> None:
-        with redacting(self._parts) as redactor:
+        with redacting(self._services) as redactor:
             proposals = redactor.data(proposals)
-        with self._parts.state.writing() as db:
+        with self._services.state.writing() as db:
             db.execute(
                 "UPDATE inbox_items SET proposals = ?, proposed_by = ?, error = '' WHERE id = ?",
                 (json.dumps(proposals), storable(by, escape=True), id),

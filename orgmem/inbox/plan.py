@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.inbox.promotion import Promotion, Proposal, left_out, news_in, twin_of, value_at
-from orgmem.parts import Parts
 from orgmem.records.kinds import Flat, kind_of, parse_kind
 from orgmem.records.plain import plain
 from orgmem.search.duplicates import Profile, are_duplicates
+from orgmem.services import Services
 from orgmem.store.files import version_of
 from orgmem.store.scrubbing import scrub_record
 from orgmem.text.secrets.redaction import Redactor
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
 
 
 def plan_of(
-    parts: Parts,
+    services: Services,
     promotion: Promotion,
     chosen: dict[int, Proposal],
     kind: str | None,
@@ -44,13 +44,13 @@ def plan_of(
     proposals = list(chosen.values())
     records = [scrub_record(Redactor(), record) for record in promotion.records(proposals, kind, tags, private)]
     if not records:
-        return _planned([_about_existing(parts.with_private(), promotion, proposals[0])], 0)
+        return _planned([_about_existing(services.with_private(), promotion, proposals[0])], 0)
     # A record made of the item's text is of a kind that no proposal has.
     taken: list[int | None] = [
         at for at, one in chosen.items() if not kind or kind_of(one["record"]) is parse_kind(kind)
     ]
     writes = [
-        _addition(parts, record, records[:index]) | {"position": at}
+        _addition(services, record, records[:index]) | {"position": at}
         for index, (record, at) in enumerate(zip(records, taken or [None], strict=True))
     ]
     return _planned(writes, len(left_out(proposals, kind)))
@@ -60,7 +60,7 @@ def _planned(writes: list[dict[str, Any]], staying: int) -> Plan:
     return Plan(writes, staying, version_of(json.dumps([writes, staying], sort_keys=True).encode()))
 
 
-def _addition(parts: Parts, record: Flat, earlier: list[Flat]) -> dict[str, Any]:
+def _addition(services: Services, record: Flat, earlier: list[Flat]) -> dict[str, Any]:
     def repeated(catalog: Catalog) -> dict[str, Any]:
         alike = (one for one in earlier if (one["type"], one.get("private")) == (record["type"], record.get("private")))
         twin = twin_of(catalog, record) or next(
@@ -72,14 +72,14 @@ def _addition(parts: Parts, record: Flat, earlier: list[Flat]) -> dict[str, Any]
         same = catalog.labels.ids_with("fingerprint", record["fingerprint"]) if record.get("fingerprint") else []
         return {"repeats": same[0]} if same else {}
 
-    cache = (parts.with_private() if record.get("private") else parts).cache
+    cache = (services.with_private() if record.get("private") else services).cache
     return {"action": "add", "record": record, **cache.read(repeated, quiet=True)}
 
 
-def _about_existing(parts: Parts, promotion: Promotion, proposal: Proposal) -> dict[str, Any]:
+def _about_existing(services: Services, promotion: Promotion, proposal: Proposal) -> dict[str, Any]:
     if proposal["action"] == "update":
-        with parts.editor.session():
-            opened = parts.editor.open(proposal["id"])
+        with services.editor.session():
+            opened = services.editor.open(proposal["id"])
             promotion.refuse_stale(opened, proposal)
         proposal = {**proposal, "before": {field: value_at(opened.record, field) for field in proposal["changes"]}}
     return dict(Redactor().data(dict(proposal)))

@@ -14,9 +14,8 @@ from typing import Any, NamedTuple
 from orgmem.catalog.catalog import Catalog
 from orgmem.editing.editor import Opened
 from orgmem.errors import ConflictError, InvalidQueryError, InvalidRecordError, Problem
-from orgmem.exchange.one_record import record_from_words
-from orgmem.exchange.structured import read_structured
-from orgmem.parts import Parts, entry_named
+from orgmem.import_export.one_record import record_from_words
+from orgmem.import_export.structured import read_structured
 from orgmem.records.changes import apply_changes
 from orgmem.records.dates import format_time
 from orgmem.records.document import Document
@@ -25,6 +24,7 @@ from orgmem.records.models import Source
 from orgmem.records.plain import plain
 from orgmem.records.shapes import parse_record
 from orgmem.search.duplicates import Profile, near_duplicates
+from orgmem.services import Services, entry_named
 from orgmem.store.file_text import decode_file
 from orgmem.text.lines import one_line, storable
 
@@ -52,33 +52,33 @@ def additions(records: Iterable[Flat]) -> list[Proposal]:
     return [{"action": "add", "record": parse_record(Document(record)).record} for record in records]
 
 
-def proposed_in(parts: Parts, text: str | bytes, name: str) -> list[Proposal]:
+def proposed_in(services: Services, text: str | bytes, name: str) -> list[Proposal]:
     proposals: list[Proposal] = []
     for document in read_structured(decode_file(text, name) if isinstance(text, bytes) else text, name):
         if isinstance(document, InvalidRecordError):
             raise document
-        proposals.append({"action": "add", "record": parts.editor.parse(document).record})
+        proposals.append({"action": "add", "record": services.editor.parse(document).record})
     if not proposals:
         raise InvalidRecordError([Problem("holds no record; to drop the item, reject it", name)])
     return proposals
 
 
-def validated(parts: Parts, proposal: Proposal) -> Proposal:
+def validated(services: Services, proposal: Proposal) -> Proposal:
     """The proposal as it is stored: with full ids, and with the values that an update would replace."""
-    parts = parts.with_private()
+    services = services.with_private()
     match proposal:
         case {"action": "add", "record": Mapping() as record}:
-            return {"action": "add", "record": parts.editor.parse(record).record}
+            return {"action": "add", "record": services.editor.parse(record).record}
         case {"action": "update", "id": str(id), "changes": Mapping() as changes}:
-            with parts.editor.session():
-                opened = parts.editor.open(id)
+            with services.editor.session():
+                opened = services.editor.open(id)
                 apply_changes(opened.record, changes, opened.fields)
                 if successor := changes.get("supersededBy"):
-                    changes = {**changes, "supersededBy": parts.editor.catalog.resolve(successor)}
+                    changes = {**changes, "supersededBy": services.editor.catalog.resolve(successor)}
             before = {field: value_at(opened.record, field) for field in changes}
             return {"action": "update", "id": opened.record["id"], "changes": dict(changes), "before": before}
         case {"action": "feedback", "id": str(id), "verdict": "helped" | "wrong", "reason": str(), "run": str()}:
-            return {**proposal, "id": parts.cache.read(lambda catalog: catalog.resolve(id))}
+            return {**proposal, "id": services.cache.read(lambda catalog: catalog.resolve(id))}
     raise InvalidQueryError("A proposal needs the action add, update or feedback, and that action's fields.")
 
 
@@ -91,8 +91,8 @@ def left_out(proposals: list[Proposal], kind: str | None) -> list[Proposal]:
 class Promotion:
     """Of one item or entry. All it writes names that id as `source.from`, so a second try repeats nothing."""
 
-    def __init__(self, parts: Parts, id: str, text: str, origin: Mapping[str, str], time: datetime) -> None:
-        self._parts, self._id, self._text, self._origin, self._time = parts, id, text, origin, time
+    def __init__(self, services: Services, id: str, text: str, origin: Mapping[str, str], time: datetime) -> None:
+        self._services, self._id, self._text, self._origin, self._time = services, id, text, origin, time
         self._source = {"by": "inbox", "from": id} | {key: origin[key] for key in ("by", "url") if key in origin}
 
     def apply(
@@ -101,7 +101,7 @@ class Promotion:
         """The caller holds the store's lock."""
         records = self.records(proposals, kind, tags, private, **fields)
         if (first := proposals[0])["action"] != "add":
-            self._parts = self._parts.with_private()
+            self._services = self._services.with_private()
             return [self._update(first) if first["action"] == "update" else self._feedback(first)]
         return [self._add(record) for record in records]
 
@@ -133,10 +133,10 @@ class Promotion:
         return apply_changes(parse_record(Document(record)).record, fields, Document(None))[0]
 
     def _add(self, record: Flat) -> Promoted:
-        if record.get("private") and self._parts.allows_private:
-            self._parts.store.private_folder(create=True).mkdir(mode=0o700, exist_ok=True)
-        parts = self._parts.with_private() if record.get("private") else self._parts
-        with (editor := parts.editor).session():
+        if record.get("private") and self._services.allows_private:
+            self._services.store.private_folder(create=True).mkdir(mode=0o700, exist_ok=True)
+        services = self._services.with_private() if record.get("private") else self._services
+        with (editor := services.editor).session():
             twin = twin_of(editor.catalog, editor.scrubbed(record))
             if not twin:
                 id = editor.add(record)
@@ -146,15 +146,15 @@ class Promotion:
                 id, action = twin["id"], "seen" if record["type"] == "episode" else "supported"
                 if news := news_in(record, twin):
                     editor.update(id, news)
-                self._signal(parts, id, action, **({"run": self._id} if action == "supported" else {}))
-                return _result(parts, id, action)
-        result = _result(parts, id, "added")
+                self._signal(services, id, action, **({"run": self._id} if action == "supported" else {}))
+                return _result(services, id, action)
+        result = _result(services, id, "added")
         # An episode reads as the earlier one that has its fingerprint.
         return result if result.id == id else result._replace(action="seen")
 
     def _update(self, proposal: Proposal) -> Promoted:
         id, changes = proposal["id"], dict(proposal["changes"])
-        with (editor := self._parts.editor).session():
+        with (editor := self._services.editor).session():
             opened = editor.open(id)
             self.refuse_stale(opened, proposal)
             if successor := changes.get("supersededBy"):
@@ -163,11 +163,11 @@ class Promotion:
             source, by = {"by": source} if isinstance(source, str) else source, self._source["by"]
             marked = Source.model_validate(source if source.get("by") == by else source | {"updatedBy": by})
             editor.update(id, changes | {"source": marked})
-        return _result(self._parts, id, "updated")
+        return _result(self._services, id, "updated")
 
     def refuse_stale(self, opened: Opened, proposal: Proposal) -> None:
-        wanted = self._parts.editor.scrubbed(apply_changes(opened.record, proposal["changes"], opened.fields)[0])
-        present = self._parts.editor.scrubbed(opened.record)
+        wanted = self._services.editor.scrubbed(apply_changes(opened.record, proposal["changes"], opened.fields)[0])
+        present = self._services.editor.scrubbed(opened.record)
         for field, before in proposal["before"].items():
             if value_at(present, field) not in (before, value_at(wanted, field)):
                 raise ConflictError(
@@ -176,21 +176,21 @@ class Promotion:
                 )
 
     def _feedback(self, proposal: Proposal) -> Promoted:
-        id, reason = self._parts.cache.read(lambda catalog: catalog.resolve(proposal["id"])), proposal["reason"]
+        id, reason = self._services.cache.read(lambda catalog: catalog.resolve(proposal["id"])), proposal["reason"]
         if proposal["verdict"] == "helped":
             note = {"note": one_line(reason, 1000)} if reason.strip() else {}
-            self._signal(self._parts, id, "supported", run=proposal["run"], **note)
-            return _result(self._parts, id, "supported")
-        private = self._parts.cache.read(lambda catalog: entry_named(catalog, id)).record.get("private")
+            self._signal(self._services, id, "supported", run=proposal["run"], **note)
+            return _result(self._services, id, "supported")
+        private = self._services.cache.read(lambda catalog: entry_named(catalog, id)).record.get("private")
         record = record_from_words("episode", storable(reason, escape=True), {"related": [id], "private": private})
         episode = self._add(self._completed(record, {}))
-        self._signal(self._parts, id, "contradicted", episode=episode.id)
-        return _result(self._parts, id, "contradicted")
+        self._signal(self._services, id, "contradicted", episode=episode.id)
+        return _result(self._services, id, "contradicted")
 
-    def _signal(self, parts: Parts, id: str, kind: str, **fields: str) -> None:
-        with parts.editor.session():
-            if not any(map(self._wrote, parts.editor.catalog.signals([id]))):
-                parts.editor.add_signal({"record": id, "kind": kind, "source": self._source, **fields})
+    def _signal(self, services: Services, id: str, kind: str, **fields: str) -> None:
+        with services.editor.session():
+            if not any(map(self._wrote, services.editor.catalog.signals([id]))):
+                services.editor.add_signal({"record": id, "kind": kind, "source": self._source, **fields})
 
     def _wrote(self, data: Flat) -> bool:
         return isinstance(source := data.get("source"), Mapping) and source.get("from") == self._id
@@ -219,6 +219,6 @@ def value_at(record: Flat, field: str) -> Any:
     return value or None
 
 
-def _result(parts: Parts, id: str, action: str) -> Promoted:
-    entry = parts.cache.read(lambda catalog: entry_named(catalog, id), quiet=True)
-    return Promoted(entry.record["id"], action, parts.store.shown(entry.path))
+def _result(services: Services, id: str, action: str) -> Promoted:
+    entry = services.cache.read(lambda catalog: entry_named(catalog, id), quiet=True)
+    return Promoted(entry.record["id"], action, services.store.shown(entry.path))

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from orgmem.errors import AmbiguousIdError, NotFoundError, did_you_mean
-from orgmem.parts import Parts
 from orgmem.records.ids import random_suffix
+from orgmem.services import Services
 from orgmem.store.lock import exclusive
 from orgmem.store.state import WAIT_SECONDS
 from orgmem.text.lines import storable
@@ -30,44 +30,48 @@ class Table(NamedTuple):
             if not db.execute(f"SELECT 1 FROM {self.name} WHERE id = ?", (id,)).fetchone():
                 return id
 
-    def select(self, parts: Parts, clause: str, *arguments: object) -> list[Any]:
-        if not parts.state.exists:
+    def select(self, services: Services, clause: str, *arguments: object) -> list[Any]:
+        if not services.state.exists:
             return []
-        with parts.state.reading() as db:
+        with services.state.reading() as db:
             return db.execute(f"SELECT {self.columns} FROM {self.name} {clause}", arguments).fetchall()
 
-    def named(self, parts: Parts, name: str, condition: str = "1", *arguments: object) -> Any:
+    def named(self, services: Services, name: str, condition: str = "1", *arguments: object) -> Any:
         """The one row whose id starts with `name`. Its first column is the id."""
         start = self.prefix + storable(name[:100], escape=True).removeprefix(self.prefix)
-        rows = self.select(parts, f"WHERE id >= ? AND id < ? AND {condition}", start, start + "~", *arguments)
+        rows = self.select(services, f"WHERE id >= ? AND id < ? AND {condition}", start, start + "~", *arguments)
         if not rows or start == self.prefix:
             # People type only the start of an id, so starts are compared.
             starts = {
                 row[0][: max(len(start), _SHORTEST_HINT)]
-                for row in self.select(parts, f"WHERE {condition}", *arguments)
+                for row in self.select(services, f"WHERE {condition}", *arguments)
             }
             raise NotFoundError(self.missing.format(id=repr(name[:100]), hint=did_you_mean(start, starts)))
         if len(rows) > 1:
             raise AmbiguousIdError(name, [row[0] for row in rows])
         return rows[0]
 
-    def delete(self, parts: Parts, id: str) -> None:
-        with parts.state.writing() as db:
+    def delete(self, services: Services, id: str) -> None:
+        with services.state.writing() as db:
             db.execute(f"DELETE FROM {self.name} WHERE id = ?", (id,))
 
 
 @contextmanager
-def redacting(parts: Parts) -> Iterator[Redactor]:
+def redacting(services: Services) -> Iterator[Redactor]:
     """Give a redactor for what is about to be stored, and afterwards say what it took out."""
     redactor = Redactor()
     yield redactor
     if redactor.kinds:
-        parts.reporter.notice(f"Redacted: {', '.join(redactor.kinds)}.")
+        services.reporter.notice(f"Redacted: {', '.join(redactor.kinds)}.")
 
 
 @contextmanager
-def promoting(parts: Parts) -> Iterator[None]:
+def promoting(services: Services) -> Iterator[None]:
     """One promotion at a time. Worktrees share the database but not the store's lock, hence a second one."""
-    file = parts.state.path()
-    with parts.cache.turn, parts.store.locked(), exclusive(file.with_name(f"{file.name}-promoting"), WAIT_SECONDS):
+    file = services.state.path()
+    with (
+        services.cache.turn,
+        services.store.locked(),
+        exclusive(file.with_name(f"{file.name}-promoting"), WAIT_SECONDS),
+    ):
         yield

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgmem.errors import InvalidQueryError
 from orgmem.inbox.waiting import Table, promoting, redacting
-from orgmem.parts import Parts
 from orgmem.personal.arguments import check_share, checked_text
 from orgmem.records.plain import plain
 from orgmem.records.trust import DEFAULT_CONFIDENCE
+from orgmem.services import Services
 from orgmem.text.secrets.redaction import redact
 
 if TYPE_CHECKING:
@@ -43,18 +43,18 @@ class WorkingEntry(NamedTuple):
 class WorkingMemory:
     """Its thresholds, size and lifetime are the user's `working…` settings."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def add(self, text: str, *, confidence: float = DEFAULT_CONFIDENCE, group: str = "default") -> WorkingEntry:
         """Keep an entry without its secrets, or renew the one with this text. Raises InvalidQueryError if refused."""
         text, group = checked_text("text", text, MAX_CHARACTERS).strip(), checked_text("group", group, _MAX_GROUP)
         self._admit(text, confidence)
-        with redacting(self._parts) as redactor:
+        with redacting(self._services) as redactor:
             text = redactor.text(text)
-        settings, now = self._parts.user_config.read(), self._parts.clock().timestamp()
-        with self._parts.state.writing() as db:
-            same = _ENTRIES.select(self._parts, "WHERE group_name = ? AND text = ?", group, text)
+        settings, now = self._services.user_config.read(), self._services.clock().timestamp()
+        with self._services.state.writing() as db:
+            same = _ENTRIES.select(self._services, "WHERE group_name = ? AND text = ?", group, text)
             id = same[0][0] if same else _ENTRIES.new_id(db)
             row = (id, group, text, float(confidence), now, now + settings.working_hours * 3600)
             db.execute(f"REPLACE INTO working_entries ({_ENTRIES.columns}) VALUES (?, ?, ?, ?, ?, ?)", row)
@@ -62,31 +62,31 @@ class WorkingMemory:
 
     def get(self, id: str) -> WorkingEntry:
         """An entry of any group. Raises NotFoundError or AmbiguousIdError."""
-        return _entry(_ENTRIES.named(self._parts, id, "expires_at > ?", self._parts.clock().timestamp()))
+        return _entry(_ENTRIES.named(self._services, id, "expires_at > ?", self._services.clock().timestamp()))
 
     def list(self, group: str = "default") -> builtins.list[WorkingEntry]:
         """Newest first."""
         rows = _ENTRIES.select(
-            self._parts,
+            self._services,
             "WHERE group_name = ? AND expires_at > ? ORDER BY position DESC LIMIT ?",
             checked_text("group", group, _MAX_GROUP),
-            self._parts.clock().timestamp(),
-            self._parts.user_config.read().working_max_entries,
+            self._services.clock().timestamp(),
+            self._services.user_config.read().working_max_entries,
         )
         return [_entry(row) for row in rows]
 
     def list_all(self, group: str = "default") -> builtins.list[WorkingEntry]:
         """Return a group's entries newest first, with those that are too old or too many for `list`."""
         group = checked_text("group", group, _MAX_GROUP)
-        rows = _ENTRIES.select(self._parts, "WHERE group_name = ? ORDER BY position DESC", group)
+        rows = _ENTRIES.select(self._services, "WHERE group_name = ? ORDER BY position DESC", group)
         return [_entry(row) for row in rows]
 
     def clear(self, group: str = "default") -> int:
         """Drop a group's entries, and return how many there were."""
         group = checked_text("group", group, _MAX_GROUP)
-        if not self._parts.state.exists:
+        if not self._services.state.exists:
             return 0
-        with self._parts.state.writing() as db:
+        with self._services.state.writing() as db:
             count = len(self.list_all(group))
             db.execute("DELETE FROM working_entries WHERE group_name = ?", (group,))
         return count
@@ -98,22 +98,22 @@ class WorkingMemory:
         from orgmem.inbox.promotion import Promotion, left_out, proposed_by_rules
 
         id = self.get(id).id
-        with promoting(self._parts):
+        with promoting(self._services):
             entry = self.get(id)
-            promotion = Promotion(self._parts, entry.id, entry.text, {"by": "working memory"}, entry.created_at)
+            promotion = Promotion(self._services, entry.id, entry.text, {"by": "working memory"}, entry.created_at)
             proposals = proposed_by_rules(entry.text)
             done = promotion.apply(proposals, kind, tags, private, confidence=entry.confidence)
             if left_out(proposals, kind):
-                self._parts.reporter.notice(
+                self._services.reporter.notice(
                     f"{id} stays in working memory, since it also holds another type of record."
                 )
             else:
-                _ENTRIES.delete(self._parts, id)
+                _ENTRIES.delete(self._services, id)
         return done
 
     def _admit(self, text: str, confidence: float) -> None:
         check_share("confidence", confidence)
-        settings, reasons = self._parts.user_config.read(), []
+        settings, reasons = self._services.user_config.read(), []
         if confidence < (least := settings.working_min_confidence):
             reasons.append(f"its confidence, {confidence}, is below {least} (workingMinConfidence)")
         if len(text) < settings.working_min_length:

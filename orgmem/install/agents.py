@@ -16,7 +16,7 @@ from orgmem.install.edits.marked_sections import Section
 from orgmem.install.targets import Installed
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
+    from orgmem.services import Services
 
 
 class Agent(NamedTuple):
@@ -103,9 +103,9 @@ AGENTS = {
 _SHARING = {"claude": AGENTS["copilot"].hooks_file, "copilot": ".claude/settings.json"}
 
 
-def install_agent(parts: Parts, name: str, *, remove: bool, force: bool) -> Installed:
+def install_agent(services: Services, name: str, *, remove: bool, force: bool) -> Installed:
     """Every file is worked out before any is written, so a fault in one changes none."""
-    project, agent = parts.store.project, AGENTS[name]
+    project, agent = services.store.project, AGENTS[name]
     hooks, servers = agent.hooks_file, agent.servers_file
     old = {path: files.read(project, path) for path in (hooks, servers)}
     change = files.remove_hooks if remove else partial(files.add_hooks, entries=agent.hooks)

@@ -16,7 +16,7 @@ from orgmem.install.targets import Installed
 from orgmem.store.templates import read_template
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
+    from orgmem.services import Services
 
 SETTINGS, SERVERS, SKILL = ".claude/settings.json", ".mcp.json", ".claude/skills/orgmem/SKILL.md"
 
@@ -41,9 +41,9 @@ _FORMER_MATCHERS = {"PostToolUse": "Read|Edit|Write|MultiEdit|NotebookEdit|Bash"
 _SERVER = {"type": "stdio", "command": "orgmem", "args": ["mcp"]}
 
 
-def install_claude(parts: Parts, *, remove: bool, force: bool) -> Installed:
+def install_claude(services: Services, *, remove: bool, force: bool) -> Installed:
     """Every file is worked out before any is written, so a fault in one changes none."""
-    project = parts.store.project
+    project = services.store.project
     old = {path: files.read(project, path) for path in (SETTINGS, SERVERS, SKILL)}
     skill = read_template("skill.md")
     if old[SKILL].replace("\r\n", "\n") not in ("", skill) and not force:

@@ -7,10 +7,10 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from orgmem.editing.merge.exit_code import MARKERS_WRITTEN
 from orgmem.errors import ConflictError, StoreError
 from orgmem.git.repository import Repository
 from orgmem.git.work_tree import work_tree_of
-from orgmem.history.merge.exit_code import MARKERS_WRITTEN
 from orgmem.install.edits.files import Edit
 from orgmem.install.edits.marked_sections import Section, content_of
 from orgmem.install.git_hooks import HOOKS, Hooks
@@ -18,7 +18,7 @@ from orgmem.install.targets import Installed
 from orgmem.store.layout import STORE
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
+    from orgmem.services import Services
 
 _ATTRIBUTES = Section("orgmem", "\n".join(f"{STORE}/*/**/*.{suffix} merge=orgmem" for suffix in ("yaml", "yml")))
 _KEY = "merge.orgmem.driver"
@@ -47,9 +47,9 @@ def git_status(project: Path) -> GitStatus:
     return GitStatus(True, _attribute_applies(project), driver, {hook: hooks.installed(hook) for hook in HOOKS})
 
 
-def install_git(parts: Parts, *, remove: bool, force: bool, hooks: bool = False) -> Installed:
+def install_git(services: Services, *, remove: bool, force: bool, hooks: bool = False) -> Installed:
     """With `remove`, `hooks` takes out the hooks alone."""
-    project = parts.store.project
+    project = services.store.project
     top = work_tree_of(project)
     if not top or (repository := Repository(top)).problem():
         raise StoreError(f"{project} is not in a repository that git can open. Run `git init` first.")

@@ -19,7 +19,7 @@ from orgmem.store.templates import read_template
 from orgmem.text.secrets.redaction import redact
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
+    from orgmem.services import Services
 
 _PLACEHOLDER = re.compile(r"(?:^( *))?@([A-Z_]+)@", re.MULTILINE)
 _PLAIN_COMMAND = re.compile(r"[\w./-]+( +[\w./:=,@%+-]+)*")
@@ -28,8 +28,8 @@ _PLAIN_COMMAND = re.compile(r"[\w./-]+( +[\w./:=,@%+-]+)*")
 class _Site:
     """Pipelines live at the top of the repository; a project in a subfolder gets a name of its own there."""
 
-    def __init__(self, parts: Parts) -> None:
-        self.project = parts.store.project
+    def __init__(self, services: Services) -> None:
+        self.project = services.store.project
         self.top = work_tree_of(self.project) or self.project
         self.folder = self.project.relative_to(self.top).as_posix()
         self.name = re.sub(r"\W+", "-", f"orgmem-{self.folder}").strip("-")
@@ -69,8 +69,8 @@ class _Site:
         }
 
 
-def install_github(parts: Parts, *, remove: bool, force: bool, **given: str) -> Installed:
-    site = _Site(parts)
+def install_github(services: Services, *, remove: bool, force: bool, **given: str) -> Installed:
+    site = _Site(services)
     file = GeneratedFile(site.top, f".github/workflows/{site.name}.yml")
     if remove:
         return Installed("github", file.remove(force=force), [])
@@ -89,8 +89,8 @@ def install_github(parts: Parts, *, remove: bool, force: bool, **given: str) -> 
     return Installed("github", {file.path: action}, _notes(options, "Actions variable or secret"))
 
 
-def install_gitlab(parts: Parts, *, remove: bool, force: bool, **given: str) -> Installed:
-    site = _Site(parts)
+def install_gitlab(services: Services, *, remove: bool, force: bool, **given: str) -> Installed:
+    site = _Site(services)
     file = GeneratedFile(site.top, f".gitlab/{site.name}.gitlab-ci.yml")
     main, include = GeneratedFile(site.top, ".gitlab-ci.yml"), f"include:\n  - local: {file.path}\n"
     # The project's own pipeline is never rewritten or removed, even by force.

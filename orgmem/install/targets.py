@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from orgmem.errors import InvalidQueryError, did_you_mean
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
+    from orgmem.services import Services
 
 Action = Literal["created", "updated", "unchanged", "removed"]
 
@@ -41,7 +41,7 @@ TARGETS = {
 }
 
 
-def install(parts: Parts, target: str, *, remove: bool = False, force: bool = False, **options: Any) -> Installed:
+def install(services: Services, target: str, *, remove: bool = False, force: bool = False, **options: Any) -> Installed:
     """Raises ConflictError, having changed nothing, if a person has changed one of the files, unless `force`."""
     if target not in TARGETS:
         raise InvalidQueryError(
@@ -52,5 +52,5 @@ def install(parts: Parts, target: str, *, remove: bool = False, force: bool = Fa
         raise InvalidQueryError(f"`install {target}` has no option --{unknown[0]}.")
     module, function = TARGETS[target].function.split(".")
     run = getattr(import_module(f"orgmem.install.{module}"), function)
-    installed: Installed = run(parts, *TARGETS[target].arguments, remove=remove, force=force, **given)
+    installed: Installed = run(services, *TARGETS[target].arguments, remove=remove, force=force, **given)
     return installed

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from orgmem import Hit, InvalidQueryError, Memory, Source
-from orgmem.exchange.one_record import record_from_words
+from orgmem.import_export.one_record import record_from_words
 from orgmem.mcp_server.results import Summary, Weighed, Written
 from orgmem.procedures.guide import Plan
 from orgmem.records.text import title_of

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from orgmem.catalog.catalog import Catalog
     from orgmem.org.database import Connection
     from orgmem.org.model import Embedder, Model
-    from orgmem.parts import Parts
     from orgmem.records.symptoms import Symptoms
     from orgmem.search.query import MemoryQuery, Search
+    from orgmem.services import Services
 
 _ONLY_HERE = "Searched this repository only."
 _MOST_TIPS = 50
@@ -36,16 +36,16 @@ class Organisation:
     Each call is one transaction on a connection of its own. Failures raise `OrgError` and change nothing.
     """
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, services: Services) -> None:
         """Use `Memory.org`."""
-        self._parts = parts
+        self._services = services
         self._embedders: dict[str, Embedder] = {}
         self._ask_again_at = 0.0
 
     @property
     def enabled(self) -> bool:
         """Whether a database is named."""
-        return bool(self._parts.user_config.read().database_url)
+        return bool(self._services.user_config.read().database_url)
 
     def init(self, *, rebuild: bool = False) -> OrgStatus:
         """Create the tables for this client's model, unless they exist. `rebuild` discards all but the grants."""
@@ -69,7 +69,7 @@ class Organisation:
         If a later commit is published, nothing changes. Any other commit that might undo newer work raises OrgError.
         A `name` is remembered in git's local config.
         """
-        parts, project = self._parts, self._parts.store.project
+        services, project = self._services, self._services.store.project
         with self._transaction(write=True) as (db, model):
             from orgmem.org import access, committed, publishing, succession
 
@@ -79,18 +79,20 @@ class Organisation:
             embedder = self._embedder_for(model, "Publishing for searches by keywords only.")
             last = publishing.lock(db, repository)
             # Only now, or a sync that had to wait would put back an older state.
-            commit = committed.checked_out(parts.store)
-            if succession.is_behind(parts, commit, last):
-                parts.reporter.notice(f"Nothing was changed, because the later commit {last.commit[:7]} is published.")
+            commit = committed.checked_out(services.store)
+            if succession.is_behind(services, commit, last):
+                services.reporter.notice(
+                    f"Nothing was changed, because the later commit {last.commit[:7]} is published."
+                )
                 changes = publishing.Changes(added=0, updated=0, removed=0, unchanged=last.records)
             else:
-                records = committed.records_in(parts.store, commit, parts.reporter)
+                records = committed.records_in(services.store, commit, services.reporter)
                 changes = publishing.publish(
                     db,
                     repository,
                     records.entries,
                     embedder.passages if embedder else None,
-                    parts.reporter,
+                    services.reporter,
                     commit=commit,
                     unreadable=records.unreadable,
                 )
@@ -127,10 +129,10 @@ class Organisation:
 
         started = time.perf_counter()
         try:
-            result = self._search(make_search(query, fields, self._parts.clock()))
+            result = self._search(make_search(query, fields, self._services.clock()))
         except OrgUnavailableError as error:
-            self._parts.reporter.notice(f"{_ONLY_HERE} {error}")
-            own, name = self._parts.with_private(), self._shown_name()
+            self._services.reporter.notice(f"{_ONLY_HERE} {error}")
+            own, name = self._services.with_private(), self._shown_name()
             result = own.cache.read(lambda catalog: own.search(catalog, query, **fields))
             for hit in result.hits:
                 hit.repository = name
@@ -143,7 +145,7 @@ class Organisation:
             from orgmem.org import lookup
 
             hit = lookup.named(db, names.checked(repository), id)
-        hit.data = self._parts.present(hit.data)
+        hit.data = self._services.present(hit.data)
         return hit
 
     def advise(
@@ -162,7 +164,7 @@ class Organisation:
 
         self._url()
         paths = [paths] if isinstance(paths, str) else list(paths)
-        own = advise(self._parts.with_private(), task, paths=paths, diff=diff, base=base, limit=limit)
+        own = advise(self._services.with_private(), task, paths=paths, diff=diff, base=base, limit=limit)
         tags, others, most = lessons.tags_in([*paths, *added_lines(diff or "")]), [], min(limit, _MOST_TIPS)
         try:
             if task.strip():
@@ -170,7 +172,7 @@ class Organisation:
             if tags:
                 others += lessons.tagged(self._trusted_elsewhere(tags=tags, limit=most), tags)
         except OrgUnavailableError as error:
-            self._parts.reporter.notice(f"{_ONLY_HERE} {error}")
+            self._services.reporter.notice(f"{_ONLY_HERE} {error}")
         return lessons.merged(own, self._shown_name(), self._news_among(others), limit)
 
     def elsewhere(
@@ -195,7 +197,7 @@ class Organisation:
             return self._news_among(within(timeout, lambda: self._sightings(text, fingerprint, symptoms)))[:limit]
         except Exception as error:  # whatever it is, the build's own report stands
             self._ask_again_at = time.monotonic() + _PAUSE_SECONDS
-            self._parts.reporter.notice(f"Other repositories were not searched. {error}")
+            self._services.reporter.notice(f"Other repositories were not searched. {error}")
             return []
 
     def _sightings(self, text: str, fingerprint: str, symptoms: Symptoms | None) -> list[Hit]:
@@ -205,7 +207,7 @@ class Organisation:
             with self._transaction() as (db, _):
                 from orgmem.org import lookup
 
-                if same := lookup.same_failure(db, fingerprint, symptoms, names.name_of(self._parts.store.project)):
+                if same := lookup.same_failure(db, fingerprint, symptoms, names.name_of(self._services.store.project)):
                     return same
         return lessons.strong(self._trusted_elsewhere(text=text, mode="keyword")) if lessons.is_specific(text) else []
 
@@ -213,8 +215,8 @@ class Organisation:
         from orgmem.catalog.records import TRUSTED
         from orgmem.search.query import make_search
 
-        search = make_search(None, fields, self._parts.clock())
-        return self._search(search, without=names.name_of(self._parts.store.project), also=TRUSTED).hits
+        search = make_search(None, fields, self._services.clock())
+        return self._search(search, without=names.name_of(self._services.store.project), also=TRUSTED).hits
 
     def _news_among(self, hits: list[Hit]) -> list[Hit]:
         """Each once, and none that this project has too, as it does if it is published under another name."""
@@ -226,7 +228,7 @@ class Organisation:
                     news.setdefault((hit.repository, hit.id), hit)
             return list(news.values())
 
-        return self._parts.cache.read(unknown, quiet=True) if hits else []
+        return self._services.cache.read(unknown, quiet=True) if hits else []
 
     def _search(self, search: Search, *, without: str = "", also: str = "") -> MemoryResult:
         self._url()
@@ -238,8 +240,8 @@ class Organisation:
         with self._transaction() as (db, model):
             by_meaning = search.mode != "keyword" and (search.question or search.background)
             embedder = self._embedder_for(model) if by_meaning else None
-            scope, now = Scope(db, search, without=without, also=also), self._parts.clock()
-            with ranking(scope, search, embedder, now, self._parts.present) as (ranker, pool):
+            scope, now = Scope(db, search, without=without, also=also), self._services.clock()
+            with ranking(scope, search, embedder, now, self._services.present) as (ranker, pool):
                 result = ranker.search(pool, search, now)
             result.hits = result.hits[:MAX_LIMIT]
             if not search.text:
@@ -247,10 +249,10 @@ class Organisation:
             return result
 
     def _shown_name(self) -> str:
-        return names.name_of(self._parts.store.project) or self._parts.store.project.name
+        return names.name_of(self._services.store.project) or self._services.store.project.name
 
     def _url(self) -> str:
-        if not (url := self._parts.user_config.read().database_url):
+        if not (url := self._services.user_config.read().database_url):
             raise OrgError("No database is named. Set ORGMEM_DATABASE_URL to postgresql://USER@HOST/DATABASE.")
         if not (find_spec("psycopg") and find_spec("pgvector")):
             raise OrgError(f"This needs psycopg and pgvector. {how_to_install('postgres')}")
@@ -271,7 +273,7 @@ class Organisation:
         try:
             embedder = self._embedder(published.name) if published.name else None
         except ModelUnavailableError as error:
-            self._parts.reporter.notice(f"{otherwise} {error}")
+            self._services.reporter.notice(f"{otherwise} {error}")
             return None
         if embedder:
             require_model(published, embedder.model)
@@ -280,9 +282,9 @@ class Organisation:
     def _embedder(self, published: str = "") -> Embedder | None:
         from orgmem.org.model import Embedder
 
-        parts, choice = self._parts, self._parts.model()
+        services, choice = self._services, self._services.model()
         name = choice.for_database(published) if published else choice.downloaded()[0]
         if choice.enabled and name not in self._embedders:
-            encoder = choice.open(parts.cache.root, parts.reporter, download=parts.download, name=name)
-            self._embedders[name] = Embedder(name, encoder, parts.cache.root)
+            encoder = choice.open(services.cache.root, services.reporter, download=services.download, name=name)
+            self._embedders[name] = Embedder(name, encoder, services.cache.root)
         return self._embedders.get(name)

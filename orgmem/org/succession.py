@@ -12,22 +12,22 @@ from orgmem.org.errors import OrgError
 
 if TYPE_CHECKING:
     from orgmem.org.publishing import Publication
-    from orgmem.parts import Parts
+    from orgmem.services import Services
 
 _REMOTE_SECONDS = 20
 
 
-def is_behind(parts: Parts, commit: str, last: Publication) -> bool:
+def is_behind(services: Services, commit: str, last: Publication) -> bool:
     """Return whether the published commit builds on this one, and False if this one may replace it.
 
     Where neither is seen to build on the other, only the tip of the default branch may. Any other raises OrgError.
     """
-    repository = Repository(parts.store.folder)
+    repository = Repository(services.store.folder)
     if not last.commit or repository.is_ancestor(last.commit, commit):
         return False
     if repository.is_ancestor(commit, last.commit):
         return True
-    if _is_default_here(repository, commit, last) or _is_default_on_remote(parts, commit, last):
+    if _is_default_here(repository, commit, last) or _is_default_on_remote(services, commit, last):
         return False
     raise OrgError(
         f"Nothing was published: this checkout's history lacks {last.commit[:7]}, the commit that was published last, "
@@ -47,15 +47,17 @@ def _is_default_here(repository: Repository, commit: str, last: Publication) -> 
     return commit in tips and all(repository.is_ancestor(tip, commit) for tip in tips)
 
 
-def _is_default_on_remote(parts: Parts, commit: str, last: Publication) -> bool:
+def _is_default_on_remote(services: Services, commit: str, last: Publication) -> bool:
     """Ask the remote whether its default branch is at `commit`, for a clone that lacks the published one."""
-    review_branch = parts.config.read().review_branch
+    review_branch = services.config.read().review_branch
     try:
-        remote = Remote(parts.store.folder, None, review_branch, seconds=_REMOTE_SECONDS, prompts=False, in_ci=in_ci())
+        remote = Remote(
+            services.store.folder, None, review_branch, seconds=_REMOTE_SECONDS, prompts=False, in_ci=in_ci()
+        )
         if remote.advertised().default != commit:
             return False
     except OrgmemError as error:
-        parts.reporter.notice(str(error))
+        services.reporter.notice(str(error))
         return False
     if remote.shallow or not last.synced_at:
         return True

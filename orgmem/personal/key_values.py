@@ -10,11 +10,11 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from orgmem.errors import InvalidQueryError, NotFoundError, did_you_mean
-from orgmem.parts import Parts
 from orgmem.personal import preferences
 from orgmem.personal.arguments import checked_json, name_from, stored_name
 from orgmem.records.kinds import MAX_DEPTH
 from orgmem.records.plain import plain
+from orgmem.services import Services
 
 DEFAULT_NAMESPACE = "default"
 MAX_NAME_CHARACTERS = 500
@@ -41,8 +41,8 @@ class KeyValue(NamedTuple):
 class KeyValues:
     """An entry whose time has run out is gone, for every method."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def set(
         self, key: str, value: Any, *, namespace: str = DEFAULT_NAMESPACE, ttl: float | timedelta | str | None = None
@@ -56,9 +56,9 @@ class KeyValues:
         if namespace == preferences.NAMESPACE:
             text = _as_json(preferences.checked(key, value))
             if key not in preferences.FIELDS and (hint := did_you_mean(key, preferences.FIELDS)):
-                self._parts.reporter.notice(f"Queries do not read the preference {key!r}{hint}.")
+                self._services.reporter.notice(f"Queries do not read the preference {key!r}{hint}.")
         expiry = None if ttl is None else now + _seconds(ttl)
-        with self._parts.state.writing() as db:
+        with self._services.state.writing() as db:
             _drop_expired(db, now)
             db.execute(
                 f"INSERT INTO key_values ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (namespace, key) DO UPDATE "
@@ -92,8 +92,8 @@ class KeyValues:
 
     def _missing(self, namespace: str, key: str) -> NotFoundError:
         names = []
-        if self._parts.state.exists:
-            with self._parts.state.reading() as db:
+        if self._services.state.exists:
+            with self._services.state.reading() as db:
                 rows = db.execute(f"SELECT namespace, key FROM key_values WHERE {_LIVE}", (self._now(),))
                 names = [(name_from(space), name_from(name)) for space, name in rows]
         hint = did_you_mean(key, (name for space, name in names if space == namespace))
@@ -102,18 +102,18 @@ class KeyValues:
         return NotFoundError(f"The namespace {namespace!r} has no key {key!r}{hint}. `orgmem kv list` shows the keys.")
 
     def _now(self) -> float:
-        return self._parts.clock().timestamp()
+        return self._services.clock().timestamp()
 
     def _read(self, where: str, *arguments: object) -> builtins.list[KeyValue]:
-        if not self._parts.state.exists:
+        if not self._services.state.exists:
             return []
-        with self._parts.state.reading() as db:
+        with self._services.state.reading() as db:
             return _select(db, f"{where} AND {_LIVE}", *arguments, self._now())
 
     def _remove(self, where: str, *arguments: object) -> int:
-        if not self._parts.state.exists:
+        if not self._services.state.exists:
             return 0
-        with self._parts.state.writing() as db:
+        with self._services.state.writing() as db:
             _drop_expired(db, self._now())
             return db.execute(f"DELETE FROM key_values WHERE {where}", arguments).rowcount
 

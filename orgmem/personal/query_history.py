@@ -8,9 +8,9 @@ import unicodedata
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from orgmem.parts import Parts
 from orgmem.personal.arguments import check_count
 from orgmem.records.plain import plain
+from orgmem.services import Services
 from orgmem.store.state import BRIEF_WAIT_SECONDS
 
 MAX_QUESTIONS = 1_000
@@ -32,8 +32,8 @@ class PastQuery(NamedTuple):
 class QueryHistory:
     """It is empty for a `Memory` opened with `private=False`."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def list(self, prefix: str = "", *, limit: int | None = None) -> builtins.list[PastQuery]:
         """Past questions that start with `prefix`, in any case: the most frequent first, then the latest."""
@@ -41,7 +41,7 @@ class QueryHistory:
         if not self._available:
             return []
         sql = "SELECT folded, text, count, total_found, asked_at FROM past_queries ORDER BY count DESC, id DESC"
-        with self._parts.state.reading(BRIEF_WAIT_SECONDS) as db:
+        with self._services.state.reading(BRIEF_WAIT_SECONDS) as db:
             rows = db.execute(sql).fetchall()
         start = _folded(prefix)
         return [
@@ -65,14 +65,14 @@ class QueryHistory:
         """Forget every question, and which records were found or shown. Returns how many questions there were."""
         if not self._available:
             return 0
-        with self._parts.state.writing() as db:
+        with self._services.state.writing() as db:
             db.execute("PRAGMA secure_delete = ON")  # or the text would stay in the file's free pages
             db.execute("DELETE FROM record_uses")
             return db.execute("DELETE FROM past_queries").rowcount
 
     @property
     def _available(self) -> bool:
-        return self._parts.allows_private and self._parts.state.exists
+        return self._services.allows_private and self._services.state.exists
 
 
 def count_question(db: sqlite3.Connection, question: str, total_found: int | None, now: datetime) -> None:

@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from orgmem.errors import StoreError
-from orgmem.parts import Parts
 from orgmem.personal import preferences
 from orgmem.personal.key_values import query_preferences
 from orgmem.personal.query_history import QueryHistory, count_question
 from orgmem.search.results import MemoryResult
+from orgmem.services import Services
 from orgmem.store.state import BRIEF_WAIT_SECONDS
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ _REST_SECONDS = 10  # after a failure, so that a long-lived process does not mee
 
 
 class Usage:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, services: Services) -> None:
+        self._services = services
         self._resting_until: dict[str, float] = {}
         self._has_complained = False
         self._last_notice = ""
@@ -42,7 +42,7 @@ class Usage:
         """Have a query answered, with the preferences filled in, and count it."""
         from orgmem.search.query import given_fields, make_search
 
-        given, now = given_fields(query, fields), self._parts.clock()
+        given, now = given_fields(query, fields), self._services.clock()
         preferred = preferences.applicable(self._read(lambda db: query_preferences(db, now)) or {}, given)
         # A preferred limit of 0 means all, as --limit 0 does.
         filled = {preferences.FIELDS[key]: value or None for key, value in preferred.items()} | given
@@ -61,20 +61,20 @@ class Usage:
 
     def statistics(self, count_inbox: Callable[[], int]) -> dict[str, Any]:
         """The personal part of `stats`."""
-        if not self._parts.allows_private:
+        if not self._services.allows_private:
             return {}
-        past = self._read(lambda _: QueryHistory(self._parts).list()) or []
+        past = self._read(lambda _: QueryHistory(self._services).list()) or []
         unanswered = [one.to_dict() for one in past if one.total_found == 0 and one.times > 1]
         inbox = self._read(lambda _: count_inbox()) or 0
         return {"unanswered": unanswered[:10], "totalUnanswered": len(unanswered), "inbox": inbox}
 
     def _count_query(self, db: sqlite3.Connection, search: Search, result: MemoryResult) -> None:
         is_telling = result.total_found or not search.is_filtered
-        count_question(db, search.question, result.total_found if is_telling else None, self._parts.clock())
+        count_question(db, search.question, result.total_found if is_telling else None, self._services.clock())
         self._count_uses(db, (hit.id for hit in result.hits[:_HITS_COUNTED]))
 
     def _count_uses(self, db: sqlite3.Connection, ids: Iterable[str]) -> None:
-        now = self._parts.clock().timestamp()
+        now = self._services.clock().timestamp()
         db.executemany(
             "INSERT INTO record_uses (record, count, used_at) VALUES (?, 1, ?) "
             "ON CONFLICT (record) DO UPDATE SET count = count + 1, used_at = excluded.used_at",
@@ -88,28 +88,28 @@ class Usage:
             values = " and ".join(f"{key} {preferred[key]}" for key in keys)
             flags = " ".join({"type": "--type all", "limit": "--limit 0"}[key] for key in keys)
             if (notice := f"Your preference for {values} applies; {flags} lifts it.") != self._last_notice:
-                self._parts.reporter.notice(notice)
+                self._services.reporter.notice(notice)
                 self._last_notice = notice
 
     def _read(self, work: Callable[[sqlite3.Connection], _T]) -> _T | None:
         def read() -> _T | None:
-            if not self._parts.state.exists:
+            if not self._services.state.exists:
                 return None
-            with self._parts.state.reading(BRIEF_WAIT_SECONDS) as db:
+            with self._services.state.reading(BRIEF_WAIT_SECONDS) as db:
                 return work(db)
 
         return self._attempt(read, "reading", "counting")
 
     def _count(self, work: Callable[[sqlite3.Connection], None]) -> None:
         def count() -> None:
-            if self._parts.user_config.read().query_history:
-                with self._parts.state.writing(BRIEF_WAIT_SECONDS) as db:
+            if self._services.user_config.read().query_history:
+                with self._services.state.writing(BRIEF_WAIT_SECONDS) as db:
                     work(db)
 
         self._attempt(count, "counting")
 
     def _attempt(self, work: Callable[[], _T], task: str, *dependent: str) -> _T | None:
-        if not self._parts.allows_private or time.monotonic() < self._resting_until.get(task, 0):
+        if not self._services.allows_private or time.monotonic() < self._resting_until.get(task, 0):
             return None
         try:
             return work()
@@ -118,5 +118,5 @@ class Usage:
             if not self._has_complained:
                 self._has_complained = True
                 lost = "your preferences and query history" if dependent else "query history"
-                self._parts.reporter.notice(f"Going on without {lost}: {error}")
+                self._services.reporter.notice(f"Going on without {lost}: {error}")
             return None

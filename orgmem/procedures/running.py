@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from orgmem.errors import OrgmemError
-from orgmem.parts import Parts, entry_named
 from orgmem.procedures.guide import Guide, Plan, RunReport
 from orgmem.procedures.shell import Shell
 from orgmem.procedures.walkthrough import Walkthrough
 from orgmem.records.dates import format_time
 from orgmem.records.ids import random_suffix
 from orgmem.records.kinds import PROCEDURE, Flat, kind_of
+from orgmem.services import Services, entry_named
 from orgmem.store.approvals import approve, is_approved
 from orgmem.store.files import version_of
 from orgmem.store.run_state import Progress, RunState
@@ -21,7 +21,7 @@ _SUBJECT = "procedure"
 
 
 def run_procedure(
-    parts: Parts,
+    services: Services,
     id: str,
     *,
     guide: Guide | None = None,
@@ -35,16 +35,16 @@ def run_procedure(
 
     Raises only if `id` names no procedure, or the user's data folder cannot be used.
     """
-    guide, project = Guide() if guide is None else guide, parts.store.project
-    procedure = _procedure(parts, id)
+    guide, project = Guide() if guide is None else guide, services.store.project
+    procedure = _procedure(services, id)
     plan = Plan.of(procedure)
-    approved = _is_approved(parts, plan)
+    approved = _is_approved(services, plan)
     if refusal := _refusal(procedure):
         return RunReport(plan, "refused", refusal, approved)
     if procedure["disputed"]:
-        parts.reporter.notice(f"{plan.id} is disputed: its latest evidence is against it.")
+        services.reporter.notice(f"{plan.id} is disputed: its latest evidence is against it.")
     if dry_run:
-        return _preview(parts, plan, approved=approved, restart=restart)
+        return _preview(services, plan, approved=approved, restart=restart)
     if not approved and not allow_commands:
         if not guide.approves(plan):
             return RunReport(plan, "unapproved", f"Nothing was run. {_how_to_approve(plan)}")
@@ -54,30 +54,30 @@ def run_procedure(
     with state.claimed() as claimed:
         if not claimed:
             return RunReport(plan, "refused", f"{plan.id} is running already. Wait for that run to end.", approved)
-        earlier = None if restart else _resumable(parts, plan, state)
-        progress = earlier or _new_progress(parts, plan)
+        earlier = None if restart else _resumable(services, plan, state)
+        progress = earlier or _new_progress(services, plan)
         state.save(progress)
         guide.run_started(plan, earlier.started if earlier else None)
         report = Walkthrough(plan, progress, state, Shell(project, plan.id, env or {}, guide), guide).finish()
         if record and report.outcome in ("succeeded", "failed"):
-            report = report._replace(signal=_record(parts, report))
+            report = report._replace(signal=_record(services, report))
         # A run that paused before it did anything leaves nothing to resume.
         if report.outcome != "paused" or not (progress.results or progress.ran):
             state.clear()
     return report._replace(approved=approved)
 
 
-def approve_procedure(parts: Parts, id: str) -> None:
+def approve_procedure(services: Services, id: str) -> None:
     """Allow the procedure's commands as they are now. Raises OrgmemError if it could not be run anyway."""
-    procedure = _procedure(parts, id)
+    procedure = _procedure(services, id)
     if refusal := _refusal(procedure):
         raise OrgmemError(refusal)
     if (plan := Plan.of(procedure)).has_commands:
-        approve(parts.store.project, _SUBJECT, plan.content)
+        approve(services.store.project, _SUBJECT, plan.content)
 
 
-def _procedure(parts: Parts, id: str) -> Flat:
-    record = parts.cache.read(lambda catalog: entry_named(catalog, id)).record
+def _procedure(services: Services, id: str) -> Flat:
+    record = services.cache.read(lambda catalog: entry_named(catalog, id)).record
     if kind_of(record) is not PROCEDURE:
         raise OrgmemError(f"{record['id']} is not a procedure. `orgmem list --type procedure` shows what can be run.")
     return record
@@ -98,8 +98,8 @@ def _refusal(procedure: Flat) -> str:
     return "" if procedure["steps"] else f"{id} has no steps. Add them with `orgmem edit {id}`."
 
 
-def _is_approved(parts: Parts, plan: Plan) -> bool:
-    return not plan.has_commands or is_approved(parts.store.project, _SUBJECT, plan.content)
+def _is_approved(services: Services, plan: Plan) -> bool:
+    return not plan.has_commands or is_approved(services.store.project, _SUBJECT, plan.content)
 
 
 def _how_to_approve(plan: Plan) -> str:
@@ -109,8 +109,8 @@ def _how_to_approve(plan: Plan) -> str:
     )
 
 
-def _preview(parts: Parts, plan: Plan, *, approved: bool, restart: bool) -> RunReport:
-    earlier = None if restart else _resumable(parts, plan, RunState(parts.store.project, plan.id, create=False))
+def _preview(services: Services, plan: Plan, *, approved: bool, restart: bool) -> RunReport:
+    earlier = None if restart else _resumable(services, plan, RunState(services.store.project, plan.id, create=False))
     if not plan.has_commands:
         message = "Its steps are for a person: none has a `run` or `check` command."
     elif approved:
@@ -124,16 +124,16 @@ def _preview(parts: Parts, plan: Plan, *, approved: bool, restart: bool) -> RunR
     )
 
 
-def _resumable(parts: Parts, plan: Plan, state: RunState) -> Progress | None:
+def _resumable(services: Services, plan: Plan, state: RunState) -> Progress | None:
     earlier = state.load()
     if earlier and earlier.content != _version(plan):
-        parts.reporter.notice(f"{plan.id} has changed since its unfinished run, so it starts over.")
+        services.reporter.notice(f"{plan.id} has changed since its unfinished run, so it starts over.")
         return None
     return earlier
 
 
-def _new_progress(parts: Parts, plan: Plan) -> Progress:
-    now = parts.clock()
+def _new_progress(services: Services, plan: Plan) -> Progress:
+    now = services.clock()
     return Progress(f"run-{now:%Y%m%d}-{random_suffix(10)}", format_time(now), _version(plan))
 
 
@@ -141,13 +141,13 @@ def _version(plan: Plan) -> str:
     return version_of(plan.content.encode())
 
 
-def _record(parts: Parts, report: RunReport) -> str | None:
+def _record(services: Services, report: RunReport) -> str | None:
     """The new signal's path. A store that cannot take it does not change how the run went."""
     support = "positive" if report.outcome == "succeeded" else "negative"
     signal = {"record": report.id, "kind": "executed", "run": report.run, "support": support}
     try:
-        with parts.editor.session(automatic=True):
-            return parts.store.shown(parts.editor.add_signal(signal | {"source": {"by": "orgmem run"}}))
+        with services.editor.session(automatic=True):
+            return services.store.shown(services.editor.add_signal(signal | {"source": {"by": "orgmem run"}}))
     except OrgmemError as error:
-        parts.reporter.notice(f"The run was not recorded: {error}")
+        services.reporter.notice(f"The run was not recorded: {error}")
         return None

@@ -13,9 +13,9 @@ from orgmem.advice.guards import guard_problem
 from orgmem.catalog.catalog import Catalog
 from orgmem.config.events import load_settings
 from orgmem.errors import InvalidRecordError, Problem
-from orgmem.exchange.departures import imported_from, lost_files, renames
-from orgmem.parts import Parts
+from orgmem.import_export.departures import imported_from, lost_files, renames
 from orgmem.records.document import Place
+from orgmem.services import Services
 from orgmem.store.file_text import decode_file
 from orgmem.store.files import Store
 from orgmem.store.loading import locate
@@ -39,18 +39,18 @@ class _Subject:
         return self._fields(file.path).problem(message, place, severity)
 
 
-def check(parts: Parts, *, staged: bool = False) -> list[Problem]:
+def check(services: Services, *, staged: bool = False) -> list[Problem]:
     if not staged:
-        return _check(parts, parts.store.project)
-    with staged_copy(parts) as copy:
-        return _check(copy, parts.store.project)
+        return _check(services, services.store.project)
+    with staged_copy(services) as copy:
+        return _check(copy, services.store.project)
 
 
-def _check(parts: Parts, project: Path) -> list[Problem]:
+def _check(services: Services, project: Path) -> list[Problem]:
     """`project` holds the code and pages that the records speak of."""
-    store, redactor = parts.store, Redactor()
-    problems = parts.cache.read(lambda catalog: _apply_rules(_Subject(catalog, store, project)), quiet=True)
-    problems += parts.config.read(quiet=True).problems + load_settings(store.project).problems
+    store, redactor = services.store, Redactor()
+    problems = services.cache.read(lambda catalog: _apply_rules(_Subject(catalog, store, project)), quiet=True)
+    problems += services.config.read(quiet=True).problems + load_settings(store.project).problems
     # A message may quote a bad value, and a check's output often lands in a public log.
     shown = (one._replace(message=redactor.text(one.message), field=redactor.text(one.field)) for one in problems)
     return sorted(shown, key=lambda problem: (problem.path, problem.line or 0))

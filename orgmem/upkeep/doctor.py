@@ -18,8 +18,8 @@ from orgmem.git.repository import Repository
 from orgmem.install.agents import AGENTS, agent_status
 from orgmem.install.claude import claude_status
 from orgmem.install.git import git_status
-from orgmem.parts import Parts
 from orgmem.reporting import count
+from orgmem.services import Services
 from orgmem.store import json_indexes
 from orgmem.store.error_log import last_error, log_file
 from orgmem.store.state import BRIEF_WAIT_SECONDS, ELSEWHERE, RECOVER
@@ -37,25 +37,25 @@ class Finding(NamedTuple):
     remedy: str = ""
 
 
-def examine(parts: Parts) -> list[Finding]:
+def examine(services: Services) -> list[Finding]:
     findings: list[Finding] = []
     for subject, look in _SUBJECTS.items():
         try:
-            findings += look(parts)
+            findings += look(services)
         except (OrgmemError, OSError) as error:
             findings.append(Finding(subject, "error", str(error)))
     return findings
 
 
-def _store(parts: Parts) -> Iterator[Finding]:
-    records = parts.cache.read(lambda catalog: catalog.count, quiet=True)
-    yield Finding("store", "ok", f"{count(records, 'record')} in {parts.store.folder}")
-    if not parts.store.writable:
+def _store(services: Services) -> Iterator[Finding]:
+    records = services.cache.read(lambda catalog: catalog.count, quiet=True)
+    yield Finding("store", "ok", f"{count(records, 'record')} in {services.store.folder}")
+    if not services.store.writable:
         yield Finding("store", "warning", "It is read-only.", "Make the folder writable to add or change records.")
-    if (files := sum(fold_signals(parts).months.values())) >= DUE_AT:
+    if (files := sum(fold_signals(services).months.values())) >= DUE_AT:
         detail = f"{count(files, 'signal file')} of old months slow down every fresh clone."
         yield Finding("store", "warning", detail, "orgmem consolidate --fold-signals --apply")
-    problems = check(parts)
+    problems = check(services)
     for severity in ("error", "warning"):
         if found := [problem for problem in problems if problem.severity == severity]:
             more = f" ({len(found) - 1:,} more like this)" if len(found) > 1 else ""
@@ -63,24 +63,24 @@ def _store(parts: Parts) -> Iterator[Finding]:
             yield Finding("store", severity, f"{found[0]}{more}", remedy)
 
 
-def _git(parts: Parts) -> Iterator[Finding]:
-    repository = Repository(parts.store.project)
+def _git(services: Services) -> Iterator[Finding]:
+    repository = Repository(services.store.project)
     if not repository.in_git:
         yield Finding("git", "warning", "The store is not in a repository.", "Run `git init`, to share it.")
     elif problem := repository.problem():
         yield Finding("git", "warning", problem.partition("\n")[0], "Install git, or mend what it says.")
-    elif Repository(parts.store.folder).ignored(["episodes/any.yaml"]):
+    elif Repository(services.store.folder).ignored(["episodes/any.yaml"]):
         remedy = "See which rule does it: git check-ignore -v .claude/memory/episodes/any.yaml"
         yield Finding("git", "error", "Git ignores the records, so nobody else gets them.", remedy)
-    elif tracked := json_indexes.tracked_indexes(parts.store):
+    elif tracked := json_indexes.tracked_indexes(services.store):
         remedy = f"git rm --cached {' '.join(tracked)} && orgmem init"
         yield Finding("git", "warning", "Git tracks index files, which makes branches conflict.", remedy)
     else:
         yield Finding("git", "ok", "Records are shared, and indexes are not.")
 
 
-def _git_helpers(parts: Parts) -> Iterator[Finding]:
-    status = git_status(parts.store.project)
+def _git_helpers(services: Services) -> Iterator[Finding]:
+    status = git_status(services.store.project)
     if status.attribute and not status.driver:
         detail = "The repository asks for the merge driver, but this clone has not set it up."
         yield Finding("git hooks", "warning", detail, "Run `orgmem install git`.")
@@ -92,13 +92,13 @@ def _git_helpers(parts: Parts) -> Iterator[Finding]:
             yield Finding("git hooks", "warning", "orgmem is not on PATH, so they do nothing.", "Put it on PATH.")
 
 
-def _claude(parts: Parts) -> Iterator[Finding]:
-    return _connection("claude", "Claude Code", claude_status(parts.store.project))
+def _claude(services: Services) -> Iterator[Finding]:
+    return _connection("claude", "Claude Code", claude_status(services.store.project))
 
 
-def _agent(name: str, parts: Parts) -> Iterator[Finding]:
+def _agent(name: str, services: Services) -> Iterator[Finding]:
     """An agent that is not connected gets no line."""
-    if any((status := agent_status(parts.store.project, name)).values()):
+    if any((status := agent_status(services.store.project, name)).values()):
         yield from _connection(name, AGENTS[name].title, status)
 
 
@@ -111,42 +111,42 @@ def _connection(agent: str, title: str, status: dict[str, bool]) -> Iterator[Fin
         yield Finding(agent, "warning", "The MCP server cannot start.", how_to_install("mcp"))
 
 
-def _folders(parts: Parts) -> Iterator[Finding]:
+def _folders(services: Services) -> Iterator[Finding]:
     for purpose in ("cache", "data"):
         folder = user_folder(purpose)
         remedy = f"Set ORGMEM_{purpose.upper()}_DIR to a writable folder outside the repository."
         if not _can_write_in(folder):
             yield Finding(purpose, "error", f"Cannot write to {folder}.", remedy)
-        elif Path(os.path.realpath(folder)).is_relative_to(parts.store.project):
+        elif Path(os.path.realpath(folder)).is_relative_to(services.store.project):
             yield Finding(purpose, "warning", f"{folder} is inside the project, where a commit could fill it.", remedy)
         else:
             yield Finding(purpose, "ok", f"{folder} ({_megabytes(folder):,.0f} MB)")
 
 
-def _database(parts: Parts) -> Iterator[Finding]:
-    if not parts.allows_private:
+def _database(services: Services) -> Iterator[Finding]:
+    if not services.allows_private:
         return
-    file = parts.state.path()
-    if not parts.state.exists:
+    file = services.state.path()
+    if not services.state.exists:
         if _can_write_in(file.parent):
             yield Finding("database", "ok", "None yet; it is made on first use.")
         else:
             yield Finding("database", "error", f"Cannot create {file}.", ELSEWHERE)
         return
-    with parts.state.reading(BRIEF_WAIT_SECONDS) as db:
+    with services.state.reading(BRIEF_WAIT_SECONDS) as db:
         verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
     if verdict != "ok":
         yield Finding("database", "error", f"{file} is damaged: {verdict.splitlines()[-1]}", RECOVER)
         return
-    with parts.state.writing(BRIEF_WAIT_SECONDS):  # a reader does not notice a lock
+    with services.state.writing(BRIEF_WAIT_SECONDS):  # a reader does not notice a lock
         pass
     yield Finding("database", "ok", f"{file} ({file.stat().st_size / 1e6:,.1f} MB)")
 
 
-def _user_settings(parts: Parts) -> Iterator[Finding]:
-    if not parts.allows_private:
+def _user_settings(services: Services) -> Iterator[Finding]:
+    if not services.allows_private:
         return
-    problems, file = parts.user_config.read().problems, parts.user_config.path
+    problems, file = services.user_config.read().problems, services.user_config.path
     for problem in problems:
         yield Finding("settings", "warning", str(problem), "It is ignored until you mend or remove it.")
     if not problems:
@@ -163,60 +163,60 @@ def _megabytes(folder: Path) -> float:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
 
-def _model(parts: Parts) -> Iterator[Finding]:
+def _model(services: Services) -> Iterator[Finding]:
     from orgmem.search.columns import Columns
     from orgmem.search.vectors import VectorIndex
 
-    model = parts.model()
+    model = services.model()
     if not model.enabled:
         yield Finding("model", "ok", "Turned off: searches use keywords alone.")
         return
     try:
-        encoder = model.open(parts.cache.root, parts.reporter, download=False)
+        encoder = model.open(services.cache.root, services.reporter, download=False)
         encoder.encode_query("doctor")
     except ModelUnavailableError as error:
         yield Finding("model", "warning", "Searches use keywords alone.", str(error))
         return
 
     def count_missing(catalog: Catalog) -> int:
-        return len(VectorIndex(Columns(catalog), encoder, parts.cache.root, parts.reporter).missing)
+        return len(VectorIndex(Columns(catalog), encoder, services.cache.root, services.reporter).missing)
 
     if (serving := model.downloaded()[0]) == model.name:
         yield Finding("model", "ok", model.name)
     else:
         yield Finding("model", "ok", f"{serving}, until `orgmem reindex` fetches the better {model.name}.")
-    if missing := parts.cache.read(count_missing, quiet=True):
+    if missing := services.cache.read(count_missing, quiet=True):
         yield Finding("vectors", "warning", f"Missing for {count(missing, 'record')}.", "Run `orgmem reindex`.")
 
 
-def _organisation(parts: Parts) -> Iterator[Finding]:
-    if not parts.user_config.read().database_url:
+def _organisation(services: Services) -> Iterator[Finding]:
+    if not services.user_config.read().database_url:
         return
     from orgmem.org.errors import OrgUnavailableError
     from orgmem.org.organisation import Organisation
 
     try:
-        status = Organisation(parts).status()
+        status = Organisation(services).status()
     except OrgUnavailableError as error:
         yield Finding("org", "warning", str(error), "Until it is back, searches cover this repository only.")
         return
-    shown, own = count(len(status.repositories), "repository", "repositories"), parts.model()
+    shown, own = count(len(status.repositories), "repository", "repositories"), services.model()
     yield Finding("org", "ok", f"{status.database} shows {shown}.")
     if status.model and own.enabled and own.for_database(status.model) != status.model:
         detail = f"The database was made for the model {status.model}, and this client uses {own.name}."
         yield Finding("org", "warning", detail, "Unless that is a copy of it, set ORGMEM_MODEL to the database's.")
 
 
-def _hook_errors(parts: Parts) -> Iterator[Finding]:
+def _hook_errors(services: Services) -> Iterator[Finding]:
     if error := last_error():
-        recent = parts.clock() - error.time < _RECENT
+        recent = services.clock() - error.time < _RECENT
         detail = f"Last error, {error.time:%Y-%m-%d %H:%M} UTC: {error.message}"
         yield Finding("hook log", "warning" if recent else "ok", detail, f"Once mended, delete {log_file()}" * recent)
     else:
         yield Finding("hook log", "ok", "No errors.")
 
 
-_SUBJECTS: dict[str, Callable[[Parts], Iterator[Finding]]] = {
+_SUBJECTS: dict[str, Callable[[Services], Iterator[Finding]]] = {
     "store": _store,
     "git": _git,
     "git hooks": _git_helpers,

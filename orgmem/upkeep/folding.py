@@ -23,7 +23,7 @@ from orgmem.store.yaml.plain import NotPlainError
 from orgmem.text.secrets.redaction import Redactor
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
+    from orgmem.services import Services
 
 DUE_AT = 1_000
 _SETTLED = timedelta(days=30)  # after a month's end, by when most of its branches are merged
@@ -42,13 +42,13 @@ class Folding(NamedTuple):
         return self._asdict()
 
 
-def fold_signals(parts: Parts, *, apply: bool = False) -> Folding:
+def fold_signals(services: Services, *, apply: bool = False) -> Folding:
     """A signal's own file goes only once it is safe in another, so an interrupted fold can simply be run again."""
     if not apply:
-        return Folding({month.replace("/", "-"): len(signals) for month, signals in _foldable(parts)[0].items()}, [])
-    store, done = parts.store, Folding({}, [], applied=True)
-    with parts.editor.session(automatic=True):
-        months, folded = _foldable(parts)
+        return Folding({month.replace("/", "-"): len(signals) for month, signals in _foldable(services)[0].items()}, [])
+    store, done = services.store, Folding({}, [], applied=True)
+    with services.editor.session(automatic=True):
+        months, folded = _foldable(services)
         for month, signals in months.items():
             for data in folded_files({path: one for path, one in signals.items() if path not in folded}):
                 path = f"{SIGNALS}/{month}/folded-{version_of(data)}.yaml"
@@ -63,24 +63,24 @@ def fold_signals(parts: Parts, *, apply: bool = False) -> Folding:
     return done
 
 
-def _foldable(parts: Parts) -> tuple[dict[str, dict[str, Flat]], dict[str, Flat]]:
+def _foldable(services: Services) -> tuple[dict[str, dict[str, Flat]], dict[str, Flat]]:
     """Signals by month and path, and those folded before. An uncommitted one is left for `push` and its review."""
-    paths, folded = parts.cache.read(lambda catalog: (catalog.files.paths(), catalog.files.folded()), quiet=True)
-    repository, first_open = Repository(parts.store.folder), f"{parts.clock() - _SETTLED:%Y/%m}"
+    paths, folded = services.cache.read(lambda catalog: (catalog.files.paths(), catalog.files.folded()), quiet=True)
+    repository, first_open = Repository(services.store.folder), f"{services.clock() - _SETTLED:%Y/%m}"
     tracked = set(repository.tracked([SIGNALS]) if repository.in_git else paths)
     months: dict[str, dict[str, Flat]] = {}
     redactor = Redactor()
     for path in sorted(paths):
         if (found := _IN_A_MONTH.fullmatch(path)) and found[1] < first_open and (path in tracked or path in folded):
-            for signal in _as_written(parts, path):
+            for signal in _as_written(services, path):
                 # One with a secret waits for `check --fix`, so that the secret is not copied into a new file.
                 if folded.get(path, signal) == signal and redactor.data(signal) == signal:
                     months.setdefault(found[1], {})[path] = signal
     return months, folded
 
 
-def _as_written(parts: Parts, path: str) -> Iterator[Flat]:
+def _as_written(services: Services, path: str) -> Iterator[Flat]:
     """Nothing for a file with a person's comments or layout, which folding would lose."""
     with suppress(NotPlainError, InvalidRecordError, FileNotFoundError):
-        if signal := load_plain(path, parts.store.read(path, _MAX_SIGNAL_BYTES)).signal:
+        if signal := load_plain(path, services.store.read(path, _MAX_SIGNAL_BYTES)).signal:
             yield signal

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from orgmem.catalog.catalog import Catalog
 from orgmem.config.team import FORGET_POLICIES
 from orgmem.errors import InvalidQueryError
-from orgmem.parts import Parts
 from orgmem.personal.arguments import check_count
 from orgmem.records.dates import date_of, format_time
 from orgmem.records.kinds import Flat, choose
 from orgmem.records.text import title_of
 from orgmem.records.trust import Standing
+from orgmem.services import Services
 
 
 class Forgotten(NamedTuple):
@@ -75,18 +75,18 @@ _ORDERS: dict[str, Callable[[Forgotten], tuple[float, ...]]] = {
 
 
 def forget(
-    parts: Parts, own_uses: Mapping[str, int], max_records: int | None, policy: str | None, *, apply: bool
+    services: Services, own_uses: Mapping[str, int], max_records: int | None, policy: str | None, *, apply: bool
 ) -> Forgetting:
-    config = parts.config.read()
+    config = services.config.read()
     limit = config.max_records if max_records is None else max_records
     check_count("max-records", limit)
     try:
         order = choose(policy or config.forget_policy, FORGET_POLICIES)
     except ValueError as error:
         raise InvalidQueryError(f"policy: {error}.") from None
-    both = parts.with_private()
+    both = services.with_private()
     cited_privately = (
-        set() if both is parts else both.cache.read(lambda catalog: catalog.labels.cited_ids(), quiet=True)
+        set() if both is services else both.cache.read(lambda catalog: catalog.labels.cited_ids(), quiet=True)
     )
 
     def plan(catalog: Catalog) -> Forgetting:
@@ -98,12 +98,12 @@ def forget(
         return Forgetting(chosen, len(active), len(active) - len(free), limit or None, order, apply)
 
     if not apply:
-        return parts.cache.read(plan)
-    with parts.editor.session():
-        planned = plan(parts.editor.catalog)
+        return services.cache.read(plan)
+    with services.editor.session():
+        planned = plan(services.editor.catalog)
         for done, record in enumerate(planned.records, 1):
-            parts.editor.update(record.id, {"status": "archived"})
-            parts.reporter.progress("Archiving", done, len(planned.records))
+            services.editor.update(record.id, {"status": "archived"})
+            services.reporter.progress("Archiving", done, len(planned.records))
         return planned
 
 

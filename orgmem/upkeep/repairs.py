@@ -12,12 +12,12 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from orgmem.errors import InvalidRecordError
-from orgmem.parts import Parts
 from orgmem.records.cut_text import cut_texts
 from orgmem.records.document import Document, Place
 from orgmem.records.ids import highest_counter, make_id
 from orgmem.records.plain import plain
 from orgmem.records.shapes import parse_record
+from orgmem.services import Services
 from orgmem.store.file_text import decode_file
 from orgmem.store.layout import SIGNALS
 from orgmem.store.loading import load, parse_file
@@ -50,20 +50,25 @@ class Repair(NamedTuple):
         return plain(self)
 
 
-def repair(parts: Parts) -> list[Repair]:
+def repair(services: Services) -> list[Repair]:
     repairs: list[Repair] = []
     for step in _STEPS:
         # A session each, so that a step sees what the one before it did.
-        with parts.editor.session(quiet=True):
-            repairs += step(_Workshop(parts))
+        with services.editor.session(quiet=True):
+            repairs += step(_Workshop(services))
     if repairs:
-        parts.cache.write_json_indexes()
+        services.cache.write_json_indexes()
     return repairs
 
 
 class _Workshop:
-    def __init__(self, parts: Parts) -> None:
-        self.parts, self.store, self.editor, self.catalog = parts, parts.store, parts.editor, parts.editor.catalog
+    def __init__(self, services: Services) -> None:
+        self.services, self.store, self.editor, self.catalog = (
+            services,
+            services.store,
+            services.editor,
+            services.editor.catalog,
+        )
         self.files = record_files(self.catalog)
         self.by_id = by_id(self.files)
         self.redactor = Redactor()
@@ -92,7 +97,7 @@ class _Workshop:
         try:
             yield
         except (InvalidRecordError, FileNotFoundError) as error:
-            self.parts.reporter.notice(self.redactor.text(f"Could not repair {self.store.shown(path)}: {error}"))
+            self.services.reporter.notice(self.redactor.text(f"Could not repair {self.store.shown(path)}: {error}"))
 
 
 def _redact_secrets(shop: _Workshop) -> Iterator[Repair]:
@@ -171,7 +176,7 @@ def _used_names(shop: _Workshop) -> set[str]:
 
 def _free_id(shop: _Workshop, id: str, used: set[str]) -> str:
     if counted := _COUNTED_ID.fullmatch(id):
-        sequential = shop.parts.config.read(quiet=True).ids == "sequential"
+        sequential = shop.services.config.read(quiet=True).ids == "sequential"
         new = make_id(counted[1], highest_counter(counted[1], used) + 1, sequential=sequential)
     else:
         stem = id.encode()[:_MAX_STEM].decode(errors="ignore")

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from orgmem.exchange.documents.recognition import is_rule_file, kind_named_by
-from orgmem.exchange.exclusions import is_foreign_file, is_foreign_folder
 from orgmem.git.repository import Repository
+from orgmem.import_export.documents.recognition import is_rule_file, kind_named_by
+from orgmem.import_export.exclusions import is_foreign_file, is_foreign_folder
 from orgmem.install.toolchains import guess_toolchain
 from orgmem.reporting import count
 

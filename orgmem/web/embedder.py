@@ -12,10 +12,10 @@ class Embedder(Reporter):
     """Takes over from the searches of `memory` whenever many records lack vectors."""
 
     def __init__(self, memory: Memory) -> None:
-        self._parts, self._has_failed = memory._team, False
+        self._services, self._has_failed = memory._team, False
         self._busy = threading.Lock()
         self._progress = (0, 0)
-        self._parts.embed_elsewhere = self.start
+        self._services.embed_elsewhere = self.start
 
     def start(self) -> bool:
         """False after a failure. Searches then embed for themselves, and so tell their callers what is wrong."""
@@ -29,18 +29,18 @@ class Embedder(Reporter):
         return {"running": self._busy.locked(), "done": done, "total": total}
 
     def notice(self, message: str) -> None:
-        self._parts.reporter.notice(message)
+        self._services.reporter.notice(message)
 
     def progress(self, task: str, done: int, total: int) -> None:
-        self._parts.reporter.progress(task, done, total)
+        self._services.reporter.progress(task, done, total)
         if task == "Embedding":
             self._progress = (done, total)
 
     def _embed(self) -> None:
-        root, private, embedded = self._parts.store.project, self._parts.allows_private, 0
+        root, private, embedded = self._services.store.project, self._services.allows_private, 0
         try:
             with _ONE_AT_A_TIME, Memory.open(root, search_parents=False, private=private, reporter=self) as twin:
-                embedded = twin._cache.read(twin._parts.indexes.complete, quiet=True)
+                embedded = twin._cache.read(twin._services.indexes.complete, quiet=True)
         except (OrgmemError, OSError) as error:
             self.notice(f"Embedding has stopped. {error}")
         finally:

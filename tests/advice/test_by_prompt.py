@@ -27,14 +27,14 @@ def ask(memory):
         add(memory, id, text)
 
     def ask(prompt, limit=3):
-        parts = memory._parts
+        parts = memory._services
         return [record["id"] for record in parts.cache.read(lambda catalog: records_for(parts, catalog, prompt, limit))]
 
     return ask
 
 
 def segments(memory):
-    return memory._parts.cache.read(lambda catalog: catalog.segments.names())
+    return memory._services.cache.read(lambda catalog: catalog.segments.names())
 
 
 def test_meaning_finds_other_words_and_the_other_language(model, memory, ask):
@@ -161,7 +161,7 @@ def test_trivial_prompts_do_not_load_numpy(model, project, memory, ask):
 import sys
 from orgmem import Memory
 from orgmem.advice.by_prompt import records_for
-parts = Memory.open()._parts
+parts = Memory.open()._services
 for prompt in ("", "continue", "好的", "好的，继续吧", "yes, go ahead", "do it", "/compact the notes", "JWT bug"):
     parts.cache.read(lambda catalog: records_for(parts, catalog, prompt, 3))
     print("numpy" in sys.modules)

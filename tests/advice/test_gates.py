@@ -6,7 +6,7 @@ import pytest
 from project import Project
 
 from orgmem import Memory
-from orgmem.fixes import reading
+from orgmem.code_history import reading
 from orgmem.git import file_text
 
 BUGGY = "def average(prices):\n    total = sum(prices)\n    return total / len(prices)\n"

@@ -16,7 +16,7 @@ from orgmem.errors import StoreError
 def cache(memory):
     memory.add_words("episode", "The certificate expired")
     assert memory.query("certificate").total_found == 1
-    return memory._parts.cache
+    return memory._services.cache
 
 
 @pytest.mark.parametrize(

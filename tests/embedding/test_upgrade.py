@@ -47,7 +47,7 @@ def found(memory):
 
 
 def reminded(memory):
-    parts = memory._parts
+    parts = memory._services
     return [record["id"] for record in parts.cache.read(lambda catalog: records_for(parts, catalog, QUESTION, 3))]
 
 
@@ -64,14 +64,14 @@ def test_reindex_moves_to_the_default(stocked, install, monkeypatch):
     found(stocked)
     monkeypatch.setattr(download, "download_model", install)
     stocked.reindex()
-    assert (found(stocked), stocked._parts.indexes.loaded_encoder.name) == (["kn-disk"], DEFAULT_MODEL)
+    assert (found(stocked), stocked._services.indexes.loaded_encoder.name) == (["kn-disk"], DEFAULT_MODEL)
 
 
 @pytest.mark.parametrize("has_default", [False, True])
 def test_the_hook_keeps_its_vectors_when_the_catalog_is_rebuilt(stocked, install, has_default):
     stocked.update("kn-disk", {"concept": f"构建镜像的时候磁盘空间不足（{has_default}）"})
     found(stocked)
-    stocked._parts.cache.reset()
+    stocked._services.cache.reset()
     if has_default:
         install(DEFAULT_MODEL)
     assert reminded(stocked) == ["kn-disk"]
@@ -89,7 +89,7 @@ def test_the_hook_does_not_set_up_a_model_that_has_no_vectors(stocked, install, 
 def test_a_store_that_names_it_needs_no_approval(stocked, install, notices):
     install(DEFAULT_MODEL)
     stocked.update_settings({"model": FORMER_MODEL})
-    assert (found(stocked), stocked._parts.indexes.loaded_encoder.name, notices) == (["kn-disk"], FORMER_MODEL, [])
+    assert (found(stocked), stocked._services.indexes.loaded_encoder.name, notices) == (["kn-disk"], FORMER_MODEL, [])
 
 
 def test_only_the_pinned_revision_is_the_default(install):

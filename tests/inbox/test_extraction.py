@@ -221,7 +221,7 @@ def server(monkeypatch):
 
 @pytest.fixture
 def parts(memory):
-    return memory._parts
+    return memory._services
 
 
 def test_the_repository_cannot_name_an_endpoint(server, project, parts, monkeypatch):
@@ -251,7 +251,7 @@ def test_a_model_is_asked_with_the_users_settings_and_no_secret(server, parts, m
 def test_a_reply_is_kept_for_a_day_and_for_the_same_request(server, project, parts, clock, monkeypatch):
     first = extract(parts, NOTE)
     with Memory.open(project.root, clock=clock) as other:
-        assert extract(other._parts, NOTE) == first
+        assert extract(other._services, NOTE) == first
     assert (first.by, len(server.requests)) == ("tiny.gguf", 1)
     assert first.records[0]["body"] == NOTE
     monkeypatch.setenv("ORGMEM_LLM_TEMPERATURE", "1")

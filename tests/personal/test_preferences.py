@@ -103,7 +103,7 @@ def test_stats_lists_frequent_questions_that_found_nothing(project, filled):
         filled.query("deploy", tags=["absent"])
     assert [(one["text"], one["times"]) for one in filled.stats()["unanswered"]] == [("kafka lag", 2)]
     assert "kafka lag" in project.run("stats").stdout
-    with filled._parts.state.writing() as db:
+    with filled._services.state.writing() as db:
         db.execute("UPDATE past_queries SET count = 1200 WHERE text = 'kafka lag'")
     assert "1,200  kafka lag" in project.run("stats").stdout
     filled.add_words("knowledge", "Kafka lag grows on rebalance")

@@ -306,7 +306,7 @@ def test_runs_that_show_nothing_are_no_evidence(project, memory):
     memory.approve(ID)
     assert memory.run(ID, guide=Answers("failed")).outcome == "paused"
     assert memory.run(ID, guide=Answers("done", "skipped", "skipped")).outcome == "skipped"
-    assert run_procedure(memory._parts, ID, guide=Answers("done", "done", "done"), record=False).ok
+    assert run_procedure(memory._services, ID, guide=Answers("done", "done", "done"), record=False).ok
     write(project, {"action": "Cannot start", "run": "echo \0"}, rollback=logs("undo"))
     assert "could not be started" in memory.run(ID, allow_commands=True).message
     assert (log(project), verdicts(memory)) == ([], [])

@@ -323,10 +323,10 @@ sys.addaudithook(lambda event, details: event == "import" and details[0] == "{mo
     [
         ("add", "lazy_loader", "press", 130),
         ("add", "typer", "press", 130),
-        ("kv", "orgmem.parts", "press", 130),
+        ("kv", "orgmem.services", "press", 130),
         ("add", "pydantic", "press_in_a_callback", 130),
         ("query", "numpy", "press_in_an_extension", 130),
-        ("hook", "orgmem.parts", "press", 0),
+        ("hook", "orgmem.services", "press", 0),
     ],
 )
 def test_ctrl_c_during_an_import_is_quiet(machine, name, module, press, code):

@@ -10,17 +10,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from orgmem.editing.merge.driver import merge_files
+from orgmem.editing.merge.sequences import merge_sequences
 from orgmem.errors import InvalidRecordError, OrgmemError
-from orgmem.exchange.documents.library import Library
-from orgmem.exchange.documents.reading import drafts_of
-from orgmem.exchange.structured import read_structured
-from orgmem.exchange.tables import read_table
 from orgmem.failures.fingerprint import fingerprint
 from orgmem.failures.junit import read_junit
 from orgmem.failures.logs.reader import read_log
 from orgmem.git.diffs import added_lines
-from orgmem.history.merge.driver import merge_files
-from orgmem.history.merge.sequences import merge_sequences
+from orgmem.import_export.documents.library import Library
+from orgmem.import_export.documents.reading import drafts_of
+from orgmem.import_export.structured import read_structured
+from orgmem.import_export.tables import read_table
 from orgmem.inbox.extraction.rules import by_rules
 from orgmem.records.changes import apply_changes
 from orgmem.records.dates import format_time, parse_bound, parse_time

@@ -228,7 +228,7 @@ def test_the_inbox_and_working_memory_store_no_secret(memory, notices):
     memory.inbox.revise(note.id, f"knowledge: {{concept: Rotate {TOKEN}}}")
     memory.inbox.propose("A lesson", {"action": "add", "record": {"type": "semantic", "concept": f"Use {TOKEN}"}})
     memory.working.add(f"The deploy is frozen until the migration has ended, so use {TOKEN}")
-    with memory._parts.state.reading() as db:
+    with memory._services.state.reading() as db:
         assert_hidden("\n".join(db.iterdump()), shows="Rotate [REDACTED]")
     assert len([notice for notice in notices if notice.startswith("Redacted: ")]) == 5
 

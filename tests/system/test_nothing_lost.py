@@ -82,7 +82,7 @@ def test_sharing_keeps_the_private_drafts_out_of_the_history_but_on_the_disk(pro
     memory.update(id, {"concept": "Fit to share"})
     project.run("share", id)
     assert "first draft" not in project.run("history", id).stdout
-    (draft,) = memory._parts.store.private_folder().parent.rglob("*.before-sharing")
+    (draft,) = memory._services.store.private_folder().parent.rglob("*.before-sharing")
     assert "The first draft" in draft.read_text()
 
 

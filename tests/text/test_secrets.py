@@ -191,7 +191,7 @@ def test_update_edit_and_signals_are_redacted(project, memory):
     assert BODY[1] not in stored(project)
     file = memory.read_file(id)
     memory.write_file(file, file.text.replace("Tokens expire", f"Use {TOKEN}  # or password={WORD}"))
-    memory._parts.editor.add_signal({"record": id, "kind": "seen", "source": {"url": f"https://ci:{WORD}@host"}})
+    memory._services.editor.add_signal({"record": id, "kind": "seen", "source": {"url": f"https://ci:{WORD}@host"}})
     assert TOKEN not in stored(project)
     assert WORD not in stored(project)
     assert memory.get(id).concept == "Use [REDACTED]"

@@ -12,11 +12,11 @@ from orgmem.agents.hooks.conversation import Conversation, digest_of
 from orgmem.agents.hooks.files import about_file, as_diff, path_in_project, teaches
 from orgmem.agents.hooks.message import Reminder, about_commit, compose, keys_of
 from orgmem.catalog.catalog import Catalog
-from orgmem.parts import Parts
+from orgmem.services import Services
 from orgmem.store.layout import home_of
 
 if TYPE_CHECKING:
-    from orgmem.fixes.results import Undo
+    from orgmem.code_history.results import Undo
 
 _MAX_FOR_PROMPT = 3
 _MAX_EDITS = 20
@@ -24,29 +24,29 @@ _MAX_UNDOES, _MAX_CHARACTERS = 2, 10_000
 _MAX_PATCHED = 10
 
 
-def answer(parts: Parts, event: AgentEvent) -> str:
+def answer(services: Services, event: AgentEvent) -> str:
     """The text to give the agent, or nothing."""
-    with closing(_conversation_of(parts, event)) as conversation:
+    with closing(_conversation_of(services, event)) as conversation:
         try:
-            return _Answerer(parts, event, conversation).answer()
+            return _Answerer(services, event, conversation).answer()
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise
             conversation.discard_all()  # at worst, something is said twice
-            return _Answerer(parts, event, conversation).answer()
+            return _Answerer(services, event, conversation).answer()
 
 
-def _conversation_of(parts: Parts, event: AgentEvent) -> Conversation:
+def _conversation_of(services: Services, event: AgentEvent) -> Conversation:
     """Where nothing can be remembered, the digest still comes. Other events would repeat themselves, so they fail."""
-    conversation = Conversation(parts.cache.root, event.session, event.subagent)
+    conversation = Conversation(services.cache.root, event.session, event.subagent)
     if isinstance(event.action, SessionStarted) and not conversation.can_be_kept():
-        return Conversation(parts.cache.root, "", "")
+        return Conversation(services.cache.root, "", "")
     return conversation
 
 
 class _Answerer:
-    def __init__(self, parts: Parts, event: AgentEvent, conversation: Conversation) -> None:
-        self._parts, self._event, self._conversation = parts, event, conversation
+    def __init__(self, services: Services, event: AgentEvent, conversation: Conversation) -> None:
+        self._services, self._event, self._conversation = services, event, conversation
 
     def answer(self) -> str:
         text = self._about_action()
@@ -102,11 +102,11 @@ class _Answerer:
     def _prompt(self, prompt: str) -> str:
         from orgmem.advice.by_prompt import records_for
 
-        found = self._read(lambda catalog: map(Reminder, records_for(self._parts, catalog, prompt, _MAX_FOR_PROMPT)))
+        found = self._read(lambda catalog: map(Reminder, records_for(self._services, catalog, prompt, _MAX_FOR_PROMPT)))
         return self._say("records that may apply to this prompt", found)
 
     def _file(self, touched: FileTouched) -> str:
-        project = self._parts.store.project
+        project = self._services.store.project
         if not (path := path_in_project(project, self._event.folders[0], touched.file)):
             return ""
         if touched.edits is not None:
@@ -116,10 +116,10 @@ class _Answerer:
         return self._joined([*self._about_undoes(undoes, "this edit"), self._say("records about this file", found)])
 
     def _undone(self, path: str, edits: Sequence[Edit]) -> list[Undo]:
-        from orgmem.fixes.fixes import Fixes
-        from orgmem.fixes.reading import IN_A_HOOK
+        from orgmem.code_history.fixes import Fixes
+        from orgmem.code_history.reading import IN_A_HOOK
 
-        return Fixes(self._parts, IN_A_HOOK).undone_in({path: as_diff(self._parts.store.project, path, edits)})
+        return Fixes(self._services, IN_A_HOOK).undone_in({path: as_diff(self._services.store.project, path, edits)})
 
     def _about_undoes(self, undoes: Sequence[Undo], actor: str) -> list[str]:
         fresh = [undo for undo in undoes[:_MAX_UNDOES] if self._is_news(f"undone {undo.commit}")]
@@ -144,9 +144,9 @@ class _Answerer:
         from orgmem.failures.known import History
 
         failed, run = understand(command, output)
-        project = self._parts.store.project
-        default, checkout = DefaultBranch(project, self._parts.cache.folder), Checkout(project)
-        past, here = PastFixes(self._parts, checkout, default, in_hook=True), checkout.state()
+        project = self._services.store.project
+        default, checkout = DefaultBranch(project, self._services.cache.folder), Checkout(project)
+        past, here = PastFixes(self._services, checkout, default, in_hook=True), checkout.state()
         past.read()
         undone = {undo.commit for undo in past.undoes}
         found = self._read(
@@ -171,11 +171,11 @@ class _Answerer:
 
         origin = {"by": "orgmem hook", "session": self._event.session, "edited": "\n".join(edited[-_MAX_EDITS:])}
         origin |= {key: failed[key] for key in ("command", "fingerprint")}
-        offer_candidate(self._parts, f"{failed['headline']}\n\n{failed['excerpt']}", origin)
+        offer_candidate(self._services, f"{failed['headline']}\n\n{failed['excerpt']}", origin)
 
     def _key_of(self, command: str) -> str:
         words = [word for word in command.split() if word != "2>&1"]
-        return digest_of(" ".join([str(self._parts.store.project), *words]))
+        return digest_of(" ".join([str(self._services.store.project), *words]))
 
     def _read(self, find: Callable[[Catalog], Iterable[Reminder]]) -> list[Reminder]:
         """Each record once, where it first comes, with the path of its file."""
@@ -188,7 +188,7 @@ class _Answerer:
             paths = {id: entry.path for id in first if (entry := catalog.entry(id))}
             return [one._replace(file=paths.get(id) or home_of(one.record)) for id, one in first.items()]
 
-        return self._parts.cache.read(located, quiet=True)
+        return self._services.cache.read(located, quiet=True)
 
     def _say(self, heading: str, reminders: list[Reminder]) -> str:
         if not reminders:
@@ -198,8 +198,8 @@ class _Answerer:
             if not (fresh := [reminder for reminder in reminders if not told.issuperset(keys_of(reminder))]):
                 return ""
             # Only now, since settings need a YAML parser.
-            fresh = [reminder._replace(record=self._parts.present(reminder.record)) for reminder in fresh]
-            message = compose(heading, fresh, told, self._parts.config.read().hook_budget)
+            fresh = [reminder._replace(record=self._services.present(reminder.record)) for reminder in fresh]
+            message = compose(heading, fresh, told, self._services.config.read().hook_budget)
             self._conversation.tell(message.keys)
         return message.text
 

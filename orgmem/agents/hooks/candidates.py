@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from contextlib import closing
 
 from orgmem.inbox.inbox import Inbox, was_rejected
-from orgmem.parts import Parts
+from orgmem.services import Services
 from orgmem.store.state import BRIEF_WAIT_SECONDS
 from orgmem.text.secrets.redaction import redact
 
 
-def offer_candidate(parts: Parts, text: str, origin: Mapping[str, str]) -> None:
+def offer_candidate(services: Services, text: str, origin: Mapping[str, str]) -> None:
     """The first line of `text` is a title. `origin` has the `command`, its `fingerprint` and the files `edited`."""
     # The inbox redacts too, but would not know half a secret.
     origin = {key: redact(value)[:3000] for key, value in origin.items()}
-    with closing(parts.state), parts.state.writing(BRIEF_WAIT_SECONDS) as db:
+    with closing(services.state), services.state.writing(BRIEF_WAIT_SECONDS) as db:
         if not was_rejected(db, origin["fingerprint"]):
-            Inbox(parts).add(text, origin=origin)
+            Inbox(services).add(text, origin=origin)

@@ -15,9 +15,9 @@ from orgmem.agents.clients.fields import Fields, read_fields
 from orgmem.agents.events import SessionStarted
 from orgmem.agents.hooks.answers import answer
 from orgmem.errors import InvalidQueryError, OrgmemError, StoreError, StoreNotFoundError
-from orgmem.parts import Parts
 from orgmem.records.dates import utc_now
 from orgmem.reporting import Reporter
+from orgmem.services import Services
 from orgmem.store.error_log import log_error
 from orgmem.store.files import Store
 from orgmem.store.layout import locate_project
@@ -84,10 +84,10 @@ def _output(fields: Fields, root: str | None, pace: Reporter, agent: str | None 
     event = adapter.event_of(fields)
     if not ((store := _store(event.folders if event else (), root)) and event):
         return {}
-    parts = Parts.open(store, pace, utc_now, download=False)
+    services = Services.open(store, pace, utc_now, download=False)
     try:
-        with closing(parts.cache):
-            text = answer(parts, event)
+        with closing(services.cache):
+            text = answer(services, event)
     except _BehindError as error:
         if not isinstance(event.action, SessionStarted):
             raise

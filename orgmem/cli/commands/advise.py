@@ -92,8 +92,9 @@ def advise(
     )
     if checks:
         from orgmem.advice.gates import missing_inputs
+        from orgmem.forges.ci import in_ci
 
-        missing = missing_inputs(memory.root, checks, given_diff, base)
+        missing = missing_inputs(memory.root, checks, given_diff, base, in_ci=in_ci())
         advice.unchecked = [*advice.unchecked, *missing]
         for gap in missing:
             terminal.warn(str(gap))

@@ -14,7 +14,7 @@ from orgmem.cli.output.times import local_time
 from orgmem.text.lines import one_line
 
 if TYPE_CHECKING:
-    from orgmem.history.revisions import Change, Revision
+    from orgmem.record_history.revisions import Change, Revision
 
 _WIDTH = 100
 _LEAD = 20
@@ -62,8 +62,8 @@ def merge_driver(
     Example: orgmem merge-driver base.yaml ours.yaml theirs.yaml
     """
     # Git hands over three loose files, at a moment when the store may not be there to open.
-    from orgmem.history.merge.driver import merge_files
-    from orgmem.history.merge.exit_code import MARKERS_WRITTEN
+    from orgmem.editing.merge.driver import merge_files
+    from orgmem.editing.merge.exit_code import MARKERS_WRITTEN
 
     if conflict := merge_files(base, ours, theirs, path, marker_size):
         try:

@@ -63,7 +63,7 @@ def import_files(
     summary += f"; {count(report.signals, 'signal')}" if report.signals else ""
     terminal.report(report.to_dict(), summary + " (dry run)" * dry_run, as_json)
     if not (report.added or report.updated or report.unchanged or report.signals or report.gone):
-        from orgmem.exchange.sources import is_fault
+        from orgmem.import_export.sources import is_fault
 
         if any(map(is_fault, report.skipped)):
             raise typer.Exit(1)

@@ -9,7 +9,7 @@ from orgmem.cli.output import terminal
 from orgmem.reporting import count
 
 if TYPE_CHECKING:
-    from orgmem.review.results import Transfer
+    from orgmem.review_branch.results import Transfer
 
 Remote = Annotated[str | None, option("--remote", metavar="NAME", help="The git remote, if not origin.")]
 Branch = Annotated[

@@ -67,7 +67,7 @@ def append_summary(markdown: str) -> None:
 
 
 def _hand_over(folder: Path, sections: Sequence[_Section]) -> None:
-    from orgmem.feedback.verdicts import Verdict, write_verdicts
+    from orgmem.forges.verdicts import Verdict, write_verdicts
 
     job = ci_fields()["job"]
     verdicts = [Verdict(job, heading, [("Warning", _LOUD)] * loud + rows) for heading, rows, loud in sections]

@@ -8,11 +8,11 @@ from pathlib import Path
 from orgmem import Advice, ConflictError, StoreError
 from orgmem.cli.output import terminal
 from orgmem.cli.output.events import append_summary
-from orgmem.feedback.feedback import Feedback
-from orgmem.feedback.verdicts import read_verdicts
 from orgmem.forges import github
 from orgmem.forges.ci import ci_system
 from orgmem.forges.comments import CommentError
+from orgmem.forges.feedback import Feedback
+from orgmem.forges.verdicts import read_verdicts
 from orgmem.reporting import count
 from orgmem.store.named_files import write_named_file
 

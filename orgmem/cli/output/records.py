@@ -73,7 +73,7 @@ def print_record(hit: Hit, backlinks: list[str]) -> None:
     body = data.pop("body", "")
     source = data.get("source")
     if body and isinstance(source, Mapping) and source.get("digest"):
-        from orgmem.exchange.documents.front_matter import split_front_matter
+        from orgmem.import_export.documents.front_matter import split_front_matter
 
         # An imported runbook's body says again what its steps say.
         whole = "The whole page is in the record's file, and in the output of --json."

@@ -13,7 +13,7 @@ from orgmem.events.handling import handle_event
 from orgmem.events.watch.file_changes import FolderChanges
 from orgmem.events.watch.new_commits import NewCommits
 from orgmem.git.repository import Repository
-from orgmem.parts import Parts
+from orgmem.services import Services
 from orgmem.store.lock import LockBusyError, exclusive
 from orgmem.text.secrets.redaction import redact
 
@@ -24,81 +24,83 @@ _TICK_SECONDS = 0.1
 
 
 def watch(
-    parts: Parts, on_event: Callable[[EventReport], object] | None = None, *, stop: threading.Event | None = None
+    services: Services, on_event: Callable[[EventReport], object] | None = None, *, stop: threading.Event | None = None
 ) -> None:
     """Work in this thread until `stop` is set. Raises StoreError if this work tree is watched already."""
     stop = stop or threading.Event()
-    files = FolderChanges(parts.store.folder, _may_hold_records, parts.reporter, recursive=True)
-    with _only_watcher(parts), closing(files), _head_changes(parts) as head:
-        commits, refresher = NewCommits(parts.store.project), _Refresher(parts)
-        parts.reporter.notice(f"Watching {parts.store.folder}" + (" and new commits." if head else "."))
+    files = FolderChanges(services.store.folder, _may_hold_records, services.reporter, recursive=True)
+    with _only_watcher(services), closing(files), _head_changes(services) as head:
+        commits, refresher = NewCommits(services.store.project), _Refresher(services)
+        services.reporter.notice(f"Watching {services.store.folder}" + (" and new commits." if head else "."))
         while not stop.wait(_TICK_SECONDS):
             if files.take():
-                with _carrying_on(parts):
+                with _carrying_on(services):
                     refresher.refresh()
             for event in commits.take() if head and head.take() else ():
-                with _carrying_on(parts):
-                    report = handle_event(parts, event)
+                with _carrying_on(services):
+                    report = handle_event(services, event)
                     if on_event:
                         on_event(report)
 
 
 class _Refresher:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, services: Services) -> None:
+        self._services = services
         self._broken: dict[str, Problem] = {}
 
     def refresh(self) -> None:
         """Broken files are named first, since embedding may take a while."""
-        parts = self._parts
-        if not parts.store.folder.is_dir():
+        services = self._services
+        if not services.store.folder.is_dir():
             return
-        problems = parts.cache.read(lambda catalog: catalog.problems(), quiet=True)
-        self._report([*problems, *parts.config.read(quiet=True).problems])
-        parts.cache.read(parts.indexes.complete, quiet=True)
+        problems = services.cache.read(lambda catalog: catalog.problems(), quiet=True)
+        self._report([*problems, *services.config.read(quiet=True).problems])
+        services.cache.read(services.indexes.complete, quiet=True)
 
     def _report(self, problems: list[Problem]) -> None:
         broken = {problem.path: problem for problem in reversed(problems) if problem.severity == "error"}
         for path in sorted(broken.keys() | self._broken.keys()):
             if path not in broken:
-                exists = (self._parts.store.project / path).exists()
-                self._parts.reporter.notice(f"{'Mended' if exists else 'Removed'}: {path}")
+                exists = (self._services.store.project / path).exists()
+                self._services.reporter.notice(f"{'Mended' if exists else 'Removed'}: {path}")
             elif broken[path] != self._broken.get(path):
-                self._parts.reporter.notice(f"Broken: {redact(str(broken[path]))}")
+                self._services.reporter.notice(f"Broken: {redact(str(broken[path]))}")
         self._broken = broken
 
 
 @contextmanager
-def _only_watcher(parts: Parts) -> Iterator[None]:
+def _only_watcher(services: Services) -> Iterator[None]:
     """The lock is in the cache, where `git clean` cannot take it from under its holder."""
-    folder = parts.cache.read(lambda catalog: catalog.folder, quiet=True)
+    folder = services.cache.read(lambda catalog: catalog.folder, quiet=True)
     with ExitStack() as stack:
         try:
             stack.enter_context(exclusive(folder / "watch.lock", 0))
         except LockBusyError:
-            raise StoreError(f"`orgmem watch` is already running for {parts.store.project}. One is enough.") from None
+            raise StoreError(
+                f"`orgmem watch` is already running for {services.store.project}. One is enough."
+            ) from None
         yield
 
 
 @contextmanager
-def _head_changes(parts: Parts) -> Iterator[FolderChanges | None]:
+def _head_changes(services: Services) -> Iterator[FolderChanges | None]:
     """Git locks HEAD, in this work tree's own git folder, to move its branch; a reftable rewrites its list."""
-    if not (folder := Repository(parts.store.project).git_folder()):
+    if not (folder := Repository(services.store.project).git_folder()):
         yield None
         return
     watched = folder / "reftable" if (folder / "reftable").is_dir() else folder
-    with closing(FolderChanges(watched, _moves_head, parts.reporter, recursive=False)) as changes:
+    with closing(FolderChanges(watched, _moves_head, services.reporter, recursive=False)) as changes:
         changes.follow()
         yield changes
 
 
 @contextmanager
-def _carrying_on(parts: Parts) -> Iterator[None]:
+def _carrying_on(services: Services) -> Iterator[None]:
     """A bad setting or a full disk may be mended while the watcher runs."""
     try:
         yield
     except OrgmemError as error:
-        parts.reporter.notice(str(error))
+        services.reporter.notice(str(error))
 
 
 def _may_hold_records(path: PurePath, is_folder: bool) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from orgmem.inbox.extraction.rules import by_rules
-from orgmem.parts import Parts
 from orgmem.records.kinds import Flat
+from orgmem.services import Services
 
 
 class Extracted(NamedTuple):
@@ -17,17 +17,17 @@ class Extracted(NamedTuple):
     by: str
 
 
-def extract(parts: Parts, text: str, origin: Mapping[str, str] | None = None) -> Extracted:
+def extract(services: Services, text: str, origin: Mapping[str, str] | None = None) -> Extracted:
     """By the endpoint in the user's `llmUrl`, else by rules. Where the model proposes nothing, the rules do.
 
     Raises ExtractionError if the endpoint cannot be used or its reply is malformed.
     """
-    config = parts.user_config.read()
+    config = services.user_config.read()
     if config.llm_url and text.strip():
         from orgmem.inbox.extraction.model import by_model
 
         facts = [f"{key}: {origin[key]}" for key in ("command", "edited") if origin and key in origin]
-        records, name = by_model(parts, config, "\n".join([text, *facts]))
+        records, name = by_model(services, config, "\n".join([text, *facts]))
         if records:
             return Extracted(records, name)
     return Extracted(by_rules(text, origin), "rules")

@@ -13,8 +13,8 @@ from orgmem.inbox.extraction.conversation import transcript, turns_in
 from orgmem.inbox.extraction.endpoint import Endpoint
 from orgmem.inbox.extraction.proposals import keeping, readable
 from orgmem.inbox.extraction.replies import EXAMPLES, FORMAT, SCHEMA, SYSTEM_PROMPT, records_in
-from orgmem.parts import Parts
 from orgmem.records.kinds import Flat
+from orgmem.services import Services
 from orgmem.text.lines import without_controls
 from orgmem.text.secrets.redaction import redact
 
@@ -28,22 +28,22 @@ class _Reply(NamedTuple):
     content: str
 
 
-def by_model(parts: Parts, config: UserConfig, text: str) -> tuple[list[Flat], str]:
+def by_model(services: Services, config: UserConfig, text: str) -> tuple[list[Flat], str]:
     """The proposals, and the model's name."""
     text = readable(text)
     if turns := turns_in(text):
-        return _ask(parts, config, without_controls(transcript(turns)))
-    records, name = _ask(parts, config, text)
+        return _ask(services, config, without_controls(transcript(turns)))
+    records, name = _ask(services, config, text)
     return keeping(text, records), name
 
 
-def _ask(parts: Parts, config: UserConfig, text: str) -> tuple[list[Flat], str]:
+def _ask(services: Services, config: UserConfig, text: str) -> tuple[list[Flat], str]:
     endpoint = Endpoint(config)
     if len(text) > MAX_SENT:
         raise ExtractionError(f"The text is over the {MAX_SENT:,} characters that are sent to a model. Split it.")
     request = _request(config, endpoint, text)
     digest = hashlib.sha256(json.dumps([endpoint.url, request]).encode()).hexdigest()
-    if kept := _recall(parts, digest):
+    if kept := _recall(services, digest):
         with suppress(ValueError):  # kept by a version that accepted other replies
             return records_in(kept.content), kept.model
     reply = _reply_in(endpoint.complete(request), endpoint, config.llm_model)
@@ -51,7 +51,7 @@ def _ask(parts: Parts, config: UserConfig, text: str) -> tuple[list[Flat], str]:
         records = records_in(reply.content)
     except ValueError as error:
         raise endpoint.error("gave a malformed reply", str(error), "Try again, or try a larger model.") from None
-    _keep(parts, digest, reply)
+    _keep(services, digest, reply)
     return records, reply.model
 
 
@@ -90,18 +90,18 @@ def _reply_in(body: str, endpoint: Endpoint, chosen: str) -> _Reply:
     return _Reply(name or "model", endpoint.without_key(without_controls(content)))
 
 
-def _recall(parts: Parts, digest: str) -> _Reply | None:
-    if not parts.state.exists:
+def _recall(services: Services, digest: str) -> _Reply | None:
+    if not services.state.exists:
         return None
-    with parts.state.reading() as db:
+    with services.state.reading() as db:
         sql = "SELECT model, reply FROM model_replies WHERE digest = ? AND created_at > ?"
-        row = db.execute(sql, (digest, parts.clock().timestamp() - _KEPT_SECONDS)).fetchone()
+        row = db.execute(sql, (digest, services.clock().timestamp() - _KEPT_SECONDS)).fetchone()
     return _Reply(*row) if row else None
 
 
-def _keep(parts: Parts, digest: str, reply: _Reply) -> None:
-    now = parts.clock().timestamp()
-    with parts.state.writing() as db:
+def _keep(services: Services, digest: str, reply: _Reply) -> None:
+    now = services.clock().timestamp()
+    with services.state.writing() as db:
         db.execute("INSERT OR REPLACE INTO model_replies VALUES (?, ?, ?, ?)", (digest, *reply, now))
         db.execute(
             "DELETE FROM model_replies WHERE created_at <= ? OR rowid <= last_insert_rowid() - ?",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from orgmem.errors import InvalidQueryError
-from orgmem.exchange.documents.page import clipped
+from orgmem.import_export.documents.page import clipped
 from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
 from orgmem.records.shapes import parse_record

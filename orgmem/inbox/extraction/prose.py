@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from orgmem.exchange.documents.blocks import Block, read_blocks
-from orgmem.exchange.documents.page import introduces, sentences
+from orgmem.import_export.documents.blocks import Block, read_blocks
+from orgmem.import_export.documents.page import introduces, sentences
 from orgmem.inbox.extraction import cues
 from orgmem.inbox.extraction.proposals import episode, knowledge, procedure
 from orgmem.inbox.extraction.steps import are_instructions, name_from, steps_in

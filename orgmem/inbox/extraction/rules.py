@@ -6,11 +6,11 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
-from orgmem.exchange.documents.decisions import decision_fields
-from orgmem.exchange.documents.page import Page, clipped, sentences
-from orgmem.exchange.documents.postmortems import postmortem_fields
-from orgmem.exchange.documents.recognition import kind_of_page
-from orgmem.exchange.documents.runbooks import runbook_fields
+from orgmem.import_export.documents.decisions import decision_fields
+from orgmem.import_export.documents.page import Page, clipped, sentences
+from orgmem.import_export.documents.postmortems import postmortem_fields
+from orgmem.import_export.documents.recognition import kind_of_page
+from orgmem.import_export.documents.runbooks import runbook_fields
 from orgmem.inbox.extraction.conversation import Turn, transcript, turns_in
 from orgmem.inbox.extraction.cues import category_of
 from orgmem.inbox.extraction.proposals import MAX_PROPOSALS, episode, finished, keeping, knowledge, readable

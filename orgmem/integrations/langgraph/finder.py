@@ -19,11 +19,11 @@ from orgmem.embedding.encoder import Encoder
 from orgmem.embedding.passage_cache import Embeddings
 from orgmem.errors import ModelUnavailableError
 from orgmem.integrations.langgraph.items import Row
-from orgmem.parts import Parts
 from orgmem.reporting import count
 from orgmem.search.keywords import KeywordScores
 from orgmem.search.ranking import fuse
 from orgmem.search.vectors import Closeness
+from orgmem.services import Services
 from orgmem.text.lines import storable
 from orgmem.text.terms import is_chinese, query_terms, terms_of
 
@@ -53,8 +53,8 @@ class _Document:
 
 
 class Finder:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, services: Services) -> None:
+        self._services = services
         self._documents: dict[tuple[str, str], _Document] = {}
         self._encoder: Encoder | None = None
         self._calibration: Calibration | None = None
@@ -80,18 +80,18 @@ class Finder:
 
     def _cosines(self, query: str, documents: list[_Document], likeliest: list[int]) -> Any:
         """Of each document's closest passage; NaN where there is no vector."""
-        cosines, parts, model = np.full(len(documents), np.nan), self._parts, self._parts.model()
+        cosines, services, model = np.full(len(documents), np.nan), self._services, self._services.model()
         if not model.enabled or time.monotonic() < self._retry_model_at:
             return cosines
         try:
-            encoder = self._encoder or model.open(parts.cache.root, parts.reporter, download=parts.download)
+            encoder = self._encoder or model.open(services.cache.root, services.reporter, download=services.download)
             self._encoder, vector = encoder, encoder.encode_query(query)
-            self._calibration = calibration = self._calibration or calibrate(encoder, parts.cache.root)
+            self._calibration = calibration = self._calibration or calibrate(encoder, services.cache.root)
             self._embed(encoder, [documents[at] for at in likeliest if encoder.key not in documents[at].vectors])
         except (ModelUnavailableError, OSError, sqlite3.Error) as error:
             self._encoder = self._calibration = None
             self._retry_model_at = time.monotonic() + _RETRY_MODEL_SECONDS
-            parts.reporter.notice(f"Searching by keywords only. {error}")
+            services.reporter.notice(f"Searching by keywords only. {error}")
             return cosines
         for at, document in enumerate(documents):
             if encoder.key in document.vectors:
@@ -101,11 +101,11 @@ class Finder:
     def _embed(self, encoder: Encoder, missing: list[_Document]) -> None:
         if not missing:
             return
-        embeddings, deadline = Embeddings(self._parts.cache.root, encoder), time.monotonic() + _EMBEDDING_SECONDS
+        embeddings, deadline = Embeddings(self._services.cache.root, encoder), time.monotonic() + _EMBEDDING_SECONDS
         for start in range(0, len(missing), _BATCH):
             if time.monotonic() > deadline:
                 left = count(len(missing) - start, "item")
-                self._parts.reporter.notice(f"Searching {left} by keywords only; later searches embed the rest.")
+                self._services.reporter.notice(f"Searching {left} by keywords only; later searches embed the rest.")
                 return
             batch = missing[start : start + _BATCH]
             passages = [document.passages(encoder.max_tokens) for document in batch]

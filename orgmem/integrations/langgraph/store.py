@@ -57,13 +57,13 @@ class OrgmemStore(BaseStore):
     supports_ttl = True
 
     def __init__(self, memory: Memory, *, ttl: TTLConfig | None = None) -> None:
-        self._parts, self.ttl_config = memory._team, ttl
-        self._items = Items(self._parts.state, self._parts.clock)
+        self._services, self.ttl_config = memory._team, ttl
+        self._items = Items(self._services.state, self._services.clock)
 
     def close(self) -> None:
         """Release the database, the cache's files and the model. A later call opens them again."""
         vars(self).pop("_finder", None)
-        self._parts.close()
+        self._services.close()
 
     def __enter__(self) -> Self:
         return self
@@ -163,7 +163,7 @@ class OrgmemStore(BaseStore):
     def _finder(self) -> Finder:
         from orgmem.integrations.langgraph.finder import Finder
 
-        return Finder(self._parts)
+        return Finder(self._services)
 
     def _refreshes(self, asked: bool | None) -> bool:
         return (self.ttl_config or {}).get("refresh_on_read", True) if asked is None else asked
@@ -173,12 +173,12 @@ class OrgmemStore(BaseStore):
             return self._get(op)
         if isinstance(op, SearchOp):
             reserved = tuple(op.namespace_prefix) in (RECORDS, RECORDS[:1])
-            return search_records(self._parts, op) if reserved else self._search(op)
+            return search_records(self._services, op) if reserved else self._search(op)
         return self._namespaces(cast("ListNamespacesOp", op))
 
     def _get(self, op: GetOp) -> Item | None:
         if tuple(op.namespace) == RECORDS:
-            found = get_record(self._parts, op.key)
+            found = get_record(self._services, op.key)
         else:
             row = self._items.get(op.namespace, op.key)
             self._items.refresh([row] if row and op.refresh_ttl else [])

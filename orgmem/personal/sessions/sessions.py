@@ -22,7 +22,7 @@ from orgmem.text.terms import terms_of
 from orgmem.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
+    from orgmem.services import Services
 
 _FIGURES = "name, turns, summarised, created_at, used_at"
 _NEXT_USE = "(SELECT ifnull(max(use_order), 0) + 1 FROM sessions)"
@@ -34,16 +34,16 @@ class Sessions:
     A name that no session has raises NotFoundError, except in `append` and `checkpoint`, which start one.
     """
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts, self._state = parts, parts.state
+    def __init__(self, services: Services) -> None:
+        self._services, self._state = services, services.state
 
     def append(self, name: str, text: str, *, role: str = "user") -> Turn:
         """Add a turn. Past `sessionMaxTokens`, the older turns are folded into the summary."""
         text, role = checked_text("text", text, arguments.MAX_TEXT), arguments.checked_role(role)
         terms, tokens = " ".join(terms_of(text)), estimate_tokens(f"{role}: {text}\n")
-        config = self._parts.user_config.read()
+        config = self._services.user_config.read()
         with self._changing(name, create=True) as (db, key):
-            now = self._parts.clock()
+            now = self._services.clock()
             number = turns.insert(db, key, role, text, terms, tokens, now)
             (total,) = db.execute("SELECT tokens FROM sessions WHERE key = ?", (key,)).fetchone()
             if total > config.session_max_tokens:
@@ -102,7 +102,7 @@ class Sessions:
         stored = None if state is None else arguments.state_json(state)
         with self._changing(name, create=True) as (db, key):
             db.execute("UPDATE sessions SET state = ifnull(?, state) WHERE key = ?", (stored, key))
-            return checkpoints.save(db, key, label, self._parts.clock(), automatic=False)
+            return checkpoints.save(db, key, label, self._services.clock(), automatic=False)
 
     def rollback(self, name: str, checkpoint: int | str | None = None) -> RolledBack:
         """Restore the turns, summary and state of a checkpoint, named by id or label; by default the newest made.
@@ -113,7 +113,7 @@ class Sessions:
             checkpoint = checked_text("checkpoint", str(checkpoint), arguments.MAX_NAME)
         with self._changing(name, create=False) as (db, key):
             target = checkpoints.find(db, key, name, checkpoint)
-            undo = checkpoints.save(db, key, None, self._parts.clock(), automatic=True)
+            undo = checkpoints.save(db, key, None, self._services.clock(), automatic=True)
             checkpoints.restore(db, key, target.id)
         return RolledBack(target, undo)
 
@@ -129,8 +129,8 @@ class Sessions:
         """
         if not self._state.exists:
             return []
-        config = self._parts.user_config.read()
-        idle_since = self._parts.clock().timestamp() - config.session_idle_days * 86_400
+        config = self._services.user_config.read()
+        idle_since = self._services.clock().timestamp() - config.session_idle_days * 86_400
         with self._state.writing() as db:
             gone = db.execute(
                 "SELECT key, name FROM sessions WHERE used_at < ? "
@@ -158,17 +158,17 @@ class Sessions:
                 db.execute(
                     "INSERT INTO sessions (name, created_at, used_at, use_order) "
                     f"VALUES (:name, :now, :now, {_NEXT_USE})",
-                    {"name": stored, "now": self._parts.clock().timestamp()},
+                    {"name": stored, "now": self._services.clock().timestamp()},
                 )
                 gone = self.clean_up()
             yield db, self._key(db, name, stored)
         if gone:
             names = ", ".join(map(repr, gone[:3])) + (f" and {len(gone) - 3:,} more" if len(gone) > 3 else "")
-            self._parts.reporter.notice(f"Cleaned up sessions past sessionIdleDays or maxSessions: {names}.")
+            self._services.reporter.notice(f"Cleaned up sessions past sessionIdleDays or maxSessions: {names}.")
 
     def _mark_used(self, db: sqlite3.Connection, stored: bytes) -> bool:
         sql = f"UPDATE sessions SET used_at = ?, use_order = {_NEXT_USE} WHERE name = ?"
-        return bool(db.execute(sql, (self._parts.clock().timestamp(), stored)).rowcount)
+        return bool(db.execute(sql, (self._services.clock().timestamp(), stored)).rowcount)
 
     def _key(self, db: sqlite3.Connection, name: str, stored: bytes) -> int:
         if row := db.execute("SELECT key FROM sessions WHERE name = ?", (stored,)).fetchone():
@@ -181,5 +181,5 @@ class Sessions:
 
     def _session(self, name: bytes, count: int, summarised: int, created_at: float, used_at: float) -> Session:
         created, used = datetime.fromtimestamp(created_at, UTC), datetime.fromtimestamp(used_at, UTC)
-        days = self._parts.user_config.read().session_idle_days
+        days = self._services.user_config.read().session_idle_days
         return Session(name_from(name), count, summarised, created, used, used + timedelta(days) if days else None)

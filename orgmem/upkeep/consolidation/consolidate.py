@@ -11,8 +11,8 @@ from orgmem.records.kinds import KINDS, Flat, kind_of
 from orgmem.records.text import title_of
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
     from orgmem.search.duplicates import Profile
+    from orgmem.services import Services
     from orgmem.upkeep.consolidation.meaning import Meaning
 
 _SAME_MEANING, _SOME_WORDS = 0.85, 0.2
@@ -61,26 +61,26 @@ class Consolidation(NamedTuple):
         }
 
 
-def consolidate(parts: Parts, *, apply: bool = False) -> Consolidation:
+def consolidate(services: Services, *, apply: bool = False) -> Consolidation:
     """What is proposed, or with `apply` what was done."""
     if not apply:
-        return parts.cache.read(lambda catalog: _propose(parts, catalog))
+        return services.cache.read(lambda catalog: _propose(services, catalog))
     done = Consolidation([], [], applied=True)
     # A merge or a draft can itself be the twin of another record. Each round hides a record or cites an episode.
     while True:
         # Proposing may embed for minutes, so it takes no lock, and a round is dropped if the files moved meanwhile.
-        generation, plan = parts.cache.read(lambda catalog: (catalog.generation, _propose(parts, catalog)))
+        generation, plan = services.cache.read(lambda catalog: (catalog.generation, _propose(services, catalog)))
         if not (plan.merges or plan.lessons):
             return done
-        with parts.editor.session():
-            if parts.editor.catalog.generation == generation:
-                _carry_out(parts, plan, done)
+        with services.editor.session():
+            if services.editor.catalog.generation == generation:
+                _carry_out(services, plan, done)
 
 
-def _carry_out(parts: Parts, plan: Consolidation, done: Consolidation) -> None:
+def _carry_out(services: Services, plan: Consolidation, done: Consolidation) -> None:
     from orgmem.upkeep.consolidation.merging import merge
 
-    editor = parts.editor
+    editor = services.editor
     for lesson in plan.lessons:
         done.lessons.append(lesson._replace(id=editor.add(editor.parse(lesson.record).record)))
     for proposal in plan.merges:
@@ -88,7 +88,7 @@ def _carry_out(parts: Parts, plan: Consolidation, done: Consolidation) -> None:
         done.merges.append(proposal)
 
 
-def _propose(parts: Parts, catalog: Catalog) -> Consolidation:
+def _propose(services: Services, catalog: Catalog) -> Consolidation:
     from orgmem.search.duplicates import Profile
     from orgmem.upkeep.consolidation.meaning import Meaning
     from orgmem.upkeep.consolidation.recurrence import draft_knowledge, occurrences, recurring
@@ -98,7 +98,7 @@ def _propose(parts: Parts, catalog: Catalog) -> Consolidation:
     sound = (record for record in records if len(catalog.paths_of(record["id"])) == 1)
     profiles = [Profile(record) for record in sorted(sound, key=_survivor_first)]
     by_type = {kind.type: [profile for profile in profiles if profile.record["type"] == kind.type] for kind in KINDS}
-    meaning = Meaning(parts, catalog)
+    meaning = Meaning(services, catalog)
     merges = [merge for same_type in by_type.values() for merge in _merges(same_type, meaning)]
     lessons = [
         Lesson(draft_knowledge(episodes), {one["id"]: title_of(one) for one in episodes}, occurrences(episodes))

@@ -9,8 +9,8 @@ from orgmem.catalog.catalog import Catalog
 from orgmem.errors import ModelUnavailableError
 
 if TYPE_CHECKING:
-    from orgmem.parts import Parts
     from orgmem.search.vectors import Matrix, VectorIndex
+    from orgmem.services import Services
 
 _SYNONYMS = 0.65
 
@@ -18,8 +18,8 @@ _SYNONYMS = 0.65
 class Meaning:
     """Without a model, nothing is close. The model is loaded only once there is a pair to judge."""
 
-    def __init__(self, parts: Parts, catalog: Catalog) -> None:
-        self._parts, self._catalog = parts, catalog
+    def __init__(self, services: Services, catalog: Catalog) -> None:
+        self._services, self._catalog = services, catalog
         self._centres: dict[str, Matrix | None] = {}
 
     def cosine(self, first: str, second: str) -> float:
@@ -38,9 +38,9 @@ class Meaning:
 
     @cached_property
     def _vectors(self) -> VectorIndex | None:
-        if not self._parts.model().enabled:
+        if not self._services.model().enabled:
             return None
-        indexes = self._parts.indexes
+        indexes = self._services.indexes
         try:
             # Every record is embedded first, or the next run would find what this one did not reach.
             return (
@@ -52,7 +52,7 @@ class Meaning:
 
     def _centre(self, id: str) -> Matrix | None:
         if id not in self._centres and self._vectors:
-            columns = self._parts.indexes.columns(self._catalog)
+            columns = self._services.indexes.columns(self._catalog)
             position = int(columns.positions([self._catalog.key_of(id) or 0])[0])
             if position >= 0 and (rows := self._vectors.vectors_of(position)) is not None:
                 total = rows.sum(axis=0)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Body, Header, Response
 
 from orgmem import Memory, RecordFile, RecordNotFoundError
-from orgmem.exchange.documents.page import markdown_of
+from orgmem.import_export.documents.page import markdown_of
 from orgmem.records.kinds import KINDS
 from orgmem.records.models import MODELS
 from orgmem.records.plain import plain

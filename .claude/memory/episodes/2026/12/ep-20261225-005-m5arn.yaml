@@ -12,4 +12,4 @@ episode:
   paths:
     - orgmem/catalog/private_cache.py
     - orgmem/memory.py
-    - orgmem/parts.py
+    - orgmem/services.py

@@ -11,4 +11,4 @@ episode:
   tags: [privacy]
   paths:
     - orgmem/editing/copies.py
-    - orgmem/history/**
+    - orgmem/record_history/**

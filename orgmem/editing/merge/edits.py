@@ -1,0 +1,110 @@
+"""Saving an edit of a record's file, which others may have changed since the edit began."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from orgmem.editing.merge.driver import merge_texts
+from orgmem.editing.merge.fields import UndecidedError, merge_lines, merge_records
+from orgmem.editing.renaming import relinking
+from orgmem.editing.whole_file import RecordFile, write_file
+from orgmem.errors import ConflictError, InvalidRecordError
+from orgmem.records.changes import apply_changes
+from orgmem.store.files import version_of
+from orgmem.store.layout import STORE
+from orgmem.store.loading import parse_file
+
+if TYPE_CHECKING:
+    from orgmem.editing.editor import Editor
+
+Choice = Literal["mine", "theirs", "both"]
+
+
+class Conflict(NamedTuple):
+    """A part of a field, or lines of the file, that both sides changed. `key` names it in `choices`."""
+
+    key: str
+    field: str
+    mine: Any
+    theirs: Any
+    choices: list[Choice]
+
+
+class Saved(NamedTuple):
+    """Nothing was written if there are `conflicts`. `merged` says that the file had changed."""
+
+    id: str
+    merged: bool
+    conflicts: list[Conflict]
+    relinked: list[str]
+
+
+class _Questions:
+    """Settles each conflict as it was answered, and collects the unanswered."""
+
+    def __init__(self, choices: Mapping[str, Choice]) -> None:
+        self._choices = choices
+        self.open: list[Conflict] = []
+
+    def __call__(self, field: str, mine: Any, theirs: Any) -> Any:
+        outcomes: dict[Choice, Any] = {"mine": mine, "theirs": theirs}
+        if mine and theirs and isinstance(mine, list) and isinstance(theirs, list):
+            outcomes["both"] = theirs + mine
+        # An answer holds only for what was shown.
+        key = version_of(json.dumps([field, mine, theirs], default=str).encode())
+        if (choice := self._choices.get(key)) and choice in outcomes:
+            return outcomes[choice]
+        self.open.append(Conflict(key, field, mine, theirs, list(outcomes)))
+        return mine
+
+
+def save_changes(
+    editor: Editor, id: str, base: str, changes: Mapping[str, Any], choices: Mapping[str, Choice]
+) -> Saved:
+    ask = _Questions(choices)
+    with editor.session():
+        opened = editor.open(id)
+        start = parse_file(opened.path, base)
+        record, set_confidence = apply_changes(start.record, changes, start.fields)
+        if set_confidence:
+            record.pop("statedConfidence", None)  # the new number is the author's
+        if merged := opened.text != base:
+            try:
+                record = merge_records(start.record, editor.scrubbed(record), opened.record, ask)
+            except UndecidedError as error:
+                raise ConflictError(f"The record's {error} has changed since it was read. Open it again.") from None
+        if not ask.open:
+            editor.save(opened, record)
+        return Saved(opened.record["id"], merged, ask.open, [])
+
+
+def save_text(editor: Editor, file: RecordFile, base: str, text: str, choices: Mapping[str, Choice]) -> Saved:
+    """`file` is the present one."""
+    path = file.path.removeprefix(f"{STORE}/")
+    typed = parse_file(path, text)  # first, so that a problem names the line as it was typed
+    if merged := file.text != base:
+        text, conflicts = _merged([base, text, file.text], path, choices)
+        if conflicts:
+            return Saved(typed.record["id"], merged, conflicts, [])
+    parsed = parse_file(path, text)
+    with editor.session():
+        relinked = relinking(editor, file, parsed)
+        write_file(editor, file, text)
+        for opened, record in relinked:
+            editor.save(opened, record)
+    return Saved(parsed.record["id"], merged, [], [record["id"] for _, record in relinked])
+
+
+def _merged(sides: list[str], path: str, choices: Mapping[str, Choice]) -> tuple[str, list[Conflict]]:
+    """By fields where all three are records, and else by lines."""
+    newline = "\r\n" if "\r\n" in sides[2] else "\n"
+    texts = [side.replace("\r\n", "\n") for side in sides]
+    with suppress(InvalidRecordError, UndecidedError):
+        ask = _Questions(choices)
+        if text := merge_texts(texts, [parse_file(path, text).record for text in texts], path, ask):
+            return text.replace("\n", newline), ask.open
+    ask = _Questions(choices)
+    return merge_lines("", texts, ask).replace("\n", newline), ask.open

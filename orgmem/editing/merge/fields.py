@@ -1,0 +1,148 @@
+"""A three-way merge of one record's fields. No I/O."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from orgmem.editing.merge.sequences import merge_sequences
+from orgmem.records.document import Document
+from orgmem.records.kinds import Flat
+from orgmem.records.shapes import parse_record, without_blanks
+from orgmem.records.trust import Standing, Verdict
+
+_SETS = {
+    *("tags", "related", "paths", "guard.paths", "context.agents", "context.requirements"),
+    *("failedTests", "applications", "prerequisites"),
+}
+_ENTRY = "evidence[]"
+_LATEST = {"lastValidated", "lastExecuted", f"{_ENTRY}.date"}
+_NUMBERS = ("confidence", "statedConfidence")
+_GROUNDS = ("evidence", "lastValidated")
+
+# Given a field and our and their version of the part that both changed, it gives the one to keep.
+Settle = Callable[[str, Any, Any], Any]
+
+
+class UndecidedError(Exception):
+    """Both sides changed this field, in ways that only a person can reconcile."""
+
+
+def refuse(field: str, _ours: Any, _theirs: Any) -> Any:
+    raise UndecidedError(field)
+
+
+def merge_records(base: Flat | None, ours: Flat, theirs: Flat, settle: Settle = refuse) -> Flat:
+    """`base` is None if both sides added the file. Raises UndecidedError, or InvalidRecordError."""
+    sides = [without_blanks(side) if side else {} for side in (base, ours, theirs)]
+    if len({side["type"] for side in sides if side}) > 1:
+        raise UndecidedError("type")
+    trust = [[side.get(key) for key in _NUMBERS + _GROUNDS] for side in sides]
+    if not base or ours["type"] == "episode" or trust[0] in trust[1:] or trust[1] == trust[2]:
+        return parse_record(Document(_merge(settle, "", *sides))).record
+    rest = [{key: value for key, value in side.items() if key not in _NUMBERS} for side in sides]
+    merged = parse_record(Document(_merge(settle, "", *rest))).record
+    return parse_record(Document(merged | _confidence(settle, base, ours, theirs, merged))).record
+
+
+def merge_lines(field: str, texts: list[str], settle: Settle) -> str:
+    base, ours, theirs = (text.split("\n") for text in texts)
+    lines = merge_sequences(base, ours, theirs, lambda _, run: settle(field, *run[1:]))
+    return "\n".join(settle(field, ours, theirs) if lines is None else lines)
+
+
+def _merge(settle: Settle, field: str, base: Any, ours: Any, theirs: Any) -> Any:
+    """None is a field that is not there."""
+    if theirs in (base, ours):
+        return ours
+    if ours == base:
+        return theirs
+    if field in _SETS:
+        old, first, second = (dict.fromkeys(side or ()) for side in (base, ours, theirs))
+        return [item for item in first | second if item not in old or (item in first and item in second)]
+    if field == "evidence":
+        return _merge_evidence(settle, base or [], ours or [], theirs or [])
+    if field in _LATEST and ours and theirs:
+        return max(ours, theirs, key=datetime.fromisoformat)
+    if isinstance(base, dict | None) and isinstance(ours, dict) and isinstance(theirs, dict):
+        fields = {
+            key: _merge(settle, f"{field}.{key}".lstrip("."), (base or {}).get(key), ours.get(key), theirs.get(key))
+            for key in {**ours, **theirs}
+        }
+        return {key: value for key, value in fields.items() if value is not None}
+    if field == "steps" and base and ours and theirs:
+        return _merge_steps(settle, base, ours, theirs)
+    if all(isinstance(side, str) for side in (base, ours, theirs)) and "\n" in base + ours + theirs:
+        return merge_lines(field, [base, ours, theirs], settle)
+    return settle(field, ours, theirs)
+
+
+def _merge_evidence(settle: Settle, *sides: list[Flat]) -> list[Flat]:
+    """An episode or a run counts once, so entries pair up by their origin."""
+    base, ours, theirs = by_origin = [{Verdict.of(entry).origin: entry for entry in side} for side in sides]
+    if list(map(len, by_origin)) != list(map(len, sides)):
+        return list(settle("evidence", *sides[1:]))
+    entries = (
+        _merge(settle, _ENTRY, base.get(origin), ours.get(origin), theirs.get(origin)) for origin in {**ours, **theirs}
+    )
+    return [entry for entry in entries if entry]
+
+
+def _merge_steps(settle: Settle, *sides: list[Flat]) -> list[Flat]:
+    known = {step["action"] for step in sides[0]}
+
+    def overlap(at: int, run: list[list[str]]) -> list[str]:
+        steps = [list(map(json.loads, side)) for side in run]
+        return list(map(json.dumps, _merge_run(settle, at, steps, known)))
+
+    if all(step["step"] == n for side in sides for n, step in enumerate(side, 1)):
+        # Without their numbers, so that one inserted step does not change all that follow.
+        base, ours, theirs = ([json.dumps(step | {"step": 0}, sort_keys=True) for step in side] for side in sides)
+        if steps := merge_sequences(base, ours, theirs, None if _in_place(list(sides), known) else overlap):
+            return [json.loads(step) for step in steps]
+    return _merge_run(settle, 0, list(sides), known)
+
+
+def _merge_run(settle: Settle, at: int, sides: list[list[Flat]], known: set[str]) -> list[Flat]:
+    if not _in_place(sides, known):
+        return list(settle("steps", *sides[1:]) or ())
+    return [_merge(settle, f"steps.{n}", *step) for n, step in enumerate(zip(*sides, strict=True), at)]
+
+
+def _in_place(sides: list[list[Flat]], known: set[str]) -> bool:
+    """Whether steps were only edited: none added, removed or moved. `known` are the base's actions."""
+    actions = [[step["action"] for step in side] for side in sides]
+    return all(
+        len(side) == len(actions[0])
+        and all(new == old or new not in known for old, new in zip(actions[0], side, strict=True))
+        for side in actions
+    )
+
+
+def _confidence(settle: Settle, base: Flat, ours: Flat, theirs: Flat, merged: Flat) -> Flat:
+    """The numbers as if both sides' verdicts and confirmations had come on one branch, in time order."""
+    start = _starting_point(settle, base, ours, theirs)
+    new = [entry for entry in merged["evidence"] if entry.get("date") and entry not in start["evidence"]]
+    standing = Standing.of(start | {"evidence": [entry for entry in merged["evidence"] if entry not in new]})
+    events: list[tuple[str, Verdict | None]] = [(entry["date"], Verdict.of(entry)) for entry in new]
+    confirmations = {side.get("lastValidated") for side in (ours, theirs)} - {base.get("lastValidated")}
+    events += [(date, None) for date in confirmations if date and date != start.get("lastValidated")]
+    for date, verdict in sorted(events, key=lambda e: (datetime.fromisoformat(e[0]), e[1].origin if e[1] else "")):
+        standing = standing.after(verdict) if verdict else standing.confirmed(datetime.fromisoformat(date))
+    if standing.confidence == standing.stated and not any("statedConfidence" in side for side in (ours, theirs)):
+        return {"confidence": standing.confidence}
+    return {"confidence": standing.confidence, "statedConfidence": standing.stated}
+
+
+def _starting_point(settle: Settle, base: Flat, *sides: Flat) -> Flat:
+    """The side on which a person set the number, else the one that decayed most, else the base."""
+    groundless = [side for side in sides if all(side.get(key) == base.get(key) for key in _GROUNDS)]
+    raised = [side for side in groundless if side["confidence"] > base["confidence"]]
+    restated = [side for side in sides if Standing.of(side).stated != Standing.of(base).stated]
+    chosen = [side for side in sides if side in raised or side in restated]
+    if len({Standing.of(side).stated if side in restated else side["confidence"] for side in chosen}) > 1:
+        numbers = [side["confidence"] for side in sides]
+        return sides[numbers.index(settle("confidence", *numbers))]
+    return min(chosen or groundless or [base], key=lambda side: side["confidence"])

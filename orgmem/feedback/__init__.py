@@ -1,1 +1,0 @@
-"""Answers on a pull or merge request: annotations, and one comment."""

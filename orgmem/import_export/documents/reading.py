@@ -1,0 +1,121 @@
+"""From a file to its drafts."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from orgmem.errors import InvalidRecordError, Problem
+from orgmem.import_export.departures import OUTSIDE
+from orgmem.import_export.documents.code_paths import mentioned_paths
+from orgmem.import_export.documents.drafts import Draft
+from orgmem.import_export.documents.identity import digest, page_id, rule_id
+from orgmem.import_export.documents.merging import pair_up
+from orgmem.import_export.documents.page import Page, is_restructured
+from orgmem.import_export.documents.recognition import is_marked_private, is_rule_file, reason_to_skip
+from orgmem.import_export.documents.rules import rule_words, split_rules
+from orgmem.import_export.encodings import Decoder
+from orgmem.records.kinds import MAX_RECORD_BYTES
+from orgmem.store.files import read_bounded
+
+_CONFLICT = re.compile(r"^<{7} .*\n(?:(?!<{7} ).*\n)*?={7}\n(?:(?!<{7} ).*\n)*?>{7} ", re.MULTILINE)
+
+
+def refusal(reason: str, line: int | None = None) -> InvalidRecordError:
+    return InvalidRecordError([Problem(reason, "", line)])
+
+
+def read_text(file: Path, shown: str, decoder: Decoder) -> str:
+    """The text, the same whatever its encoding and line ends. Raises InvalidRecordError."""
+    try:
+        text = decoder.text(read_bounded(file, "", MAX_RECORD_BYTES), shown)
+    except OSError as error:
+        raise refusal(f"cannot be read: {error.strerror}") from error
+    if "\0" in text:
+        raise refusal("is not text")
+    text = re.sub(r"\r\n?", "\n", text).strip()
+    fences = at = 0
+    for conflict in _CONFLICT.finditer(text):
+        fences, at = fences + text.count("```", at, conflict.start()), conflict.start()
+        if fences % 2 == 0:  # in a code block it is an example
+            raise refusal("has merge conflict markers; resolve them and import it again", text.count("\n", 0, at) + 1)
+    return text
+
+
+def drafts_of(path: str, text: str, kind: str | None, earlier: list[Draft], scrub: Callable[[str], str]) -> list[Draft]:
+    """Every draft of one source as it is now, given those of its last import. Raises InvalidRecordError."""
+    text = scrub(text)
+    kind = kind or next((draft.forced_kind for draft in earlier if not draft.removed), None)
+    id = next((draft.id for draft in earlier if not draft.is_rule), page_id(path))
+    whole = Draft(id, path, text, digest(text), kind)
+    if whole.id in (same := {draft.id: draft for draft in earlier if _says_the_same(draft, whole)}):
+        return [same[whole.id], *_removed(earlier, set(same))]
+    if is_marked_private(whole.page):
+        raise refusal("is marked private, and pages are imported for the whole team; use `orgmem add --private`")
+    if kind == "rules" and is_restructured(whole.page.path):
+        raise refusal("is reStructuredText, and only Markdown is split into rules; leave out `--as rules`")
+    if kind == "rules" or (not kind and is_rule_file(whole.page.path)):
+        drafts = _rules(whole, [draft for draft in earlier if draft.is_rule])
+        if not drafts and not earlier:
+            raise refusal("holds no rules of its own")
+    elif reason := reason_to_skip(whole.page):
+        raise refusal(reason)
+    elif any(_is_namesake(draft, whole) for draft in earlier):
+        raise refusal(f"another file from outside the project was imported as {path}; rename one, or copy it in")
+    else:
+        drafts = [whole]
+    return drafts + _removed(earlier, {draft.id for draft in drafts})
+
+
+def _says_the_same(old: Draft, new: Draft) -> bool:
+    if old.removed or any(getattr(old, key) != getattr(new, key) for key in ("id", "digest", "forced_kind", "globs")):
+        return False
+    return old.reader == new.reader or _derived(old) == _derived(new)
+
+
+def _derived(draft: Draft) -> object:
+    return draft.fields | {"source": None, "body": None}, draft.succession, mentioned_paths(draft.page)
+
+
+def _is_namesake(old: Draft, new: Draft) -> bool:
+    """Only the end of an outside file's path is kept, so an unrelated page could take another's record."""
+    if not new.path.startswith(OUTSIDE) or old.page.title == new.page.title:
+        return False
+    return SequenceMatcher(None, old.text.split()[:2000], new.text.split()[:2000]).ratio() < 0.5
+
+
+def _removed(earlier: list[Draft], kept: set[str]) -> list[Draft]:
+    return [draft if draft.removed else replace(draft, removed=True) for draft in earlier if draft.id not in kept]
+
+
+def _rules(whole: Draft, earlier: list[Draft]) -> list[Draft]:
+    """A rule keeps its id when it moves or is reworded."""
+    path, texts = whole.path, [text.strip() for text in split_rules(whole.page)]
+    words = [rule_words(Page(text, path)) for text in texts]
+    kept = {at: earlier[old] for old, at in _paired(earlier, texts, words).items()}
+    taken, drafts = {draft.id for draft in earlier}, []
+    repeats: Counter[str] = Counter()
+    for at, text in enumerate(texts):
+        while at not in kept and rule_id(path, words[at], repeats[words[at]]) in taken:
+            repeats[words[at]] += 1
+        id = kept[at].id if at in kept else rule_id(path, words[at], repeats[words[at]])
+        draft = Draft(id, path, text, digest(text), whole.forced_kind, globs=tuple(whole.page.scope))
+        taken.add(draft.id)
+        drafts.append(kept[at] if at in kept and _says_the_same(kept[at], draft) else draft)
+    return drafts
+
+
+def _paired(earlier: list[Draft], texts: list[str], words: list[str]) -> dict[int, int]:
+    """Untouched rules pair first: the same words may stand under two headings."""
+    places: dict[str, list[int]] = {}
+    for at, text in enumerate(texts):
+        places.setdefault(digest(text), []).append(at)
+    pairs = {old: places[draft.digest].pop(0) for old, draft in enumerate(earlier) if places.get(draft.digest)}
+    olds = [old for old in range(len(earlier)) if old not in pairs]
+    news = sorted(at for left in places.values() for at in left)
+    reworded = pair_up([rule_words(earlier[old].page) for old in olds], [words[at] for at in news])
+    return pairs | {olds[old]: news[at] for old, at in reworded.items()}
