@@ -1,4 +1,4 @@
-"""`Memory`, the public API. It wires the parts together, importing each only when it is first used."""
+"""`Memory`, the public API. It imports each feature only when it is first used."""
 
 from __future__ import annotations
 
@@ -146,7 +146,7 @@ class Memory:
         """
 
         def answer(search: Search) -> MemoryResult:
-            return _timed(lambda: self._services.answer(search))
+            return _timed(lambda: self._services.searcher.answer(search))
 
         return self._usage.query(answer, query, fields)
 
@@ -281,7 +281,7 @@ class Memory:
 
         It is no transaction: each write stands by itself.
         """
-        with self._cache.turn, self._store.locked():
+        with self._services.locked():
             yield
 
     def add(self, record: Record | Mapping[str, Any], *, area: str | None = None) -> str:

@@ -1,10 +1,10 @@
-"""The parts that features work with, each imported only when it is first used."""
+"""The services that features work with. The editor and the search are imported when they are first used."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -13,10 +13,10 @@ from orgmem.catalog.cache import Cache
 from orgmem.catalog.catalog import Catalog, Entry
 from orgmem.config.team import ConfigFile
 from orgmem.config.user import UserConfigFile
-from orgmem.errors import ModelUnavailableError, RecordNotFoundError
+from orgmem.errors import RecordNotFoundError
 from orgmem.records.kinds import Flat
 from orgmem.reporting import Reporter
-from orgmem.store import forking
+from orgmem.search.answering import Searcher
 from orgmem.store.files import Store
 from orgmem.store.state import StateDatabase
 
@@ -25,12 +25,15 @@ if TYPE_CHECKING:
     from orgmem.embedding.model_choice import ModelChoice
     from orgmem.search.engine import Engine
     from orgmem.search.indexes import Indexes
-    from orgmem.search.query import MemoryQuery, Search
+    from orgmem.search.query import MemoryQuery
     from orgmem.search.results import Hit, MemoryResult
 
 
 class Services:
-    """These see the team's records alone; `with_private` gives the parts that also see the user's own."""
+    """The store, the catalog, the settings, the editor and the search of one project.
+
+    They see the team's records alone. `with_private` gives the services that also see the user's own.
+    """
 
     def __init__(
         self,
@@ -42,10 +45,16 @@ class Services:
         download: bool,
         private: bool,
     ) -> None:
-        self.cache, self.config, self.user_config, self.state = cache, config, user_config, state
-        self.store, self.reporter, self.clock = cache.store, cache.reporter, cache.clock
-        self.download, self.allows_private = download, private
-        self.embed_elsewhere: Callable[[], bool] | None = None  # a server sets it before its first search
+        self.cache = cache
+        self.config = config
+        self.user_config = user_config
+        self.state = state
+        self.store = cache.store
+        self.reporter = cache.reporter
+        self.clock = cache.clock
+        self.download = download
+        self.allows_private = private
+        self.searcher = Searcher(cache, self.model, self.present, download=download)
         self._with_private: Services | None = None
 
     @classmethod
@@ -64,21 +73,23 @@ class Services:
         return cls(Cache(store, reporter, clock), config, user_config, state, download=download, private=private)
 
     def with_private(self) -> Services:
-        """A second cache is made only for a user who has private records."""
-        if self._with_private or not (self.allows_private and os.path.isdir(self.store.private_folder())):
-            return self._with_private or self  # every call asks this, so it must not wait for a turn
-        with self.cache.turn:
-            if not self._with_private:
-                from orgmem.catalog.private_cache import PrivateCache
+        """Return the services that also see the user's private records, or these if there are none."""
+        if self._with_private:
+            return self._with_private
+        if not (self.allows_private and os.path.isdir(self.store.private_folder())):
+            return self
+        from orgmem.catalog.private_cache import PrivateCache
 
+        with self.cache.lock:
+            if not self._with_private:
                 cache = PrivateCache(self.cache)
                 both = Services(cache, self.config, self.user_config, self.state, download=self.download, private=True)
-                both.embed_elsewhere = self.embed_elsewhere
+                both.searcher.embed_elsewhere = self.searcher.embed_elsewhere
                 self._with_private = both._with_private = both
             return self._with_private
 
     def twin(self) -> Services:
-        """Services that take turns at the store as another process would, so neither queues behind the other."""
+        """Return services with locks of their own, as another process has, so that neither waits for the other."""
         cache = Cache(Store(self.store.project), self.reporter, self.clock)
         return Services(
             cache, self.config, self.user_config, self.state, download=self.download, private=self.allows_private
@@ -90,17 +101,19 @@ class Services:
         if self._with_private:
             self._with_private.cache.close()
 
-    @cached_property
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep every other writer out. The store's files are then scanned only once. Raises StoreError."""
+        with self.cache.lock, self.store.locked():
+            yield
+
+    @property
     def indexes(self) -> Indexes:
-        from orgmem.search.indexes import Indexes
+        return self.searcher.indexes
 
-        return Indexes(self.cache, self.model, download=self.download, embed_elsewhere=self.embed_elsewhere)
-
-    @cached_property
+    @property
     def engine(self) -> Engine:
-        from orgmem.search.engine import Engine
-
-        return Engine(self.indexes, self.present)
+        return self.searcher.engine
 
     @cached_property
     def editor(self) -> Editor:
@@ -114,7 +127,7 @@ class Services:
         return ModelChoice(self.store.project, self.config.read().model)
 
     def present(self, record: Flat) -> Flat:
-        """A record as callers see it, with what depends on the time of asking."""
+        """Return a record as callers see it, with what depends on the time of asking."""
         if record["type"] == "episode":
             return record
         from orgmem.records.view import is_stale
@@ -126,30 +139,6 @@ class Services:
 
         return Hit(self.present(entry.record), self.store.shown(entry.path), reason=reason)
 
-    def answer(self, search: Search) -> MemoryResult:
-        """What needs no catalog is done first: on a second core in a command, and outside the turn in a server."""
-        text = search.question if search.mode != "keyword" else ""
-        if "engine" not in vars(self):  # made in a turn, so that threads never make two
-            if forking.is_possible():
-                self.cache.scan_ahead(lambda: self._start_engine(text))
-        elif text and (encoder := self.indexes.loaded_encoder):
-            with suppress(ModelUnavailableError):
-                self.engine.query_vectors.of(encoder, text)
-        return self.cache.read(lambda catalog: self.engine.search(catalog, search, self.clock()))
-
-    def _start_engine(self, text: str) -> Engine:
-        if text and (model := self.model()).enabled:
-            from orgmem.search.head_start import embed_aside
-
-            key, vector = embed_aside(model, self.cache.root, text, self._load_search)
-            if (encoder := self.indexes.loaded_encoder) and encoder.key == key:
-                self.engine.query_vectors.keep(encoder, text, vector)
-        return self.engine
-
-    def _load_search(self) -> Engine:
-        self.indexes.load_encoder()
-        return self.engine
-
     def search(
         self, catalog: Catalog, query: str | MemoryQuery | Mapping[str, Any] | None, /, **fields: Any
     ) -> MemoryResult:
@@ -160,7 +149,8 @@ class Services:
 
 
 def entry_named(catalog: Catalog, name: str) -> Entry:
-    """The record for an id or a prefix. Raises RecordNotFoundError or AmbiguousIdError."""
-    if entry := catalog.entry(catalog.resolve(name)):
-        return entry
-    raise RecordNotFoundError(name)
+    """Return the record for an id or a prefix. Raises RecordNotFoundError or AmbiguousIdError."""
+    entry = catalog.entry(catalog.resolve(name))
+    if not entry:
+        raise RecordNotFoundError(name)
+    return entry

@@ -23,6 +23,7 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 
 _INHERITED = ("ORGMEM_", "GITHUB_", "GITLAB_", "CI_", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _INHERITED += ("JENKINS_", "TF_BUILD", "TEAMCITY_", "BUILDKITE", "CIRCLECI", "TRAVIS", "BITBUCKET_", "CODEBUILD_")
+_INHERITED += ("PYTEST_ADDOPTS",)  # some tests run pytest on a project of their own
 _MARKERS = {"model": {"model_cache"}, "browser": {"tab"}, "postgres": {"postgres"}}
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgmem.advice.by_path import matching_paths
@@ -52,29 +53,20 @@ class Tip(NamedTuple):
         return plain(self, without=() if self.repository else ("repository",))
 
 
-class _Fields(NamedTuple):
+@dataclass
+class Advice:
+    """`tips` are best first, and `left_out` more were past the limit. `skipped_guards` has reasons by id."""
+
     tips: list[Tip]
     violations: list[Violation]
     skipped_guards: dict[str, str]
     left_out: int = 0
-
-
-class Advice(_Fields):
-    """`tips` are best first, and `left_out` more were past the limit. `skipped_guards` has reasons by id.
-
-    `undoes` are the past fixes that the change undoes. It is no part of the tuple, so that callers who unpack it can.
-    """
-
     undoes: Sequence[Undo] = ()
+    """The past fixes that the change undoes."""
     unchecked: Sequence[Unchecked] = ()
     """What could not be checked. A gate passes only if nothing here is of its `check`."""
     same_file_only: frozenset[str] = frozenset()
     """The ids of the past failures that have nothing in common with the change but a file."""
-
-    def with_tips(self, tips: list[Tip], left_out: int) -> Advice:
-        advice = self._replace(tips=tips, left_out=left_out)
-        vars(advice).update(vars(self))
-        return advice
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -152,22 +144,33 @@ def _advice(
     limit: int,
     asked: Sequence[str],
 ) -> Advice:
+    """Gather every reason for which a record applies, and rank the records by them."""
     guarded = guarded_records(catalog) if files else []
     tripped = list(_by_guard(guarding.violations))
     by_place = [*_by_path(catalog, guarded, files, past.renamed), *_by_tag(catalog, files)]
-    others = [*tripped, *_pinned(catalog)]
-    others += [Reason(one.record, _UNDONE, f"its fix {one.commit[:7]} is undone") for one in past.undoes if one.record]
+    by_content = list(_pinned(catalog))
+    for undo in past.undoes:
+        if undo.record:
+            by_content.append(Reason(undo.record, _UNDONE, f"its fix {undo.commit[:7]} is undone"))
     if task:
         from orgmem.advice.by_task import matching_task
 
-        others += map(Reason._make, matching_task(services, catalog, task))
-    tips = _ranked(services, catalog, [*tripped, *by_place, *others[len(tripped) :]])
-    weak = frozenset({tip.id for tip in tips if tip.group == "failure" and not asked} - {one.id for one in others})
-    shown = sorted(tips, key=lambda tip: tip.id in weak)[: max(limit, len(tripped))]
-    advice = Advice(shown, guarding.violations, guarding.skipped, len(tips) - len(shown))
-    advice.undoes, advice.same_file_only = past.undoes, weak
-    advice.unchecked = [*guarding.unchecked, *past.unchecked]
-    return advice
+        by_content += map(Reason._make, matching_task(services, catalog, task))
+    tips = _ranked(services, catalog, [*tripped, *by_place, *by_content])
+
+    # A past failure that merely touched the same file is counted and not listed, unless the file was asked about.
+    failures = set() if asked else {tip.id for tip in tips if tip.group == "failure"}
+    same_file_only = frozenset(failures - {reason.id for reason in [*tripped, *by_content]})
+    shown = sorted(tips, key=lambda tip: tip.id in same_file_only)[: max(limit, len(tripped))]
+    return Advice(
+        tips=shown,
+        violations=guarding.violations,
+        skipped_guards=guarding.skipped,
+        left_out=len(tips) - len(shown),
+        undoes=past.undoes,
+        unchecked=[*guarding.unchecked, *past.unchecked],
+        same_file_only=same_file_only,
+    )
 
 
 def _by_guard(violations: Iterable[Violation]) -> Iterator[Reason]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from orgmem.errors import ModelUnavailableError
 from orgmem.records.kinds import Flat
 from orgmem.records.text import text_fields
 from orgmem.text.lines import storable
+from orgmem.text.rarity import coverage_of
 from orgmem.text.terms import is_chinese, query_terms
 
 if TYPE_CHECKING:
@@ -111,21 +113,14 @@ def _called_to_mind(services: Services, catalog: Catalog, pieces: list[str]) -> 
 
 
 def _coverage(catalog: Catalog, terms: Mapping[str, float], *, chinese: bool) -> dict[int, float]:
-    """By key, the share of the terms, by rarity, that a record's opening holds.
+    """Return, by key, the share of the terms that a record's opening holds.
 
     The whole record would not do: a long one holds the words of any everyday prompt somewhere.
     """
-    held: dict[int, float] = {}
-    count, wanted = catalog.count, 0.0
-    for term, weight in islice(terms.items(), _MAX_TERMS):
-        holders = keys_opening_with(catalog, term)
-        share = weight * math.log(1 + count / max(1, len(holders)))
-        wanted += share
-        for key in holders:
-            held[key] = held.get(key, 0.0) + share
+    first_terms = dict(islice(terms.items(), _MAX_TERMS))
     # A Chinese word, as a pair and two characters, weighs as much as two English ones.
-    wanted = max(wanted, _FEWEST_WORDS * (1 + chinese) * math.log(1 + count))
-    return {key: share / wanted for key, share in held.items()}
+    fewest_words = 2 * _FEWEST_WORDS if chinese else _FEWEST_WORDS
+    return coverage_of(first_terms, partial(keys_opening_with, catalog), catalog.count, fewest_words=fewest_words)
 
 
 def _by_words(coverage: Mapping[int, float]) -> dict[int, float]:
@@ -168,25 +163,20 @@ def _bar(comparisons: int) -> float:
 
 
 def _existing_vectors(services: Services, catalog: Catalog) -> tuple[Columns, VectorIndex] | None:
-    """Those of the model that has most records' vectors."""
-    model = services.model()
-    if not model.enabled or not (catalog.segments.has_vectors() or (services.cache.root / "vectors").is_dir()):
+    """Return the vectors that this machine has of the records, if it has the model and any of them."""
+    model, cache = services.model(), services.cache.root
+    if not model.enabled or not (catalog.segments.has_vectors() or (cache / "vectors").is_dir()):
         return None
     import_numpy()
     from orgmem.search.columns import Columns
     from orgmem.search.vectors import VectorIndex
 
-    columns, best = Columns(catalog), None
-    for name in model.downloaded():
-        try:
-            encoder = model.open(services.cache.root, services.reporter, download=False, quick=True, name=name)
-        except ModelUnavailableError:
-            continue
-        vectors = VectorIndex(columns, encoder, services.cache.root, services.reporter)
-        if len(vectors.missing):
-            vectors.recall(_RECALL_SECONDS)
-        if len(vectors.missing) < (len(best.missing) if best else columns.count):
-            best = vectors
-        if 2 * len(vectors.missing) < columns.count:
-            break
-    return (columns, best) if best else None
+    try:
+        encoder = model.open(cache, services.reporter, download=False, quick=True)
+    except ModelUnavailableError:
+        return None
+    columns = Columns(catalog)
+    vectors = VectorIndex(columns, encoder, cache, services.reporter)
+    if len(vectors.missing):
+        vectors.recall(_RECALL_SECONDS)
+    return (columns, vectors) if len(vectors.missing) < columns.count else None

@@ -39,7 +39,7 @@ class Cache:
         self._catalog: Catalog | None = None
         self._inode = 0
         self._ahead: Listing | None = None
-        self.turn = threading.RLock()
+        self.lock = threading.RLock()
         self._told: set[Problem] = set()
 
     @property
@@ -57,7 +57,7 @@ class Cache:
         Broken files are named through the reporter, unless `quiet`. An SQL error on a sound catalog is a bug, and
         is raised as it is.
         """
-        with self.turn:
+        with self.lock:
             for attempt in range(3):
                 try:
                     ahead, self._ahead = self._ahead, None
@@ -91,18 +91,18 @@ class Cache:
 
     def write_json_indexes(self) -> None:
         """After a person's write: bring all our `index.json` up to date, also those that git tracks."""
-        with self.turn, self.store.locked():
+        with self.lock, self.store.locked():
             json_indexes.keep_out_of_git(self.store)
             self.read(lambda _: None, quiet=True, every_index=True)
 
     def reset(self) -> None:
         """Forget the catalog, and with it the indexes that follow it, without reading any of them."""
-        with self.turn:
+        with self.lock:
             self.close()
             database.discard(Catalog.file_in(self.folder))
 
     def close(self) -> None:
-        with self.turn:
+        with self.lock:
             if self._catalog:
                 self._catalog.close()
             self._catalog = None

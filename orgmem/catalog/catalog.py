@@ -33,10 +33,11 @@ from orgmem.text.lines import storable
 
 # Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
 # For the last two, raise the version in org/schema.py as well.
-_VERSION = 11
+_VERSION = 12
 SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
-CREATE TABLE files (path BLOB PRIMARY KEY, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, problems TEXT) WITHOUT ROWID;
+CREATE TABLE files (path BLOB PRIMARY KEY, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, merged_into TEXT, problems TEXT) WITHOUT ROWID;
+CREATE INDEX files_by_successor ON files (merged_into) WHERE merged_into NOT NULL;
 CREATE INDEX files_by_id ON files (id) WHERE id NOT NULL;
 CREATE INDEX files_by_fingerprint ON files (fingerprint) WHERE fingerprint NOT NULL;
 CREATE TABLE signals (record TEXT, name BLOB, folded_in BLOB, data TEXT);

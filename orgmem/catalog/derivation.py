@@ -38,7 +38,8 @@ def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], repo
             groups.setdefault((fingerprint, "" if fingerprint else id), {})[id] = path
     for done, paths in enumerate(groups.values(), 1):
         files, signals = [catalog.stored(path) for path in paths.values()], catalog.signals(paths)
-        view = read_as(files, signals)
+        merged = _merged_into(catalog, list(paths)) if files[0]["type"] == "episode" else []
+        view = read_as(files, signals + catalog.signals(episode["id"] for episode in merged), merged)
         catalog._tables.db.executemany("INSERT INTO names VALUES (?, ?)", [(id, view["id"]) for id in paths])
         _insert(catalog, view, paths[view["id"]], clues_in([*files, *signals]))
         reporter.progress("Cataloguing", done, len(groups))
@@ -71,16 +72,37 @@ def _number(text: str) -> int:
 
 
 def _with_repeats(catalog: Catalog, ids: set[str], fingerprints: set[str]) -> set[str]:
-    """Two files with one id may differ in fingerprint, so this goes on until it finds no more."""
-    found, followed = set[str](), set[str]()
+    """Return these ids with all whose reading depends on them: their twins, and those they were merged into.
+
+    Each of those may bring in more, so it goes on until it finds no others.
+    """
+    found: set[str] = set()
+    followed: set[str] = set()
     while ids or fingerprints:
         found |= ids
-        sql = "SELECT {} FROM files WHERE {} IN (SELECT value FROM json_each(?)) AND fingerprint NOT NULL"
-        fingerprints = fingerprints | set(catalog._tables.column(sql.format("fingerprint", "id"), json.dumps([*ids])))
-        twins = catalog._tables.column(sql.format("id", "fingerprint"), json.dumps([*fingerprints - followed]))
+        fingerprints = (fingerprints | _in_files(catalog, "fingerprint", "id", ids)) - followed
         followed |= fingerprints
-        ids, fingerprints = set(twins) - found, set()
+        dependants = _in_files(catalog, "id", "fingerprint", fingerprints) | _in_files(
+            catalog, "merged_into", "id", ids
+        )
+        ids, fingerprints = dependants - found, set()
     return found
+
+
+def _merged_into(catalog: Catalog, own_ids: list[str]) -> list[Flat]:
+    """Return the failures that these episodes supersede, directly or through others, each with its twins."""
+    found, successors = set(own_ids), set(own_ids)
+    while ids := _in_files(catalog, "id", "merged_into", successors):
+        ids |= _in_files(catalog, "id", "fingerprint", _in_files(catalog, "fingerprint", "id", ids))
+        successors = ids - found
+        found |= ids
+    return [catalog.files.with_id(id)[0] for id in sorted(found.difference(own_ids))]
+
+
+def _in_files(catalog: Catalog, wanted: str, given: str, values: set[str]) -> set[str]:
+    """Return one column of the files whose other column has any of these values."""
+    sql = f"SELECT {wanted} FROM files WHERE {given} IN (SELECT value FROM json_each(?)) AND {wanted} NOT NULL"
+    return set(catalog._tables.column(sql, json.dumps(list(values))))
 
 
 def _file_of(catalog: Catalog, id: str) -> str | None:

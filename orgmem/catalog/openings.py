@@ -6,12 +6,12 @@ look here. It covers each record's title and the start of its other text.
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.records.kinds import Flat
 from orgmem.records.text import is_prose, text_fields, title_of
+from orgmem.text.rarity import share_of
 from orgmem.text.terms import query_terms, terms_of
 
 _TITLE, _REST = 300, 600
@@ -40,7 +40,9 @@ def neighbours(catalog: Catalog, text: str, limit: int = 20, *, titles_only: boo
     rows = catalog._tables.rows(
         "SELECT rowid, title, rest FROM openings(?) ORDER BY bm25(openings, 2.0), title LIMIT ?", expression, limit
     )
-    weights = {term: weight * _rarity(catalog, term) for term, weight in terms.items()} if rows else {}
+    if not rows:
+        return []
+    weights = {term: share_of(weight, _holders(catalog, term), catalog.count) for term, weight in terms.items()}
     found = []
     for key, title, rest in rows:
         entry, held = catalog.entry_by_key(key), {*title.split(), *rest.split()}
@@ -62,6 +64,5 @@ def opening_terms(catalog: Catalog, key: int) -> list[str]:
     return "".join(catalog._tables.column("SELECT rest FROM openings WHERE rowid = ?", key)).split()
 
 
-def _rarity(catalog: Catalog, term: str) -> float:
-    holders = catalog._tables.column("SELECT count(*) FROM openings(?)", f'"{term}"')[0]
-    return math.log(1 + catalog.count / max(1, holders))
+def _holders(catalog: Catalog, term: str) -> int:
+    return int(catalog._tables.column("SELECT count(*) FROM openings(?)", f'"{term}"')[0])

@@ -21,7 +21,7 @@ from orgmem.store.user_folders import make_own_folder
 class PrivateCache(Cache):
     def __init__(self, team: Cache) -> None:
         super().__init__(team.store, team.reporter, team.clock)
-        self.turn, self.root = team.turn, team.root
+        self.lock, self.root = team.lock, team.root
         self._last: tuple[object, object, dict[str, Stamp]] = (None, None, {})
         with suppress(OSError, sqlite3.Error):
             if not self.folder.exists() and Catalog.file_in(team.folder).exists():

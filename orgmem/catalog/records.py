@@ -49,8 +49,9 @@ class Records:
         return self._where("status = 'active' AND subtype = 'constraint'", order=order)
 
     def repeated_episodes(self) -> Iterator[Flat]:
-        """Those with a signal, or with a later episode that reads as them."""
+        """Return the episodes that have a signal, a twin, or another merged into them."""
         repeated = "SELECT record FROM signals UNION SELECT reads_as FROM names WHERE reads_as != id"
+        repeated += " UNION SELECT merged_into FROM files WHERE merged_into NOT NULL"
         return self._where(f"type = 'episode' AND id IN ({repeated})")
 
     def fixed_by(self, commit: str) -> Iterator[Flat]:

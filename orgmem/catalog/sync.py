@@ -108,10 +108,10 @@ class _Update:
 
     def _forget(self, path: str) -> None:
         key = encode_path(path)
-        for id, signal_for, fingerprint in self._tables.rows(
-            "SELECT id, signal_for, fingerprint FROM files WHERE path = ?", key
-        ):
+        sql = "SELECT id, signal_for, fingerprint, merged_into FROM files WHERE path = ?"
+        for id, signal_for, fingerprint, successor in self._tables.rows(sql, key):
             self._touch(id or signal_for, fingerprint)
+            self._touch(successor, None)
             if signal_for == _SEVERAL:
                 self._ids.update(self._tables.column("SELECT record FROM signals WHERE folded_in = ?", key))
                 self._db.execute("DELETE FROM signals WHERE folded_in = ?", (key,))
@@ -159,11 +159,14 @@ class _Update:
             as_written = {"guard": loaded.record["guard"], "paths": loaded.record["paths"]}
             self._rows["guards"].append((encode_path(path), _as_json(as_written)))
         record, signal, problems, folded = self._door.file(loaded)
-        key, id, signal_for, fingerprint = encode_path(path), None, _SEVERAL if folded else None, None
+        key = encode_path(path)
+        id = fingerprint = successor = None
+        signal_for = _SEVERAL if folded else None
         if record:
             from orgmem.records.symptoms import identity_of
+            from orgmem.records.view import merged_into
 
-            id = record["id"]
+            id, successor = record["id"], merged_into(record)
             # A private episode has none, or a team episode could read as a private one.
             fingerprint = identity_of(record) if record["type"] == "episode" and not is_private(path) else None
             self._rows["contents"].append((key, _as_json(record)))
@@ -173,5 +176,6 @@ class _Update:
         for name, one in folded.items():
             self._rows["signals"].append((one["record"], encode_path(name), key, _as_json(one)))
             self._ids.add(one["record"])
-        self._rows["files"].append((key, digest, id, signal_for, fingerprint, _as_json(problems) if problems else None))
+        listed = _as_json(problems) if problems else None
+        self._rows["files"].append((key, digest, id, signal_for, fingerprint, successor, listed))
         self._touch(id or signal_for, fingerprint)

@@ -36,11 +36,10 @@ def _run(is_hook: bool) -> int:
         return 0
     # A command is short and keeps most of what it allocates, so collecting rarely costs nothing and saves time.
     gc.set_threshold(200_000, 20, 20)
-    from orgmem.cli import main, whoosh_startup
+    from orgmem.cli import main
     from orgmem.store import forking
 
     forking.allowed = True
-    whoosh_startup.install()
     return main.run(sys.argv[1:])
 
 

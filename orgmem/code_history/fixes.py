@@ -30,7 +30,7 @@ _T = TypeVar("_T")
 class Fixes:
     """Each call first reads the commits that are new. Paths are from the project's folder."""
 
-    def __init__(self, services: Services, patience: Patience | None = None) -> None:
+    def __init__(self, services: Services, patience: Patience | None = None, *, read_once: bool = False) -> None:
         """Use `Memory.fixes`. One that is given a `patience` never speaks of what is missing."""
         self._services, self._patience = services, patience
         self._top = work_tree_of(services.store.project)
@@ -43,6 +43,9 @@ class Fixes:
         """How many `fixes` and `reverts` there are."""
         counts = self._ask(FixIndex.counts) or {}
         return {"fixes": counts.get("fix", 0), "reverts": counts.get("revert", 0)}
+
+    def catch_up(self) -> None:
+        self._ask(lambda _: None)
 
     def search(self, text: str = "", *, paths: Iterable[str] = (), limit: int | None = 10) -> list[Fix]:
         """By keywords, the best first; with no text, the newest first. `paths` keeps those that changed such a file."""

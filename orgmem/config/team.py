@@ -13,7 +13,7 @@ from orgmem.store.files import Store
 from orgmem.store.layout import CONFIG
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
-FORMER_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # the default of 0.1.0
+MINILM_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 FORGET_POLICIES = ("oldest", "least-used", "lowest-confidence")
 

@@ -13,6 +13,7 @@ from orgmem.catalog.catalog import Catalog
 from orgmem.config.team import Config
 from orgmem.editing.copies import CopyKeeper
 from orgmem.editing.ids import Names
+from orgmem.editing.succession import refuse_circle, refuse_unsound_successor
 from orgmem.errors import ConflictError, InvalidRecordError, Problem, RecordNotFoundError, StoreError
 from orgmem.records.changes import apply_changes
 from orgmem.records.dates import DATE_FIELDS, date_of, format_time
@@ -71,7 +72,7 @@ class Editor:
 
         Broken files are named through the reporter, unless `quiet`.
         """
-        with self._cache.turn, self.store.locked():
+        with self._cache.lock, self.store.locked():
             if self._session_names:
                 yield
                 return
@@ -118,6 +119,7 @@ class Editor:
             id = record["id"] or self._names.new_id(record, self.now, sequential=self._config().ids == "sequential")
             record = self._names.with_full_links(record | {"id": id})
             self._names.refuse_taken(id)
+            refuse_circle(self._names, record)
             path = self.home_of(record, area and self._redactor.text(area))
             if like:
                 text = rewrite_record(like.text, like.record, record, like.path)
@@ -179,12 +181,16 @@ class Editor:
         return True
 
     def update(self, name: str, changes: Mapping[str, Any], version: str | None = None) -> bool:
+        """Apply a person's changes to a record. Return whether any field differs."""
         with self.session():
             opened = self.open(name, version=version)
-            record, set_confidence = apply_changes(opened.record, changes, opened.fields)
-            if set_confidence:
-                record.pop("statedConfidence", None)  # the new number is the author's
+            record = changed(opened.record, changes, opened.fields)
+            self.check_edit(opened.record, record)
             return self.save(opened, record)
+
+    def check_edit(self, old: Flat, new: Flat) -> None:
+        """Raise InvalidRecordError if a person's edit breaks a rule that concerns other records."""
+        refuse_unsound_successor(self._names, old, new)
 
     def replace_text(self, path: str, text: str) -> None:
         """Write text that is known to be a valid record over a file."""
@@ -192,7 +198,10 @@ class Editor:
             typed = parse_file(path, text).record
             if not is_private(path):
                 self._names.refuse_private(id for id, _ in links_of(typed))
-            if (record := scrub_record(self._redactor, typed)) != typed:
+            if typed["status"] == "superseded":
+                refuse_circle(self._names, typed)
+            record = scrub_record(self._redactor, typed)
+            if record != typed:
                 text = rewrite_record(text, typed, record, self.store.shown(path))
             text = scrub_file(self._redactor, path, text, record)
             self._copies.keep(record["id"], path)
@@ -219,13 +228,6 @@ class Editor:
     def supersede(self, old: str, new: str) -> None:
         with self.session():
             opened, successor = self._pair(old, new)
-            id, chain = successor["id"], set()
-            while id and id not in chain and (entry := self.catalog.entry(id)):
-                chain.add(entry.record["id"])
-                id = entry.record.get("supersededBy")
-            if opened.record["id"] in chain:
-                message = f"{successor['id']} is itself superseded by this record, so both would be hidden"
-                raise InvalidRecordError([opened.fields.problem(message)])
             self.save(opened, opened.record | {"status": "superseded", "supersededBy": successor["id"]})
 
     def paths_of(self, id: str) -> list[str]:
@@ -267,6 +269,20 @@ class Editor:
         if other["id"] == opened.record["id"]:
             raise InvalidRecordError([Problem(f"Both ids name {other['id']}; give two different records.")])
         return opened, other
+
+
+def changed(record: Flat, changes: Mapping[str, Any], fields: Document) -> Flat:
+    """Return a record with a person's changes. A confidence that they set is the author's from now on.
+
+    Naming a successor supersedes the record, unless the changes give a status too.
+    """
+    result, sets_confidence = apply_changes(record, changes, fields)
+    if sets_confidence:
+        result.pop("statedConfidence", None)
+    has_new_successor = result.get("supersededBy") not in (None, "", record.get("supersededBy"))
+    if has_new_successor and result["status"] == "active" and "status" not in changes:
+        result["status"] = "superseded"
+    return result
 
 
 def _probed(catalog: Catalog) -> Catalog:

@@ -14,7 +14,7 @@ from orgmem.store.templates import read_template
 def initialise(cache: Cache) -> None:
     """Make whatever is missing, and change nothing that is there."""
     store = cache.store
-    with cache.turn, store.locked():
+    with cache.lock, store.locked():
         for kind in KINDS:
             store.make_folder(kind.folder)
         if not os.path.lexists(store.folder / CONFIG):

@@ -52,11 +52,11 @@ def write_file(editor: Editor, file: RecordFile, text: str | bytes) -> None:
     parsed = parse_file(path, text)
     record = parsed.record
     editor.warn(parsed.warnings)
+    old = {}
     with suppress(InvalidRecordError):
         old = parse_file(path, file.text).record
-        if old["confidence"] != record["confidence"] and old.get("statedConfidence") == record.get(
-            "statedConfidence", -1
-        ):
+        kept_stated = "statedConfidence" in record and old.get("statedConfidence") == record["statedConfidence"]
+        if kept_stated and old["confidence"] != record["confidence"]:
             # As with `update`, a number that a person types becomes the author's.
             text = rewrite_record(text, record, record | {"statedConfidence": record["confidence"]}, file.path)
     with editor.session():
@@ -65,4 +65,5 @@ def write_file(editor: Editor, file: RecordFile, text: str | bytes) -> None:
         if others := [other for other in editor.paths_of(record["id"]) if other != path]:
             message = f"{record['id']} is taken, by {editor.store.shown(others[0])}"
             raise InvalidRecordError([parsed.fields.problem(message, ("id",))])
+        editor.check_edit(old, record)
         editor.replace_text(path, text)

@@ -62,10 +62,10 @@ class _Log:
 
     def __init__(self) -> None:
         self._reader: LogReader | None = LogReader(hold=_HELD_BLOCKS)
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def feed(self, chunk: bytes) -> None:
-        with self._turn:
+        with self._lock:
             try:
                 if self._reader:
                     self._reader.feed(chunk)
@@ -73,7 +73,7 @@ class _Log:
                 self._reader = None
 
     def finish(self) -> LogSummary | None:
-        with self._turn, suppress(Exception):
+        with self._lock, suppress(Exception):
             reader, self._reader = self._reader, None
             return reader.finish() if reader else None
         return None

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from orgmem.forges.ci import ci_system
+from orgmem.git.objects import Head
 from orgmem.git.repository import GitError, Repository
 from orgmem.store.layout import STORE
 
@@ -23,28 +24,35 @@ _NOT_SOURCE = re.compile(r"^\.claude/|(?:^|/)(?:__pycache__|node_modules|target|
 
 
 class Checkout:
-    """Commits come from records and payloads. Only a hash counts as one, since a name means another in each clone."""
+    """Asks git about one moment of a work tree, each thing once.
+
+    Commits come from records and payloads. Only a hash counts as one, since a name means another in each clone.
+    """
 
     def __init__(self, project: Path) -> None:
         self._repository = Repository(project)
 
-    def fields(self) -> dict[str, str]:
-        head = self._repository.head()
-        return {"commit": head.commit, "branch": head.branch if head.commit else ""}
+    @cached_property
+    def head(self) -> Head:
+        return self._repository.head()
 
-    def state(self) -> dict[str, str]:
-        """As a run's source would give it."""
-        state = self.fields() | {"changes": self.changes, "untracked": self.untracked(())}
-        return {key: value for key, value in state.items() if value}
+    def fields(self) -> dict[str, str]:
+        """Return the `commit` and the `branch`, both empty before the first commit."""
+        return {"commit": self.head.commit, "branch": self.head.branch if self.head.commit else ""}
+
+    @cached_property
+    def _uncommitted(self) -> str:
+        return self._repository.uncommitted(without=STORE)
 
     @cached_property
     def changes(self) -> str:
-        """A digest of the uncommitted changes, if any. In CI they are the build's doing, not a fix."""
-        diff = "" if ci_system() else self._repository.uncommitted(without=STORE)
-        return hashlib.sha256(diff.encode()).hexdigest()[:12] if diff else ""
+        """A digest of the uncommitted changes, if any. In CI they are the build's doing, and count as none."""
+        if ci_system() or not self._uncommitted:
+            return ""
+        return hashlib.sha256(self._uncommitted.encode()).hexdigest()[:12]
 
     def untracked(self, outputs: Collection[Path]) -> str:
-        """A digest of the untracked files, less the run's own `outputs`, so that a fix in a new file is no flake."""
+        """Return a digest of the untracked files, less the run's own `outputs`. A fix in a new file is no flake."""
         try:
             names = [] if ci_system() else self._repository.untracked()
         except GitError:
@@ -54,35 +62,43 @@ class Checkout:
         return hashlib.sha256(b"".join(states)).hexdigest()[:12] if states else ""
 
     def recent_diffs(self, default_tips: Sequence[str]) -> list[str]:
-        """The tracked files as they are, against HEAD, against its parent, and against where the branch began."""
-        repository, diffs = self._repository, []
-        head = repository.resolve("HEAD")
-        bases = [repository.merge_base(tip, head) for tip in default_tips[:1] if head and tip != head]
-        for base in dict.fromkeys(filter(None, [head, head and repository.resolve("HEAD^"), *bases])):
-            with suppress(GitError):
-                diffs.append(repository.patch(base, without=STORE))
+        """Return the tracked files' diffs against HEAD, against its parent, and against where the branch began."""
+        head = self.head.commit
+        if not head:
+            return []
+        bases = [head] if self._uncommitted else []
+        bases.append(f"{head}^")
+        if default_tips and default_tips[0] != head:
+            bases.append(self._repository.merge_base(default_tips[0], head))
+        diffs = []
+        for base in filter(None, dict.fromkeys(bases)):
+            with suppress(GitError):  # a first commit has no parent
+                diffs.append(self._repository.patch(base, without=STORE))
         return [diff for diff in dict.fromkeys(diffs) if 0 < len(diff) < _MAX_DIFF]
 
     def paths_changed_by(self, commits: Iterable[str]) -> list[str]:
-        changed = (self._repository.changed_paths(f"{one}^", one, without=STORE, deleted=False) for one in commits)
-        return list(dict.fromkeys(path for paths in changed for path in paths))
+        """Return the files that these commits added or changed, outside the store."""
+        paths = []
+        for commit in commits:
+            paths += self._repository.changed_paths(f"{commit}^", commit, without=STORE, deleted=False)
+        return list(dict.fromkeys(paths))
 
     def lines_changed_since(self, commit: str) -> tuple[list[str], list[str]]:
-        """Those added and those removed, outside the store."""
-        with suppress(GitError):
-            patch = self._repository.patch(commit, without=STORE) if _COMMIT.fullmatch(commit) else ""
-            return re.findall(r"(?m)^\+(.*)", patch), re.findall(r"(?m)^-(.*)", patch)
-        return [], []
+        """Return the lines that were added and those that were removed, outside the store."""
+        patch = ""
+        if _COMMIT.fullmatch(commit):
+            with suppress(GitError):
+                patch = self._repository.patch(commit, without=STORE)
+        return re.findall(r"(?m)^\+(.*)", patch), re.findall(r"(?m)^-(.*)", patch)
 
     def changed_paths(self, commit: str) -> list[str]:
-        """What is uncommitted, else what the commit changed. A clone of depth 1 cannot tell."""
-        if not (self.changes or _COMMIT.fullmatch(commit)):
-            return []
-        span = ["HEAD"] if self.changes else [f"{commit}^", commit]
-        return self._repository.changed_paths(*span, without=STORE, deleted=False)
+        """Return the files with uncommitted changes, else those that the commit changed. A shallow clone has none."""
+        if self.changes:
+            return self._repository.changed_paths("HEAD", without=STORE, deleted=False)
+        return self.paths_changed_by([commit]) if _COMMIT.fullmatch(commit) else []
 
     def commits_between(self, red: str, green: str) -> dict[str, str]:
-        """Subjects by commit, oldest first, less those that only touch the memory. Else `green` alone."""
+        """Return subjects by commit, oldest first, less those that only touch the memory. Else `green` alone."""
         if not _COMMIT.fullmatch(green):
             return {}
         commits = []
@@ -94,11 +110,14 @@ class Checkout:
         return {commit.id: commit.subject for commit in reversed(commits)} or {green: ""}
 
     def is_before(self, earlier: str, later: str) -> bool:
-        known = earlier != later and _COMMIT.fullmatch(earlier) and _COMMIT.fullmatch(later)
-        return bool(known) and self._repository.is_ancestor(earlier, later)
+        """Tell whether one commit is an ancestor of another, and not the same."""
+        if earlier == later or not (_COMMIT.fullmatch(earlier) and _COMMIT.fullmatch(later)):
+            return False
+        return self._repository.is_ancestor(earlier, later)
 
 
 def _state_of(file: Path) -> bytes:
+    """Return a digest of a file's name and start."""
     content = b""
     with suppress(OSError):
         if file.is_file() and not file.is_symlink():

@@ -3,62 +3,78 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from orgmem.events.local_traces import LocalTraces
+from orgmem.events.plan import MAX_PATHS, EventPlan
 from orgmem.events.types import Resolved
-from orgmem.events.writing import MAX_PATHS, Writer
-from orgmem.failures.known import History, KnownFailure, Sighting
+from orgmem.failures.known import FailureHistory, KnownFailure, Sighting, is_same_code
 from orgmem.failures.lessons import lessons_of
+from orgmem.records.kinds import Flat
 from orgmem.records.text import headline_of
 
 _MAX_FIX_COMMITS = 5  # whose paths are worth keeping
 
 
-def close_failures(writer: Writer, history: History, *, weigh: bool) -> None:
-    """Those that this very run has again stay open. With `weigh`, a fix supports the knowledge about its failure."""
-    occurrence = writer.occurrence
-    again = {failure.episode for failure in writer.report.failures}
-    if not (red := [one for one in history.still_red(occurrence.event.branch) if one.id not in again]):
-        return
-    from orgmem.failures.passing import Evidence
+def close_failures(plan: EventPlan, history: FailureHistory, project: Path, *, weigh: bool) -> None:
+    """Plan the end of each open failure whose tests this run has passed.
 
-    green, diff = occurrence.outcome == "success", occurrence.checkout.lines_changed_since
-    traces = LocalTraces(writer.services.store.project)
-    evidence = Evidence(
+    With `weigh`, a fix supports the knowledge about its failure.
+    """
+    occurrence, branch = plan.occurrence, plan.occurrence.event.branch
+    failing_again = {failure.episode for failure in plan.report.failures}
+    open_failures = [failure for failure in history.still_red(branch) if failure.id not in failing_again]
+    if not open_failures:
+        return
+    from orgmem.failures.passing import PassingRun
+
+    traces = LocalTraces(project)
+    run = PassingRun(
         occurrence.run,
         occurrence.source,
-        green=green,
-        diff_since=diff,
-        as_shared=lambda command: traces.removed_from_text(command, occurrence.event.branch),
+        green=occurrence.outcome == "success",
+        diff_since=occurrence.checkout.lines_changed_since,
+        as_shared=lambda command: traces.removed_from_text(command, branch),
     )
-    for failure in red:
-        if sightings := evidence.answered(failure.still_red(occurrence.event.branch)):
-            _close(writer, history, failure, sightings, weigh=weigh)
+    for failure in open_failures:
+        sightings = run.answered(failure.still_red(branch))
+        if sightings:
+            _close(plan, history, failure, sightings, weigh=weigh)
 
 
 def _close(
-    writer: Writer, history: History, failure: KnownFailure, sightings: Sequence[Sighting], *, weigh: bool
+    plan: EventPlan, history: FailureHistory, failure: KnownFailure, sightings: Sequence[Sighting], *, weigh: bool
 ) -> None:
-    from orgmem.failures.recognition import is_same_code
-
-    checkout, here, last = writer.occurrence.checkout, writer.occurrence.source, sightings[-1].source
-    green, red = here.get("commit", ""), str(last.get("commit", ""))
-    flaky = bool(green) and any(is_same_code(one.source, here) for one in sightings)
-    if not flaky and green and green == red and (checkout.changes or not last.get("changes")):
+    """Plan the signal that ends these sightings: `flaky` if the code is unchanged, and otherwise `fixed`."""
+    checkout, here = plan.occurrence.checkout, plan.occurrence.source
+    last_red = sightings[-1].source
+    green_commit, red_commit = here.get("commit", ""), str(last_red.get("commit", ""))
+    is_flaky = bool(green_commit) and any(is_same_code(sighting.source, here) for sighting in sightings)
+    on_same_commit = green_commit == red_commit
+    if green_commit and on_same_commit and not is_flaky and (checkout.changes or not last_red.get("changes")):
         return  # the fix is not committed yet; the run after the commit will name it
-    if checkout.is_before(green, red):
+    if checkout.is_before(green_commit, red_commit):
         return  # a slow run of an older commit
-    commits = {} if flaky or green == red else checkout.commits_between(red, green)
+
     # Whoever explains a failure shares it, and the team then needs its fix too. Those commits travel with the signal.
-    is_the_teams_fix = failure.is_explained and not flaky
-    private = all(one.private for one in sightings) or (writer.private and not is_the_teams_fix)
-    if weigh and not flaky:
+    is_the_teams_fix = failure.is_explained and not is_flaky
+    private = all(sighting.private for sighting in sightings) or (plan.private and not is_the_teams_fix)
+    if weigh and not is_flaky:
         # Before the closing signal, and in the red run's name: after a kill, the next run repeats it harmlessly.
         knowledge = [lesson for lesson in lessons_of(history, failure) if lesson["type"] == "semantic"]
-        writer.weigh(knowledge, supports=True, private=private, run=f"{sightings[0].run}-fixed")
-    paths = checkout.paths_changed_by(commits) if len(commits) <= _MAX_FIX_COMMITS else []
-    fields = {"commits": [*commits], "subjects": [*commits.values()], "closes": [one.run for one in sightings]}
-    more = {"tests": [*sightings[-1].tests]} if flaky else {"paths": paths if len(paths) <= MAX_PATHS else []}
-    fields |= {key: value for key, value in more.items() if value}
-    writer.signal(failure.id, "flaky" if flaky else "fixed", private=private, **fields)
-    writer.report.resolved.append(Resolved(failure.id, headline_of(failure.record), tuple(commits), flaky))
+        plan.weigh(knowledge, supports=True, private=private, run=f"{sightings[0].run}-fixed")
+
+    subjects = {} if is_flaky or on_same_commit else checkout.commits_between(red_commit, green_commit)
+    fields: Flat = {
+        "commits": list(subjects),
+        "subjects": list(subjects.values()),
+        "closes": [sighting.run for sighting in sightings],
+    }
+    if is_flaky and sightings[-1].tests:
+        fields["tests"] = list(sightings[-1].tests)
+    if len(subjects) <= _MAX_FIX_COMMITS:
+        paths = checkout.paths_changed_by(subjects)
+        if 0 < len(paths) <= MAX_PATHS:
+            fields["paths"] = paths
+    plan.add_signal(failure.id, "flaky" if is_flaky else "fixed", private=private, **fields)
+    plan.report.resolved.append(Resolved(failure.id, headline_of(failure.record), tuple(subjects), is_flaky))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.errors import InvalidQueryError, NotFoundError, require_text
-from orgmem.failures.known import History
+from orgmem.failures.known import FailureHistory
 from orgmem.git.repository import Repository
 from orgmem.records.plain import plain
 from orgmem.records.text import is_captured, title_of
@@ -41,7 +41,7 @@ class Failures:
         services = self._team.with_private()
 
         def find(catalog: Catalog) -> list[Hit]:
-            history = History(catalog)
+            history = FailureHistory(catalog)
             failures = filter(None, map(history.failure_of, self._remembered()))
             ids = [failure.id for failure in failures] or self._last_on_branch(history)
             return [services.hit(entry) for id in dict.fromkeys(ids) if (entry := catalog.entry(id))]
@@ -85,7 +85,7 @@ class Failures:
             return list(map(str, json.loads((self._team.cache.folder / _LAST).read_bytes())))
         return []
 
-    def _last_on_branch(self, history: History) -> list[str]:
+    def _last_on_branch(self, history: FailureHistory) -> list[str]:
         branch = Repository(self._team.store.project).head().branch
         last = {failure.id: failure.still_red(branch)[-1] for failure in history.still_red(branch)}
         run = max(last.values(), key=lambda sighting: sighting.time).run if last else ""

@@ -107,12 +107,11 @@ class Occurrence:
 
     @cached_property
     def test_names(self) -> list[str]:
-        """As the reports spell them, if there are any."""
-        if self._report and self._report.failed:
-            retried = [failure.test for failure in self._report.results.retried[:100]]
-            failed = (test.name for test in self._report.failed)
-            return names_of(name for name in failed if not any(words_of(name) == words_of(one) for one in retried))
-        return names_of(failure.test for failure in self.run.failures)
+        """The failed tests, as the reports spell them if there are any."""
+        if not (self._report and self._report.failed):
+            return names_of(failure.test for failure in self.run.failures)
+        retried = {words_of(failure.test) for failure in self._report.results.retried[:100]}
+        return names_of(test.name for test in self._report.failed if words_of(test.name) not in retried)
 
     @cached_property
     def excerpt(self) -> str:
@@ -120,6 +119,11 @@ class Occurrence:
         if self.log and self.log.excerpt:
             return _clean(self.log.excerpt)
         return "\n".join(_first_line(f"{one.test}: {one.error}", 300) for one in self.run.failures[:30] if one.test)
+
+    @cached_property
+    def headline(self) -> str:
+        """The line of the log that best says what went wrong."""
+        return _clean(self.log.headline) if self.log else ""
 
     def details_of(self, failures: Sequence[Failure]) -> str:
         """An excerpt of these failures alone, for a run that also has others."""
@@ -130,26 +134,19 @@ class Occurrence:
         return "\n".join(shorten(line, 300) for line in _clean("\n".join(lines)).split("\n")[:30])
 
     def title_of(self, failures: Sequence[Failure] = ()) -> str:
-        """Of these failures, or of an event that is no failure."""
+        """Return the title of an episode of these failures, or of an event that is no failure."""
         event = self.event
         if not failures:
-            where = f" to {event.environment}" if event.environment else ""
-            deployed = f"Deployed {event.commit[:7] or event.branch}".strip() + where
+            place = f" to {event.environment}" if event.environment else ""
+            deployed = f"Deployed {event.commit[:7] or event.branch}".strip() + place
             return _first_line(event.description) or (deployed if self.is_deployment else _first_line(event.name))
-        if (first := failures[0]).test:
-            more = f" and {len(failures) - 1:,} more" if len(failures) > 1 else ""
-            error = first.error.removeprefix("AssertionError: " * first.message.startswith("assert"))
-            # The first line may only announce the cause.
-            said = ": ".join(error.split("\n")[: 2 if _WRAPPER.search(error.partition("\n")[0]) else 1])
-            name, bracket, parameters = first.test.partition("[")
-            if len(parameters) > _MAX_PARAMETERS and parameters.endswith("]"):  # or they crowd out the error
-                parameters = "…]"
-            cause = f"{name}{bracket}{parameters}{more} failed: {said}".strip().removesuffix(":")
-        else:
-            cause = self.log.headline if self.log else ""
+        is_whole_run = self.outcome == "failure" and len(failures) == len(self.run.failures)
+        if is_whole_run and event.description:
+            return _first_line(event.description)
+        if failures[0].test:
+            return _first_line(_title_of_tests(failures))
         subject = event.command or event.job or ("A deployment" if self.is_deployment else "A build")
-        described = event.description if self.outcome == "failure" and len(failures) == len(self.run.failures) else ""
-        return _first_line(described or cause or f"{subject} failed")
+        return _first_line(self.headline or f"{subject} failed")
 
     @cached_property
     def source(self) -> Flat:
@@ -179,6 +176,20 @@ class Occurrence:
 
 def _filled(event: ProjectEvent, fields: Mapping[str, Any]) -> ProjectEvent:
     return replace(event, **{name: value for name, value in fields.items() if value and not getattr(event, name)})
+
+
+def _title_of_tests(failures: Sequence[Failure]) -> str:
+    """Return a title that names the first failed test and its error."""
+    first = failures[0]
+    error = first.error.removeprefix("AssertionError: ") if first.message.startswith("assert") else first.error
+    lines = error.split("\n")
+    only_announces_cause = _WRAPPER.search(lines[0])
+    summary = ": ".join(lines[:2]) if only_announces_cause else lines[0]
+    name, bracket, parameters = first.test.partition("[")
+    if len(parameters) > _MAX_PARAMETERS and parameters.endswith("]"):
+        parameters = "…]"  # or they would crowd out the error
+    more = f" and {len(failures) - 1:,} more" if len(failures) > 1 else ""
+    return f"{name}{bracket}{parameters}{more} failed: {summary}".strip().removesuffix(":")
 
 
 def _raised(*names: str) -> list[str]:

@@ -4,47 +4,47 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from orgmem.code_history.fixes import Fixes
+from orgmem.code_history.reading import IN_A_HOOK, Patience
+from orgmem.code_history.results import Fix, Undo
 from orgmem.events.checkout import Checkout
 from orgmem.failures.default_branch import DefaultBranch
 from orgmem.services import Services
-
-if TYPE_CHECKING:
-    from orgmem.code_history.fixes import Fixes
-    from orgmem.code_history.results import Fix, Undo
 
 _SECONDS = 10.0  # for reading a long history; the next red run goes on from there
 _MAX_TESTS = 5
 
 
 class PastFixes:
-    def __init__(
-        self, services: Services, checkout: Checkout, default: DefaultBranch, *, in_hook: bool = False
-    ) -> None:
-        self.default, self._services, self._checkout, self._in_hook = default, services, checkout, in_hook
-        self.undoes: list[Undo] = []
+    def __init__(self, services: Services, checkout: Checkout, default: DefaultBranch, *, in_hook: bool) -> None:
+        self.default = default
+        self._checkout = checkout
+        self._fixes = Fixes(services, IN_A_HOOK if in_hook else Patience(seconds=_SECONDS), read_once=True)
         self._added_by: dict[str, Fix | None] = {}
 
+    def read_history(self) -> None:
+        """Read the commits that are new. Any question does that too, but perhaps while others wait."""
+        self._fixes.catch_up()
+
     @cached_property
-    def _fixes(self) -> Fixes:
-        from orgmem.code_history.fixes import Fixes
-        from orgmem.code_history.reading import IN_A_HOOK, Patience
-
-        return Fixes(self._services, IN_A_HOOK if self._in_hook else Patience(seconds=_SECONDS))
-
-    def read(self) -> None:
-        """Each diff is looked at, since a fix and its undoing cancel out in one that holds both."""
-        found = (one for diff in self._checkout.recent_diffs(self.default.tips) for one in self._fixes.undone_by(diff))
-        self.undoes = list({undo.commit: undo for undo in found}.values())
+    def undoes(self) -> list[Undo]:
+        """The fixes that the run's change undoes. A fix and its undoing cancel out in one diff, so several are read."""
+        by_commit: dict[str, Undo] = {}
+        for diff in self._checkout.recent_diffs(self.default.tips):
+            by_commit |= {undo.commit: undo for undo in self._fixes.undone_by(diff)}
+        return list(by_commit.values())
 
     def adding(self, tests: Sequence[str]) -> Fix | None:
-        """The fix that added one of these tests; one that the change undoes comes first."""
+        """Return the fix that added one of these tests, and preferably one that the change undoes."""
         names = list(dict.fromkeys(test.partition("[")[0] for test in tests))[:_MAX_TESTS]
-        self._added_by |= {name: self._fixes.added_by(name) for name in names if name not in self._added_by}
-        undone, head = {undo.commit for undo in self.undoes}, self._checkout.fields()["commit"]
-        # A commit whose own new test fails has fixed nothing yet.
-        fixes = (
-            fix for name in names if (fix := self._added_by[name]) and (fix.commit != head or self._checkout.changes)
-        )
+        fixes = []
+        for name in names:
+            if name not in self._added_by:
+                self._added_by[name] = self._fixes.added_by(name)
+            fix = self._added_by[name]
+            # A commit whose own new test fails has fixed nothing yet.
+            if fix and (fix.commit != self._checkout.head.commit or self._checkout.changes):
+                fixes.append(fix)
+        undone = {undo.commit for undo in self.undoes}
         return max(fixes, key=lambda fix: fix.commit in undone, default=None)

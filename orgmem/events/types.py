@@ -81,7 +81,8 @@ class AddedBy(NamedTuple):
     subject: str
 
 
-class FlakyTest(NamedTuple):
+@dataclass
+class FlakyTest:
     """A test that failed and then passed on a retry. `times` counts this one too."""
 
     test: str
@@ -121,7 +122,8 @@ class FailureReport:
 class EventReport:
     """`episode` is None if nothing was recorded or recognised; `seen` counts this occurrence too.
 
-    A red run has `failures`, known ones first, and the fields that describe a failure describe the first of them.
+    A red run has `failures`, known ones first, and `episode` and `seen` are those of the first. Any other event that
+    is recorded has a `title`.
     """
 
     event: str
@@ -132,14 +134,8 @@ class EventReport:
     title: str = ""
     fingerprint: str | None = None
     seen: int = 0
-    first_seen: str | None = None
     excerpt: str = ""
     failed_tests: list[str] = field(default_factory=list)
-    root_cause: str = ""
-    prevention: str = ""
-    fixed_by: dict[str, str] = field(default_factory=dict)  # subjects by commit
-    flaky: bool = False
-    after_lesson: bool = False
     pointers: list[Pointer] = field(default_factory=list)
     resolved: list[Resolved] = field(default_factory=list)
     weighed: list[Weighed] = field(default_factory=list)
@@ -158,8 +154,8 @@ class EventReport:
         return list(dict.fromkeys(pointer.id for pointer in self.pointers))
 
     def to_dict(self) -> dict[str, Any]:
-        nullable = ("outcome", "root_cause", "prevention", "note")
-        fields = plain(self, blank_as_null=nullable, without=("pointers", *["elsewhere"] * (not self.elsewhere)))
+        left_out = ("pointers",) if self.elsewhere else ("pointers", "elsewhere")
+        fields = plain(self, blank_as_null=("outcome", "note"), without=left_out)
         proposed = [pointer.id for pointer in self.pointers if pointer.role == "proposed"]
-        first = {key: fields[key] for key in ("event", "outcome", "episode")}
-        return first | fields | {"fixedBy": list(self.fixed_by), "advice": self.advice, "proposed": proposed}
+        leading = {key: fields[key] for key in ("event", "outcome", "episode")}
+        return leading | fields | {"advice": self.advice, "proposed": proposed}

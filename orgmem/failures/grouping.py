@@ -3,28 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from orgmem.failures.symptoms import is_assertion, is_bland, shape_of
 from orgmem.records.symptoms import Symptom, suite_of
 
 
 def grouped(symptoms: Sequence[Symptom]) -> list[list[int]]:
-    """Positions, the largest group first.
+    """Return the indexes of the symptoms in groups, the largest group first.
 
     Errors belong together if one function raised them, or if they say the same. A failed assertion does not say where
     the fault lies, so it joins an error from its own suite, or else the other assertions.
     """
-    groups: list[tuple[set[str], list[int]]] = []
-    for at, one in enumerate(symptoms):
-        if not is_assertion(one):
-            marks = {one.origin or one.error_type} | (set() if is_bland(one) else {f"{one.error_type} {shape_of(one)}"})
-            joined = [group for group in groups if group[0] & marks]
-            groups = [group for group in groups if not group[0] & marks]
-            groups.append((marks.union(*(group[0] for group in joined)), [*(n for _, own in joined for n in own), at]))
-    members = sorted((own for _, own in groups), key=len)
-    by_suite = {suite_of(symptoms[at].test): own for own in members for at in own}
-    assertions: list[int] = []
-    for at, one in enumerate(symptoms):
-        if is_assertion(one):
-            by_suite.get(suite_of(one.test), assertions).append(at)
-    return sorted((sorted(own) for own in [*members, assertions] if own), key=lambda own: (-len(own), own))
+    groups = sorted(_error_groups(symptoms), key=len)
+    largest_by_suite = {suite_of(symptoms[index].test): group for group in groups for index in group}
+    other_assertions: list[int] = []
+    for index, symptom in enumerate(symptoms):
+        if is_assertion(symptom):
+            largest_by_suite.get(suite_of(symptom.test), other_assertions).append(index)
+    filled = [sorted(group) for group in [*groups, other_assertions] if group]
+    return sorted(filled, key=lambda group: (-len(group), group))
+
+
+class _Group(NamedTuple):
+    marks: set[str]  # an error with any of these joins the group
+    members: list[int]
+
+
+def _error_groups(symptoms: Sequence[Symptom]) -> list[list[int]]:
+    """Group the errors that are no assertions. One that fits two groups joins them into one."""
+    groups: list[_Group] = []
+    for index, symptom in enumerate(symptoms):
+        if is_assertion(symptom):
+            continue
+        marks = {symptom.origin or symptom.error_type}
+        if not is_bland(symptom):
+            marks.add(f"{symptom.error_type} {shape_of(symptom)}")
+        joined = [group for group in groups if group.marks & marks]
+        groups = [group for group in groups if not group.marks & marks]
+        members = [member for group in joined for member in group.members]
+        groups.append(_Group(marks.union(*(group.marks for group in joined)), [*members, index]))
+    return [group.members for group in groups]

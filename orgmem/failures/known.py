@@ -12,6 +12,9 @@ from orgmem.records.kinds import Flat
 from orgmem.records.symptoms import Symptoms, clues_in, identity_of, symptoms_of
 from orgmem.records.view import read_as, subjects_of
 
+Source = Mapping[str, Any]
+"""Where and on what code a run took place, as episodes and signals keep it."""
+
 _CANDIDATES = 20
 _ALIAS_PREFIX = "unpushed-"
 
@@ -23,12 +26,17 @@ def alias_of(branch: str) -> str:
     return _ALIAS_PREFIX + hashlib.sha256(branch.encode(errors="replace")).hexdigest()[:10]
 
 
+def is_same_code(first: Source, second: Source) -> bool:
+    """Tell whether two runs had the same commit, the same uncommitted changes and the same untracked files."""
+    return all(first.get(key) == second.get(key) for key in ("commit", "changes", "untracked"))
+
+
 class Sighting(NamedTuple):
     """One red run of one failure."""
 
     episode: str
     time: str
-    source: Mapping[str, Any]
+    source: Source
     tests: Sequence[str]
     private: bool
 
@@ -58,10 +66,13 @@ class KnownFailure(NamedTuple):
 
     @property
     def symptoms(self) -> Symptoms | None:
-        """None if only its fingerprint is known."""
-        found = [symptoms for holder in [*self.episodes, *self.signals] if (symptoms := symptoms_of(holder))]
-        each = list({one[:4]: one for symptoms in found for one in symptoms.each}.values())
-        return Symptoms(each, max(one.ran for one in found), any(one.cut for one in found)) if found else None
+        """All that its episodes and signals have seen of it. None if only its fingerprint is known."""
+        found = list(filter(None, map(symptoms_of, [*self.episodes, *self.signals])))
+        if not found:
+            return None
+        distinct = {symptom._replace(site=""): symptom for symptoms in found for symptom in symptoms.each}
+        ran = max(symptoms.ran for symptoms in found)
+        return Symptoms(list(distinct.values()), ran, cut=any(symptoms.cut for symptoms in found))
 
     @property
     def last_fix(self) -> dict[str, str]:
@@ -70,24 +81,26 @@ class KnownFailure(NamedTuple):
         return subjects_of(max(fixes, key=lambda signal: signal["timestamp"])) if fixes else {}
 
     def of_kind(self, kind: str) -> list[Flat]:
+        """Return its signals of one kind."""
         return [signal for signal in self.signals if signal["kind"] == kind]
 
     def sightings(self) -> list[Sighting]:
-        """Oldest first."""
-        tests = {episode["id"]: episode["failedTests"] for episode in self.episodes}
+        """Return its red runs, oldest first."""
+        tests_by_episode = {episode["id"]: episode["failedTests"] for episode in self.episodes}
         found = []
         for item in [*self.episodes, *self.of_kind("seen")]:
-            id, source = item.get("record") or item["id"], item.get("source")
-            if isinstance(source, Mapping) and isinstance(source.get("run"), str):
-                own = item.get("tests") or tests.get(id, [])
-                found.append(Sighting(id, item.get("timestamp", ""), source, own, bool(item.get("private"))))
-        return sorted(found, key=lambda one: one.time)
+            if _run_of(item):
+                id = _episode_of(item)
+                tests = item.get("tests") or tests_by_episode.get(id, [])
+                found.append(Sighting(id, item.get("timestamp", ""), item["source"], tests, bool(item.get("private"))))
+        return sorted(found, key=lambda sighting: sighting.time)
 
     def still_red(self, branch: str) -> list[Sighting]:
-        """The sightings on a branch that no later run has answered, oldest first."""
+        """Return the sightings on a branch that no later run has answered, oldest first."""
         answered = {run for signal in self.signals for run in signal["closes"]}
         names = (branch, alias_of(branch))
-        return [one for one in self.sightings() if one.source.get("branch", "") in names and one.run not in answered]
+        on_branch = (sighting for sighting in self.sightings() if sighting.source.get("branch", "") in names)
+        return [sighting for sighting in on_branch if sighting.run not in answered]
 
 
 class Unmerged(NamedTuple):
@@ -97,52 +110,64 @@ class Unmerged(NamedTuple):
     signals: Sequence[Flat] = ()
 
 
-class History:
-    """`on_default` is called only when an episode is wanted, so that a routine green run does not ask git."""
+class FailureHistory:
+    """The catalog's failures, with those that are `waiting` for review and those that only the default branch has.
+
+    `on_default` is called only when an episode is wanted, so that a routine green run does not ask git.
+    """
 
     def __init__(
         self, catalog: Catalog, waiting: Unmerged | None = None, on_default: Callable[[], Unmerged] = Unmerged
     ) -> None:
-        self.catalog, self._waiting, self._on_default = catalog, waiting or Unmerged(), on_default
+        self.catalog = catalog
+        self._waiting = waiting or Unmerged()
+        self._on_default = on_default
         self._loaded: dict[str, KnownFailure | None] = {}
 
     @cached_property
     def unmerged(self) -> dict[str, Flat]:
+        """The records of other branches, by id."""
         return {record["id"]: record for record in [*self._waiting.records, *self._on_default().records]}
 
     @cached_property
-    def _signals(self) -> dict[str, list[Flat]]:
+    def _unmerged_signals(self) -> dict[str, list[Flat]]:
         by_record: dict[str, list[Flat]] = {}
         for signal in [*self._waiting.signals, *self._on_default().signals]:
-            if signal not in (known := by_record.setdefault(signal["record"], [])):
+            known = by_record.setdefault(signal["record"], [])
+            if signal not in known:
                 known.append(signal)
         return by_record
 
     def sharing(self, clues: set[str]) -> list[KnownFailure]:
-        """Those worth comparing with a run, each as it was recorded, even if it has since been merged into another."""
-        episodes = (record for record in self.unmerged.values() if record["type"] == "episode")
-        shared = {one["id"]: len(clues & clues_in([one, *self._signals.get(one["id"], ())])) for one in episodes}
-        unmerged = sorted(filter(shared.get, shared), key=lambda id: -shared[id])[:_CANDIDATES]
+        """Return the failures that share most of a run's clues, each as it was recorded, before any merging."""
+        shared = {}
+        for id, record in self.unmerged.items():
+            if record["type"] == "episode":
+                shared[id] = len(clues & clues_in([record, *self._unmerged_signals.get(id, ())]))
+        unmerged = sorted((id for id in shared if shared[id]), key=lambda id: -shared[id])[:_CANDIDATES]
         return _distinct(map(self._recorded, [*self.catalog.labels.sharing_clues(clues, _CANDIDATES), *unmerged]))
 
     def with_fingerprint(self, fingerprint: str) -> KnownFailure | None:
-        """The one that has nothing else to be known by."""
+        """Return the failure that has this fingerprint, and no symptoms to be known by."""
         ids = self.catalog.labels.ids_with("fingerprint", fingerprint)
         ids += [id for id, record in self.unmerged.items() if record.get("fingerprint") == fingerprint]
-        return next((one for one in _distinct(map(self._recorded, ids)) if not one.symptoms), None)
+        return next((failure for failure in _distinct(map(self._recorded, ids)) if not failure.symptoms), None)
 
     def failure_of(self, id: str) -> KnownFailure | None:
-        """With the duplicates that were merged into it; for such a duplicate, the original."""
-        failure, followed = self._recorded(id), {id}
+        """Return an episode's failure with all that were merged into it. For one that was merged, its successor."""
+        failure = self._recorded(id)
+        followed = {id}
         while failure and failure.record["status"] == "superseded":
-            successor = failure.record.get("supersededBy", "")
-            if successor in followed or not (original := self._recorded(successor)):
+            successor_id = failure.record.get("supersededBy", "")
+            successor = None if successor_id in followed else self._recorded(successor_id)
+            if not successor:
                 break
-            failure, followed = original, followed | {successor}
-        return failure and self._with_duplicates(failure)
+            followed.add(successor_id)
+            failure = successor
+        return self._with_merged(failure) if failure else None
 
     def still_red(self, branch: str) -> list[KnownFailure]:
-        """The failures with a sighting on this branch that no later run has answered."""
+        """Return the failures with a sighting on this branch that no later run has answered."""
         ids = []
         for name in (branch, alias_of(branch)):
             items = [*self.catalog.files.from_branch(name), *self._waiting.records, *self._waiting.signals]
@@ -156,63 +181,86 @@ class History:
         return self._loaded[id]
 
     def _read(self, id: str) -> KnownFailure | None:
-        first = next(iter(self.catalog.files.with_id(id)), None) or self.unmerged.get(id)
+        """Read an episode with its twins, which other branches recorded of the same failure."""
+        own_files = self.catalog.files.with_id(id)
+        first = own_files[0] if own_files else self.unmerged.get(id)
         if not first or first["type"] != "episode":
             return None
-        identity = not first.get("private") and identity_of(first)
+        identity = None if first.get("private") else identity_of(first)
         twins = self.catalog.files.with_identity(identity) if identity else []
         episodes = {episode["id"]: episode for episode in [*reversed(twins), first]}
-        for other, newer in self.unmerged.items():
-            if other in episodes:
-                episodes[other] = _with_lesson(episodes[other], newer)
-            elif identity and newer["type"] == "episode" and identity_of(newer) == identity:
-                episodes[other] = newer
+        for other_id, other in self.unmerged.items():
+            if other_id in episodes:
+                episodes[other_id] = _with_lesson(episodes[other_id], other)
+            elif identity and other["type"] == "episode" and identity_of(other) == identity:
+                episodes[other_id] = other
         signals = self.catalog.signals(episodes)
-        signals += [signal for other in episodes for signal in self._signals.get(other, ()) if signal not in signals]
+        for episode_id in episodes:
+            signals += [signal for signal in self._unmerged_signals.get(episode_id, ()) if signal not in signals]
         return KnownFailure(read_as(list(episodes.values()), signals), list(episodes.values()), signals)
 
-    def _with_duplicates(self, original: KnownFailure) -> KnownFailure:
-        group = {original.id: original}
-        for failure in (queue := [original]):
-            ids = [id for own in failure.ids for id in self.catalog.labels.ids_with("supersededBy", own)]
+    def _with_merged(self, original: KnownFailure) -> KnownFailure:
+        """Return a failure together with those that it supersedes, directly or through others."""
+        found = {original.id: original}
+        pending = [original]
+        while pending:
+            failure = pending.pop()
+            ids = [id for own_id in failure.ids for id in self.catalog.labels.ids_with("supersededBy", own_id)]
             ids += [id for id, record in self.unmerged.items() if record.get("supersededBy") in failure.ids]
-            for duplicate in _distinct(map(self._recorded, ids)):
-                if group.setdefault(duplicate.id, duplicate) is duplicate and duplicate not in queue:
-                    queue.append(duplicate)
-        if len(group) == 1:
+            for predecessor in _distinct(map(self._recorded, ids)):
+                if predecessor.id not in found:
+                    found[predecessor.id] = predecessor
+                    pending.append(predecessor)
+        if len(found) == 1:
             return original
-        episodes = [episode for one in group.values() for episode in one.episodes]
-        signals = [signal for one in group.values() for signal in one.signals]
-        whole = read_as(episodes, signals)
-        counted = {key: whole[key] for key in ("seen", "timestamp", "fixedBy", "flaky", "flakyTimes") if key in whole}
-        learning = whole["learning"] | original.record["learning"]
-        return KnownFailure(original.record | counted | {"learning": learning}, episodes, signals)
+        merged = [episode for failure in found.values() if failure is not original for episode in failure.episodes]
+        signals = [signal for failure in found.values() for signal in failure.signals]
+        return KnownFailure(read_as(original.episodes, signals, merged), [*original.episodes, *merged], signals)
 
 
 def unanswered(items: Sequence[Flat], branch: str) -> list[str]:
-    """The ids of the episodes that these records and signals show as red on a branch."""
+    """Return the ids of the episodes that these records and signals show as red on a branch."""
     answered = {(item["record"], run) for item in items if "record" in item for run in item.get("closes", ())}
-    runs = ((item.get("record") or item["id"], item.get("source", "")) for item in items if _is_sighting(item))
-    return list({id: None for id, source in runs if _is_of(source, branch) and (id, source["run"]) not in answered})
+    red = []
+    for item in items:
+        run = _run_of(item)
+        if run and _is_sighting(item) and branch_of(item) == branch and (_episode_of(item), run) not in answered:
+            red.append(_episode_of(item))
+    return list(dict.fromkeys(red))
 
 
 def branch_of(item: Flat) -> object:
-    return source.get("branch", "") if isinstance(source := item.get("source"), Mapping) else ""
+    """Return the branch of the run that left a record or a signal, if any."""
+    source = item.get("source")
+    return source.get("branch", "") if isinstance(source, Mapping) else ""
+
+
+def _run_of(item: Flat) -> str:
+    """Return the id of the run that left a record or a signal, if any."""
+    source = item.get("source")
+    run = source.get("run") if isinstance(source, Mapping) else ""
+    return run if isinstance(run, str) else ""
+
+
+def _episode_of(item: Flat) -> str:
+    """Return an episode's own id, or that of the record which a signal is about."""
+    return str(item.get("record") or item["id"])
 
 
 def _with_lesson(own: Flat, newer: Flat) -> Flat:
-    """What another branch has written into an episode since. This branch's own words stand."""
-    merged = {key: newer[key] for key in ("status", "supersededBy") if key in newer and own["status"] == "active"}
-    related = list(dict.fromkeys([*own["related"], *newer["related"]]))
-    return own | merged | {"learning": newer.get("learning", {}) | own["learning"], "related": related}
+    """Return an episode with what another branch has written into it since. This branch's own words stand."""
+    merged = dict(own)
+    if own["status"] == "active":
+        merged |= {key: newer[key] for key in ("status", "supersededBy") if key in newer}
+    merged["learning"] = newer.get("learning", {}) | own["learning"]
+    merged["related"] = list(dict.fromkeys([*own["related"], *newer["related"]]))
+    return merged
 
 
 def _is_sighting(item: Flat) -> bool:
-    return item.get("kind") == "seen" if "record" in item else "fingerprint" in item and item["type"] == "episode"
-
-
-def _is_of(source: Any, branch: str) -> bool:
-    return isinstance(source, Mapping) and isinstance(source.get("run"), str) and source.get("branch", "") == branch
+    if "record" in item:
+        return item.get("kind") == "seen"
+    return "fingerprint" in item and item["type"] == "episode"
 
 
 def _distinct(failures: Iterable[KnownFailure | None]) -> list[KnownFailure]:

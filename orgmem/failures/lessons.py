@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from orgmem.catalog.catalog import Catalog
-from orgmem.failures.known import History, KnownFailure
+from orgmem.failures.known import FailureHistory, KnownFailure
 from orgmem.records.kinds import Flat
 from orgmem.records.symptoms import KEY
 from orgmem.records.text import is_captured
@@ -15,7 +15,7 @@ _MAX_SIMILAR = 3
 _MIN_COVERAGE, _MIN_TITLE_SHARE = 0.45, 0.35
 
 
-def lessons_of(history: History, failure: KnownFailure) -> list[Flat]:
+def lessons_of(history: FailureHistory, failure: KnownFailure) -> list[Flat]:
     """Knowledge and procedures that somebody tied to this failure. The links orgmem guessed do not count."""
     catalog, guessed, fingerprint = history.catalog, guessed_links(failure), failure.record.get("fingerprint", "")
     ids = [id for id, _ in catalog.backlinks(failure.ids)]

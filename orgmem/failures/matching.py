@@ -1,6 +1,7 @@
 """Giving each cause in a run its verdict. It does no I/O, so that every front end and database can share it.
 
 A wrong merge shows a false cause and hides a new one, so `known` needs a rule that `why` can put in a sentence.
+Throughout, an index is the place of a failure among the symptoms of the present run.
 """
 
 from __future__ import annotations
@@ -16,8 +17,9 @@ from orgmem.records.symptoms import Symptom, Symptoms, suite_of, words_of
 MAX_NEW_CAUSES = 5
 # A suite grows, so a run with this share of another's tests is taken to have run the same ones.
 _SAME_SIZE = 0.8
+_COMPARED_FOR_LIKENESS = 5
 
-Verdict = Literal["known", "likely", "new"]
+Recognition = Literal["known", "likely", "new"]
 
 
 class Candidate(NamedTuple):
@@ -35,139 +37,188 @@ class Candidate(NamedTuple):
 
 
 class Cause(NamedTuple):
-    """`members` are positions in the run's symptoms. `id` is the episode that it is, or is like."""
+    """`members` are the indexes of its failures. `id` is the episode that it is, or is like."""
 
     members: list[int]
-    verdict: Verdict
+    verdict: Recognition
     id: str = ""
     why: str = ""
     unseen: Sequence[int] = ()  # the members that a known episode does not have yet
 
 
 class _Overlap(NamedTuple):
+    """What a run has in common with one candidate."""
+
     candidate: Candidate
-    reasons: dict[int, str]  # by position in the run
+    reasons: dict[int, str]  # by index, why that failure is one of the candidate's
     same_tests: int
-    returned: float  # the share of the episode's failures that are back
+    returned: float  # the share of the candidate's failures that are back
+
+    @property
+    def is_whole(self) -> bool:
+        return self.returned == 1
 
 
 def judge(run: Symptoms, candidates: Iterable[Candidate]) -> list[Cause]:
-    """Known causes come first. Of candidates that fit equally well, the first wins."""
-    overlaps = [_overlap(run, candidate) for candidate in candidates]
-    overlaps.sort(key=lambda one: (not one.candidate.undone, -len(one.reasons), -one.same_tests, -one.returned))
-    explained = {at for overlap in overlaps if overlap.returned == 1 for at in overlap.reasons}
-    left, taken = set(range(len(run.each))), []
+    """Divide a run's failures into causes: known ones, then likely ones, then new ones.
+
+    Of candidates that fit equally well, the first wins.
+    """
+    overlaps = sorted((_overlap(run, candidate) for candidate in candidates), key=_best_fit_first)
+    explained = {index for overlap in overlaps if overlap.is_whole for index in overlap.reasons}
+
+    # Each known episode takes the failures that match it.
+    unclaimed = set(range(len(run.each)))
+    claims = []
     for overlap in overlaps:
-        members = sorted(left & overlap.reasons.keys())
+        members = sorted(unclaimed & overlap.reasons.keys())
         if members and (overlap.candidate.undone or _is_known(run, overlap, explained, overlaps)):
-            taken.append((overlap, members))
-            left -= {*members}
-    known, groups = [], grouped(run.each) if left and taken else []
-    for overlap, members in taken:
-        kin = left.intersection(_not_run_before(run, overlap.candidate.symptoms, members, groups))
-        if left and _is_the_overflow(overlap):
-            kin = {*left}
-        left -= kin
-        why = overlap.reasons[members[0]]
-        known.append(Cause([*members, *sorted(kin)], "known", overlap.candidate.id, why, sorted(kin)))
-    others = [_likely(run, group, overlaps) or Cause(group, "new") for group in _few_groups(run, sorted(left))]
+            claims.append((overlap, members))
+            unclaimed.difference_update(members)
+
+    # It also takes those that belong with them, and that its own run could not have listed.
+    groups = grouped(run.each) if unclaimed and claims else []
+    known = []
+    for overlap, members in claims:
+        if unclaimed and _is_the_overflow(overlap):
+            unseen = sorted(unclaimed)
+        else:
+            unseen = sorted(unclaimed.intersection(_not_run_before(run, overlap.candidate.symptoms, members, groups)))
+        unclaimed.difference_update(unseen)
+        known.append(Cause([*members, *unseen], "known", overlap.candidate.id, overlap.reasons[members[0]], unseen))
+
+    others = [_likely(run, group, overlaps) or Cause(group, "new") for group in _few_groups(run, sorted(unclaimed))]
     return known + sorted(others, key=lambda cause: cause.verdict == "new")
 
 
+def _best_fit_first(overlap: _Overlap) -> tuple[bool, int, int, float]:
+    return not overlap.candidate.undone, -len(overlap.reasons), -overlap.same_tests, -overlap.returned
+
+
 def _overlap(run: Symptoms, candidate: Candidate) -> _Overlap:
-    old = candidate.symptoms.each
-    by_name: dict[tuple[str, ...], list[int]] = {}
-    for at, one in enumerate(old):
-        by_name.setdefault(words_of(one.test)[-1:], []).append(at)
-    distinct = {one[1:]: at for at, one in enumerate(old)}.values()
-    reasons, back, same_tests = {}, set(), 0
-    for position, new in enumerate(run.each):
-        namesakes = [at for at in by_name.get(words_of(new.test)[-1:], []) if same_test(new.test, old[at].test)]
-        if same := [at for at in namesakes if same_error(new, old[at])]:
-            reasons[position] = "the same test fails with the same error" if new.test else "the error is the same"
-            back.update(same)
+    """Find the failures of the run that are among the candidate's."""
+    past = candidate.symptoms.each
+    by_last_word: dict[tuple[str, ...], list[int]] = {}
+    for number, old in enumerate(past):
+        by_last_word.setdefault(words_of(old.test)[-1:], []).append(number)
+    distinct_errors = {old._replace(test=""): number for number, old in enumerate(past)}.values()
+
+    reasons = {}
+    returned: set[int] = set()
+    same_tests = 0
+    for index, new in enumerate(run.each):
+        same_last_word = by_last_word.get(words_of(new.test)[-1:], [])
+        of_same_test = [number for number in same_last_word if same_test(new.test, past[number].test)]
+        identical = [number for number in of_same_test if same_error(new, past[number])]
+        if identical:
+            reasons[index] = "the same test fails with the same error" if new.test else "the error is the same"
+            returned.update(identical)
             same_tests += 1
-        elif candidate.undone and (namesakes or any(same_error(new, old[at]) for at in distinct)):
-            reasons[position] = "the change undoes its fix, and " + (
-                "the same test fails" if namesakes else "the error is the same"
-            )
-        for at in (
-            () if namesakes or position in reasons else distinct
-        ):  # the same test with another error counts against
-            if reason := same_cause_elsewhere(new, old[at]):
-                reasons[position] = reason
-                back.update([at, *_before_renaming(new, old)])
-                break
-    return _Overlap(candidate, reasons, same_tests, len(back) / len(old))
+        elif of_same_test:
+            # The same test with another error is another failure, unless the change brings the old bug back.
+            if candidate.undone:
+                reasons[index] = "the change undoes its fix, and the same test fails"
+        elif candidate.undone and any(same_error(new, past[number]) for number in distinct_errors):
+            reasons[index] = "the change undoes its fix, and the error is the same"
+        else:
+            for number in distinct_errors:
+                reason = same_cause_elsewhere(new, past[number])
+                if reason:
+                    reasons[index] = reason
+                    returned.update([number, *_before_renaming(new, past)])
+                    break
+    return _Overlap(candidate, reasons, same_tests, len(returned) / len(past))
 
 
-def _before_renaming(new: Symptom, old: Sequence[Symptom]) -> list[int]:
-    """The cases of a test share its line, so only their parameters tell which of them is back."""
+def _before_renaming(new: Symptom, past: Sequence[Symptom]) -> list[int]:
+    """Return the places of the past failures that are this case of a test which has since been renamed.
+
+    The cases of a test share its line, so only their parameters tell which of them is back.
+    """
     parameters = new.test.partition("[")[2]
-    if not (parameters and new.site and any(one.site == new.site for one in old)):
+    if not (parameters and new.site and any(old.site == new.site for old in past)):
         return []
-    return [at for at, one in enumerate(old) if one.test.endswith(f"[{parameters}") and same_error(new, one)]
+    return [number for number, old in enumerate(past) if old.test.endswith(f"[{parameters}") and same_error(new, old)]
 
 
 def _is_known(run: Symptoms, overlap: _Overlap, explained: set[int], rivals: Sequence[_Overlap]) -> bool:
-    """The smaller set of failures must match as a whole, and the larger must not have passed in the other's run."""
-    candidate, old = overlap.candidate, overlap.candidate.symptoms
-    matched = [run.each[at] for at in overlap.reasons]
-    others = [one for at, one in enumerate(run.each) if at not in overlap.reasons and at not in explained]
-    if others and overlap.returned < 1 and not (old.cut and len(matched) > 1):
+    """Tell whether an overlap is the candidate's return, and not another bug that fails some of the same tests.
+
+    The smaller set of failures must match as a whole, and the larger must not have passed in the other's run.
+    `explained` are the indexes that some candidate accounts for in full.
+    """
+    candidate, past = overlap.candidate, overlap.candidate.symptoms
+    matched = [run.each[index] for index in overlap.reasons]
+    others = [new for index, new in enumerate(run.each) if index not in overlap.reasons and index not in explained]
+    may_lack_some = past.cut and len(matched) > 1
+    if others and not overlap.is_whole and not may_lack_some:
         return False
     if _is_part_of_two(overlap, rivals) and not candidate.ongoing:
         return False
-    if any(one.origin for one in matched):
+    if any(symptom.origin for symptom in matched):
         return True
-    narrower = overlap.returned < 1 and _ran_all_of(run, old)
-    wider = _ran_all_of(old, run) and not old.cut and any(is_kin(one, matched[0]) for one in others)
+
+    some_pass_now = not overlap.is_whole and _ran_all_of(run, past)
+    more_fail_now = _ran_all_of(past, run) and not past.cut and any(is_kin(other, matched[0]) for other in others)
     # A run that stopped at its first failure had passed the tests before it.
-    before = (run.each[at] for at in range(min(overlap.reasons)) if at not in explained)
-    earlier = not old.ran and len(old.each) <= 2 and any(map(is_assertion, before))
-    if (narrower or wider or earlier) and not candidate.ongoing:
+    stopped_early = not past.ran and len(past.each) <= 2
+    before_match = (run.each[index] for index in range(min(overlap.reasons)) if index not in explained)
+    earlier_ones_fail_now = stopped_early and any(map(is_assertion, before_match))
+    if (some_pass_now or more_fail_now or earlier_ones_fail_now) and not candidate.ongoing:
         return False
-    return not (len(matched) < 3 and matched[0].test and all(map(is_bland, matched)) and candidate.in_doubt())
+
+    is_weak = len(matched) < 3 and bool(matched[0].test) and all(map(is_bland, matched))
+    return not (is_weak and candidate.in_doubt())
 
 
 def _is_part_of_two(overlap: _Overlap, rivals: Sequence[_Overlap]) -> bool:
-    """If two different failures each had these among others, they do not say which is back."""
-    wider = (one for one in rivals if one.returned < 1 and one.reasons.keys() >= overlap.reasons.keys())
-    return overlap.returned < 1 and len({one.candidate.group or one.candidate.id for one in wider}) > 1
+    """Tell whether two different failures each had these among others. They then do not say which is back."""
+    if overlap.is_whole:
+        return False
+    wider = [rival for rival in rivals if not rival.is_whole and rival.reasons.keys() >= overlap.reasons.keys()]
+    return len({rival.candidate.group or rival.candidate.id for rival in wider}) > 1
 
 
-def _ran_all_of(one: Symptoms, other: Symptoms) -> bool:
-    return one.ran >= _SAME_SIZE * other.ran > 0
+def _ran_all_of(run: Symptoms, other: Symptoms) -> bool:
+    """Tell by their counts whether one run included the tests of another."""
+    return other.ran > 0 and run.ran >= _SAME_SIZE * other.ran
 
 
-def _not_run_before(run: Symptoms, old: Symptoms, members: list[int], groups: list[list[int]]) -> list[int]:
-    """The failures that cannot be told apart from known ones, if the episode's run may have left their tests out."""
-    if _ran_all_of(old, run) and not old.cut:
+def _not_run_before(run: Symptoms, past: Symptoms, members: list[int], groups: list[list[int]]) -> list[int]:
+    """Return the failures that are grouped with these members, if the past run may have left their tests out."""
+    if _ran_all_of(past, run) and not past.cut:
         return []
-    suites = {suite_of(run.each[at].test) for at in members}
-    kin = (at for group in groups if not {*members}.isdisjoint(group) for at in group)
-    return [at for at in kin if not is_assertion(run.each[at]) or suite_of(run.each[at].test) in suites]
+    suites = {suite_of(run.each[index].test) for index in members}
+    grouped_with = (index for group in groups if not set(members).isdisjoint(group) for index in group)
+    return [
+        index for index in grouped_with if not is_assertion(run.each[index]) or suite_of(run.each[index].test) in suites
+    ]
 
 
 def _is_the_overflow(overlap: _Overlap) -> bool:
-    """Whether the episode took the rest of a run's many causes, could not list them all, and is back as a whole."""
-    old = overlap.candidate.symptoms
-    return old.cut and overlap.returned == 1 and len(grouped(old.each)) > MAX_NEW_CAUSES
+    """Tell whether the episode took the rest of a run's many causes, could not list them all, and is wholly back."""
+    past = overlap.candidate.symptoms
+    return past.cut and overlap.is_whole and len(grouped(past.each)) > MAX_NEW_CAUSES
 
 
-def _few_groups(run: Symptoms, positions: list[int]) -> list[list[int]]:
-    groups = [[positions[at] for at in group] for group in grouped([run.each[at] for at in positions])]
-    rest = sorted(at for group in groups[MAX_NEW_CAUSES - 1 :] for at in group)
-    return groups[: MAX_NEW_CAUSES - 1] + [rest] * bool(rest)
+def _few_groups(run: Symptoms, indexes: list[int]) -> list[list[int]]:
+    """Group these failures by cause. The last of the groups that are allowed takes all the rest."""
+    groups = [[indexes[number] for number in group] for group in grouped([run.each[index] for index in indexes])]
+    kept = groups[: MAX_NEW_CAUSES - 1]
+    rest = sorted(index for group in groups[MAX_NEW_CAUSES - 1 :] for index in group)
+    return [*kept, rest] if rest else kept
 
 
 def _likely(run: Symptoms, members: list[int], overlaps: Sequence[_Overlap]) -> Cause | None:
-    best, found = 0.0, None
+    """Return these failures as a cause that is like the candidate which they resemble most, if any."""
+    best_weight, found = 0.0, None
     for overlap in overlaps:
-        for new in (run.each[at] for at in members[:5]):
-            olds = overlap.candidate.symptoms.each
-            for old in [*olds[:5], *(old for old in olds[5:] if same_test(new.test, old.test))]:
+        past = overlap.candidate.symptoms.each
+        for index in members[:_COMPARED_FOR_LIKENESS]:
+            new = run.each[index]
+            of_same_test = [old for old in past[_COMPARED_FOR_LIKENESS:] if same_test(new.test, old.test)]
+            for old in [*past[:_COMPARED_FOR_LIKENESS], *of_same_test]:
                 weight, why = resemblance(new, old)
-                if weight > best:
-                    best, found = weight, Cause(members, "likely", overlap.candidate.id, why)
+                if weight > best_weight:
+                    best_weight, found = weight, Cause(members, "likely", overlap.candidate.id, why)
     return found

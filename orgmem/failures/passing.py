@@ -6,8 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from orgmem.failures.known import Sighting
-from orgmem.failures.recognition import Source, is_same_code
+from orgmem.failures.known import Sighting, Source, is_same_code
 from orgmem.failures.run import Run
 from orgmem.failures.selection import Selection, selection_of
 from orgmem.failures.symptoms import same_test
@@ -20,8 +19,10 @@ _SKIP = re.compile(
 _FILE = re.compile(r"\.[cm]?[jt]sx?$")
 
 
-class Evidence:
-    """`diff_since` gives the lines that were added and removed since a commit.
+class PassingRun:
+    """A run, as evidence that earlier failures are gone. It need not be `green` as a whole.
+
+    `diff_since` gives the lines that were added and removed since a commit.
 
     `as_shared` gives a command as a shared sighting spells it, which is the form in which commands are compared.
     """
@@ -60,10 +61,12 @@ class Evidence:
         return red.get("job", "") == here.get("job", "") and not differs
 
     def _has_passed(self, red: Sighting) -> bool:
+        """Tell whether this run shows that the tests of a sighting pass now."""
         results, selection = self._run.results, self._selection_in(red.source)
-        unnamed = not (selection.program and self._selection.program)
-        same_program = unnamed or selection.program == self._selection.program
-        same_choice = unnamed or selection == self._selection
+        is_unnamed = not (selection.program and self._selection.program)
+        same_program = is_unnamed or selection.program == self._selection.program
+        same_choice = is_unnamed or selection == self._selection
+
         # The build stopped before its tests, a file of them did not load, or the tool's output names none.
         if all(not test or _FILE.search(test) for test in red.tests):
             went_through = self._green or bool(results and results.finished and results.failures)
@@ -72,13 +75,17 @@ class Evidence:
             return self._green and same_program and (same_choice or all(map(self._selection.includes, red.tests)))
         if any(self._failed.has(test) or self._skipped.has(test) for test in red.tests):
             return False
-        if not (unsaid := [test for test in red.tests if not (self._passed.has(test) or self._has_passed_suite(test))]):
+
+        unlisted = [test for test in red.tests if not (self._passed.has(test) or self._has_passed_suite(test))]
+        if not unlisted:
             return same_program or not _is_other_environment(selection.program, self._selection.program)
-        if results.lists_all or not (self._green or results.finished) or (results.skips and not results.ran):
+        # The output does not name these as passed, so the command must have chosen them, and nothing left them out.
+        ran_none = results.skips and not results.ran
+        if results.lists_all or ran_none or not (self._green or results.finished):
             return False
-        same_runner = same_program or red.source.get("runner") == results.runner != ""
-        chosen = (same_program and same_choice) or (same_runner and all(map(self._selection.includes, unsaid)))
-        return chosen and not self._may_have_skipped(red, unsaid, same_choice=same_choice)
+        same_runner = same_program or (bool(results.runner) and red.source.get("runner") == results.runner)
+        chosen = (same_program and same_choice) or (same_runner and all(map(self._selection.includes, unlisted)))
+        return chosen and not self._may_have_skipped(red, unlisted, same_choice=same_choice)
 
     def _has_passed_suite(self, name: str) -> bool:
         """A module that did not load, or a suite whose set-up failed, goes by its own name."""
@@ -87,7 +94,7 @@ class Evidence:
         return bool(results and results.lists_all) and any(inside)
 
     def _may_have_skipped(self, red: Sighting, tests: Sequence[str], *, same_choice: bool) -> bool:
-        """The output only counts its tests, so the counts and the change must leave no room for it."""
+        """Tell whether the counts, or the change since the red run, leave room for a test being skipped or deleted."""
         results = self._run.results
         assert results
         if same_choice and "ran" in red.source and results.skips > red.source.get("skips", 0):
@@ -95,13 +102,13 @@ class Evidence:
         added, removed = self._diff_since(str(red.source.get("commit", "")))
         if any(map(_SKIP.search, added)) and (results.skips or not results.ran):
             return True
-        names = [
-            re.compile(rf"\b{re.escape(name)}\b")
-            for test in tests
-            for name in words_of(test.partition("[")[0])[-1:]
-            if " " not in test
-        ]
-        return any(any(map(name.search, removed)) and not any(map(name.search, added)) for name in names)
+        for test in tests:
+            words = words_of(test.partition("[")[0])
+            if words and " " not in test:
+                name = re.compile(rf"\b{re.escape(words[-1])}\b")
+                if any(map(name.search, removed)) and not any(map(name.search, added)):
+                    return True
+        return False
 
     @cached_property
     def _failed(self) -> _Tests:

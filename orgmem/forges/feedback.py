@@ -11,7 +11,7 @@ from orgmem.advice.brief import DEFAULT_BUDGET, brief
 from orgmem.forges.annotations import annotations_for, code_quality, workflow_commands
 from orgmem.forges.ci import ci_fields, request_thread
 from orgmem.forges.comments import CommentError, Outcome, keep_comment
-from orgmem.forges.verdicts import Verdict
+from orgmem.forges.verdicts import FailureNote
 from orgmem.git.work_tree import work_tree_of
 from orgmem.text.markdown import markdown_code, markdown_text
 
@@ -26,7 +26,7 @@ _NOTHING = "There is nothing to report any more."
 class Feedback:
     """`project` is the folder that the advice's paths start from. Each project has a comment of its own."""
 
-    def __init__(self, advice: Advice, project: Path, verdicts: Sequence[Verdict] = ()) -> None:
+    def __init__(self, advice: Advice, project: Path, verdicts: Sequence[FailureNote] = ()) -> None:
         self._advice, self._verdicts = advice, verdicts
         self._folder = project.relative_to(work_tree_of(project) or project).as_posix()
         self._annotations = list(annotations_for(advice, self._folder))
@@ -59,7 +59,7 @@ class Feedback:
         return f"## orgmem{folder}" + f" at {markdown_text(commit)}" * bool(commit)
 
 
-def _failures(verdicts: Sequence[Verdict]) -> list[str]:
+def _failures(verdicts: Sequence[FailureNote]) -> list[str]:
     """Every line opens with marks of ours, so that none is a quick action or a workflow command."""
     blocks: list[str] = []
     room = _MAX_PART

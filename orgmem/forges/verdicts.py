@@ -17,7 +17,7 @@ from orgmem.text.lines import one_line
 _MAX_FILES, _MAX_BYTES, _MAX_ROWS, _MAX_TEXT = 256, 1_000_000, 20, 400
 
 
-class Verdict(NamedTuple):
+class FailureNote(NamedTuple):
     """What is known of one failure: a heading, and rows of a label and a text."""
 
     job: str
@@ -25,7 +25,7 @@ class Verdict(NamedTuple):
     rows: Sequence[tuple[str, str]]
 
 
-def write_verdicts(folder: Path, verdicts: Sequence[Verdict]) -> None:
+def write_verdicts(folder: Path, verdicts: Sequence[FailureNote]) -> None:
     """A green run leaves a file too, so that its artifact replaces that of a red attempt."""
     items = [
         {"job": job, "heading": heading, "rows": [{"label": label, "text": text} for label, text in rows]}
@@ -35,10 +35,10 @@ def write_verdicts(folder: Path, verdicts: Sequence[Verdict]) -> None:
     (folder / f"{os.urandom(8).hex()}.json").write_text(json.dumps(items), encoding="utf-8")
 
 
-def read_verdicts(folder: Path) -> tuple[list[Verdict], list[str]]:
+def read_verdicts(folder: Path) -> tuple[list[FailureNote], list[str]]:
     """The verdicts by job, and the names of the files that were left out. A folder that is not there has none."""
     files = [] if folder.is_symlink() else sorted(folder.glob("*.json"))
-    verdicts: list[Verdict] = []
+    verdicts: list[FailureNote] = []
     left_out = [file.name for file in files[_MAX_FILES:]]
     for file in files[:_MAX_FILES]:
         try:
@@ -48,7 +48,7 @@ def read_verdicts(folder: Path) -> tuple[list[Verdict], list[str]]:
     return sorted(verdicts, key=lambda verdict: verdict.job), left_out
 
 
-def _read(file: Path) -> list[Verdict]:
+def _read(file: Path) -> list[FailureNote]:
     from orgmem.text.secrets.redaction import redact
 
     def text(item: Data, key: str) -> str:
@@ -60,4 +60,4 @@ def _read(file: Path) -> list[Verdict]:
     if file.is_symlink() or not file.is_file() or file.stat().st_size > _MAX_BYTES:
         raise ValueError(file.name)
     items = Data(json.loads(file.read_bytes())).items()
-    return [Verdict(text(item, "job"), text(item, "heading"), rows(item)) for item in items if item.text("heading")]
+    return [FailureNote(text(item, "job"), text(item, "heading"), rows(item)) for item in items if item.text("heading")]

@@ -5,10 +5,14 @@ from __future__ import annotations
 import codecs
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
+
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
 
 from orgmem.errors import InvalidQueryError
 from orgmem.git.work_tree import work_tree_of
@@ -17,10 +21,10 @@ Line = tuple[int, str]
 """A line's number in the new file, and its text."""
 
 _MAX_ALIGNED = 5_000  # lines; aligning more could take seconds
-_HUNK = re.compile(r"@@ -\d{1,12}(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@ ?(.*)")
+_FILE_START = re.compile(r"(?m)^(?=diff --git )")
+_NAMES = re.compile(r"(?m)^--- .*\n\+\+\+ .*\n")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_BINARY = re.compile(r"Binary files (.+) and (.+) differ")
-_MOVED = ("rename from ", "rename to ", "copy to ")
+_NO_FILE = "/dev/null"
 
 
 class Hunk(NamedTuple):
@@ -57,54 +61,93 @@ def added_lines(diff: str) -> dict[str, list[Line]]:
 
 
 def parse_diff(diff: str) -> dict[str, FileDiff]:
-    """By path; a renamed file is also listed, without hunks, under its old one. Raises InvalidQueryError."""
+    """Return the files by path. A renamed one is also listed, without hunks, under its old path.
+
+    Raises InvalidQueryError if this is no unified diff.
+    """
     if diff.startswith("\x1b["):
         diff = _COLOUR.sub("", diff)
+    diff = diff.replace("\r\n", "\n").removesuffix("\r")
+    if re.search(r"(?m)^@@@ -\d", diff):
+        raise InvalidQueryError("This is the combined diff of a merge. Compare with one parent: git diff HEAD.")
     files: dict[str, FileDiff] = {}
-    old, file = "", None
-    announced = None  # by a header of git's, until its lines begin
-    # Not `splitlines`: a form feed inside a line of code does not end it.
-    lines = (line.removesuffix("\r") for line in diff.removesuffix("\n").split("\n"))
-    for line in lines:
-        if line.startswith("diff --git "):
-            if path := _path_in_header(line.removeprefix("diff --git ")):
-                announced = files.setdefault(path, FileDiff())
-        elif line.startswith(_MOVED):
-            path = _unquoted(line.split(" ", 2)[2])
-            announced = files.setdefault(path, FileDiff())
-            announced.old_path = old if line.startswith("rename to") else ""
-            old = path
-        elif announced and line.startswith("deleted file mode "):
-            announced.is_deleted = True
-        elif announced and (line == "GIT binary patch" or _BINARY.fullmatch(line)):
-            announced.is_binary = True
-            announced = None
-        elif names := _BINARY.fullmatch(line):
-            path = _path_of(_unquoted(names[1]), _unquoted(names[2]), files)
-            files.setdefault(path, FileDiff()).is_binary = True
-        elif line.startswith("--- "):
-            old = _unquoted(line[4:])
-        elif line.startswith("+++ "):
-            new, announced = _unquoted(line[4:]), None
-            file = files.setdefault(_path_of(old, new, files), FileDiff())
-            file.is_new, file.is_deleted = old == "/dev/null", new == "/dev/null"
-        elif line.startswith("@@@ "):
-            raise InvalidQueryError("This is the combined diff of a merge. Compare with one parent: git diff HEAD.")
-        elif file is not None and (header := _HUNK.match(line)):
-            _read_hunks(file, lines, int(header[1] or 1), int(header[2]), int(header[3] or 1), header[4])
+    sections = _FILE_START.split(diff if diff.endswith("\n") else f"{diff}\n")
+    for section in sections:
+        if section.startswith("diff --git "):
+            _read_section_of_git(section, files)
+        elif len(sections) == 1 or _NAMES.search(section):  # otherwise it is a commit's message
+            _read_plain_diff(section, files)
     if diff.strip() and not files:
         raise InvalidQueryError("This is not a unified diff: it names no file. Make one with `git diff` or `diff -u`.")
     return files
 
 
-def hunks_between(old: Sequence[str], new: Sequence[str], first: int = 1) -> list[Hunk]:
-    """`first` is the number of the first new line."""
-    from difflib import SequenceMatcher
+def _read_section_of_git(section: str, files: dict[str, FileDiff]) -> None:
+    """Add the file of one `diff --git` section. Its header is read here, since unidiff trips over some spaces."""
+    names = _NAMES.search(section)
+    first_line, _, header = section[: names.start() if names else None].partition("\n")
+    moves = {verb: _unquoted(name) for verb, name in re.findall(r"(?m)^(rename from|rename to|copy to) (.+)", header)}
+    path = moves.get("rename to") or moves.get("copy to") or _path_in_header(first_line.removeprefix("diff --git "))
+    if not path:  # as from `git diff --no-index`, whose two names differ
+        _read_plain_diff(section[names.start() :] if names else header, files)
+        return
+    if "rename from" in moves:
+        files.setdefault(moves["rename from"], FileDiff())
+    file = files.setdefault(path, FileDiff())
+    file.old_path = moves.get("rename from", "")
+    file.is_deleted = "deleted file mode " in header
+    file.is_binary = bool(re.search(r"(?m)^(?:Binary files .* differ|GIT binary patch)$", header))
+    if names:
+        try:
+            for patched in PatchSet.from_string(section[names.start() :])[:1]:
+                _take_lines(patched, file)
+        except UnidiffParseError:
+            file.is_cut = True
 
+
+def _read_plain_diff(diff: str, files: dict[str, FileDiff]) -> None:
+    """Add the files of a diff that has none of git's headers."""
+    try:
+        patch = PatchSet.from_string(diff)
+    except UnidiffParseError as error:
+        raise InvalidQueryError(f"This diff is cut off or damaged, so make it again: {error}".strip()) from None
+    for patched in patch:
+        path = _path_of(_unquoted(patched.source_file), _unquoted(patched.target_file))
+        file = files.setdefault(path, FileDiff())
+        file.is_binary = patched.is_binary_file
+        _take_lines(patched, file)
+
+
+def _take_lines(patched: PatchedFile, file: FileDiff) -> None:
+    """Add a file's changed lines, as one hunk for each run of them."""
+    file.is_new = patched.source_file == _NO_FILE
+    file.is_deleted = patched.target_file == _NO_FILE
+    for hunk in patched:
+        number = hunk.target_start if hunk.target_length else hunk.target_start + 1  # git names the line before a gap
+        runs = [Hunk(number, [], [], hunk.section_header)]
+        for line in hunk:
+            text = line.value.removesuffix("\n")
+            if line.is_removed:
+                runs[-1].removed.append(text)
+            elif line.is_added:
+                runs[-1].added.append(text)
+                number += 1
+            elif line.is_context:
+                number += 1
+                runs.append(Hunk(number, [], []))
+        file.hunks += [run for run in runs if run.removed or run.added]
+
+
+def hunks_between(old: Sequence[str], new: Sequence[str], first: int = 1) -> list[Hunk]:
+    """Compare two lists of lines, whatever their indentation. `first` is the number of the first new line."""
     if max(len(old), len(new)) > _MAX_ALIGNED:
         return [Hunk(first, list(old), list(new))]
-    steps = SequenceMatcher(None, [*map(str.strip, old)], [*map(str.strip, new)]).get_opcodes()
-    return [Hunk(first + c, [*old[a:b]], [*new[c:d]]) for step, a, b, c, d in steps if step != "equal"]
+    matcher = SequenceMatcher(None, [line.strip() for line in old], [line.strip() for line in new])
+    return [
+        Hunk(first + new_start, list(old[old_start:old_end]), list(new[new_start:new_end]))
+        for step, old_start, old_end, new_start, new_end in matcher.get_opcodes()
+        if step != "equal"
+    ]
 
 
 def from_project(path: str, project: Path) -> str:
@@ -113,27 +156,6 @@ def from_project(path: str, project: Path) -> str:
     if not top or top == project or os.path.lexists(project / path):
         return path
     return path.removeprefix(project.relative_to(top).as_posix() + "/")
-
-
-def _read_hunks(file: FileDiff, lines: Iterator[str], removed: int, number: int, added: int, scope: str) -> None:
-    """Add the next lines to `file`. It goes by the counts, since an added `++ x` looks like the start of a file."""
-    hunks = [Hunk(number + (not added), [], [], scope)]  # where nothing is added, git names the line before
-    while (removed > 0 or added > 0) and (line := next(lines, None)) is not None:
-        mark = line[:1] or " "  # editors and mailers trim the space from an empty context line
-        if mark == "+":
-            hunks[-1].added.append(line[1:])
-            number, added = number + 1, added - 1
-        elif mark == "-":
-            hunks[-1].removed.append(line[1:])
-            removed -= 1
-        elif mark == " ":
-            number, added, removed = number + 1, added - 1, removed - 1
-            hunks.append(Hunk(number, [], [], ""))
-        elif mark != "\\":
-            break
-    file.hunks += [hunk for hunk in hunks if hunk.removed or hunk.added]
-    if added > 0 or removed > 0:
-        file.is_cut = True
 
 
 def _path_in_header(names: str) -> str:
@@ -145,13 +167,12 @@ def _path_in_header(names: str) -> str:
     return new.partition("/")[2] if old.partition("/")[2] == new.partition("/")[2] else ""
 
 
-def _path_of(old: str, new: str, known: dict[str, FileDiff]) -> str:
-    """The name without its `b/`, or whatever folder stands for the new side."""
-    name = old if new == "/dev/null" else new
+def _path_of(old: str, new: str) -> str:
+    """Return a file's name without its `b/`, or whatever folder stands for the new side."""
+    name = old if new == _NO_FILE else new
     folder, _, rest = name.partition("/")
-    if old == new or (name == next(reversed(known), None) and not known[name].hunks):
-        return name
-    return rest if rest and (rest in known or folder in ("a", "b") or old.partition("/")[2] == rest) else name
+    has_prefix = old != new and rest and (folder in ("a", "b") or old.partition("/")[2] == rest)
+    return rest if has_prefix else name
 
 
 def _unquoted(name: str) -> str:

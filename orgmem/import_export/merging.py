@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from orgmem.catalog.derivation import text_key
 from orgmem.editing.editor import Editor
 from orgmem.editing.import_report import ImportReport
+from orgmem.editing.merge.fields import merge_fields, prefer_theirs
 from orgmem.errors import InvalidRecordError
 from orgmem.import_export.exporter import AREA_KEY
 from orgmem.records.dates import DATE_FIELDS
@@ -16,9 +17,6 @@ from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
 from orgmem.records.shapes import parse_record, parse_signal
 from orgmem.records.view import read_as
-
-# People add to these after an import, and the next one must not take that away.
-_KEPT_LISTS = ("tags", "related", "paths", "evidence")
 
 
 class Merger:
@@ -108,19 +106,6 @@ def _source(record: Flat, key: str) -> object:
 
 
 def _merged(stored: Flat, stated: Flat) -> Flat:
-    merged = dict(stored)
-    for key, value in stated.items():
-        if isinstance(value, dict) and isinstance(stored.get(key), dict):
-            merged[key] = _merged(stored[key], value)
-        elif key in _KEPT_LISTS and isinstance(value, list) and isinstance(stored.get(key), list):
-            merged[key] = list(
-                ({_name(item): item for item in stored[key]} | {_name(item): item for item in value}).values()
-            )
-        else:
-            merged[key] = value
-    return merged
-
-
-def _name(item: object) -> str:
-    """What makes an item of a list the same item: for evidence, the episode or run."""
-    return str(item.get("episode") or item.get("run") or item) if isinstance(item, dict) else str(item)
+    """Return the stored record with what the import states. Tags, links, paths and evidence are only added to."""
+    replaced = {key: value for key, value in stated.items() if key in ("prerequisites", "applications")}
+    return merge_fields({}, stored, stated, prefer_theirs) | replaced

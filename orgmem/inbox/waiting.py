@@ -70,7 +70,7 @@ def promoting(services: Services) -> Iterator[None]:
     """One promotion at a time. Worktrees share the database but not the store's lock, hence a second one."""
     file = services.state.path()
     with (
-        services.cache.turn,
+        services.cache.lock,
         services.store.locked(),
         exclusive(file.with_name(f"{file.name}-promoting"), WAIT_SECONDS),
     ):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from orgmem.advice.advise import Advice, Tip, tip_of
@@ -56,7 +57,7 @@ def merged(own: Advice, name: str, others: Sequence[Hit], limit: int) -> Advice:
     tips = [tip._replace(repository=name) for tip in kept]
     for hit in others[: max(0, limit - len(kept))]:
         tips.append(tip_of(hit.data, hit.path, f"from {hit.repository}; {hit.reason}", hit.repository))
-    return own.with_tips(tips, own.left_out + len(own.tips) + len(others) - len(tips))
+    return replace(own, tips=tips, left_out=own.left_out + len(own.tips) + len(others) - len(tips))
 
 
 def _shared_words(hit: Hit) -> str:

@@ -283,7 +283,7 @@ class Organisation:
         from orgmem.org.model import Embedder
 
         services, choice = self._services, self._services.model()
-        name = choice.for_database(published) if published else choice.downloaded()[0]
+        name = choice.for_database(published) if published else choice.name
         if choice.enabled and name not in self._embedders:
             encoder = choice.open(services.cache.root, services.reporter, download=services.download, name=name)
             self._embedders[name] = Embedder(name, encoder, services.cache.root)

@@ -151,6 +151,7 @@ class Episode(BaseRecord):
     flaky: bool = False
     flaky_times: int | None = None
     duplicates: Words = Field(default_factory=list)
+    merged: list[str] | None = None
 
 
 class Claim(BaseRecord):

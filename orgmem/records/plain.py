@@ -26,7 +26,7 @@ def camel_case(name: str) -> str:
 def _value(value: Any) -> Any:
     if hasattr(value, "to_dict"):
         return value.to_dict()
-    if hasattr(value, "_fields"):
+    if hasattr(value, "_fields") or hasattr(value, "__dataclass_fields__"):
         return plain(value)
     if isinstance(value, datetime):
         return format_time(value)

@@ -13,10 +13,10 @@ _TITLE_FIELDS = {
 # Ids, enums, dates and numbers: filters and links cover them.
 _NOT_TEXT = frozenset(
     {"id", "type", "episodeType", "category", "status", "timestamp", "lastValidated", "lastExecuted", "lastSeen"}
-    | {"related", "supersededBy", "evidence", "pendingEvidence", "duplicates", "version"}
+    | {"related", "supersededBy", "evidence", "pendingEvidence", "duplicates", "merged", "version"}
     | {"trigger.type", "trigger.priority", "steps.step", "confidence", "statedConfidence", "seen", "fixedBy"}
     | {"source.similar", "source.run", "source.changes", "source.untracked", "source.ran", "source.skips"}
-    | {"source.runner", "source.platform", "source.leg", "recognisedBy", "lastFixes", "flakyTimes"}
+    | {"source.runner", "source.platform", "source.leg", "source.fields", "recognisedBy", "lastFixes", "flakyTimes"}
 )
 # Worth finding by keyword, but they say little about what a record means.
 _LABELS = ("failedTests", "paths", "source", "fingerprint", "guard", "context.agents", "context.requirements")

@@ -10,18 +10,33 @@ from orgmem.records.kinds import Flat
 from orgmem.records.trust import DEFAULT_RELEVANCE, Standing, Verdict
 
 DERIVED = (
-    *("seen", "lastSeen", "fixedBy", "lastFixes", "flaky", "flakyTimes", "duplicates"),
+    *("seen", "lastSeen", "fixedBy", "lastFixes", "flaky", "flakyTimes", "duplicates", "merged"),
     *("pendingEvidence", "disputed", "stale"),
 )
 _LAST_FIXES = 5
 
 
-def read_as(records: Sequence[Flat], signals: Sequence[Flat]) -> Flat:
-    """One record, or several episodes of one failure, with their signals applied."""
+def read_as(records: Sequence[Flat], signals: Sequence[Flat], merged: Sequence[Flat] = ()) -> Flat:
+    """Return one record, or several episodes of one failure, with their signals applied.
+
+    `merged` are the failures that it supersedes. Their sightings, fixes and lessons count as its own.
+    """
     in_order = sorted(signals, key=lambda signal: (datetime.fromisoformat(signal["timestamp"]), str(signal)))
     if records[0]["type"] == "episode":
-        return _episode(sorted(records, key=_earliest_first), in_order)
+        return _episode(sorted(records, key=_earliest_first), sorted(merged, key=_earliest_first), in_order)
     return _claim(records[0], in_order)
+
+
+def episode_ids(view: Flat) -> list[str]:
+    """Return the ids of all the episodes that a view stands for: its own, its twins', and those merged into it."""
+    return [view["id"], *view.get("duplicates", ()), *view.get("merged", ())]
+
+
+def merged_into(record: Flat) -> str | None:
+    """Return the id of the episode that a failure was merged into, if it was."""
+    if record["type"] == "episode" and record["episodeType"] == "failure" and record["status"] == "superseded":
+        return record.get("supersededBy") or None
+    return None
 
 
 def is_stale(record: Flat, now: datetime, after_days: int) -> bool:
@@ -51,26 +66,33 @@ def _earliest_first(episode: Flat) -> tuple[float, str]:
     return date.timestamp() if date else float("inf"), episode["id"]
 
 
-def _episode(episodes: Sequence[Flat], signals: Sequence[Flat]) -> Flat:
-    view = dict(episodes[0])
-    for twin in episodes[1:]:
-        # A lesson counts whichever of the twin files it was written into.
-        view["learning"] = twin["learning"] | view["learning"]
+def _episode(twins: Sequence[Flat], merged: Sequence[Flat], signals: Sequence[Flat]) -> Flat:
+    view = dict(twins[0])
+    for other in [*twins[1:], *merged]:
+        # A lesson counts whichever of the files it was written into.
+        view["learning"] = other["learning"] | view["learning"]
+    for twin in twins[1:]:
         for key in ("tags", "related", "paths"):
             view[key] = list(dict.fromkeys([*view[key], *twin[key]]))
-    sightings = sightings_of(episodes, signals)
+
+    sightings = sightings_of([*twins, *merged], signals)
     fixes = [signal for signal in signals if signal["kind"] == "fixed"]
     view["seen"] = len(sightings)
     view["fixedBy"] = list(dict.fromkeys(commit for signal in fixes for commit in signal["commits"]))
     view["paths"] = list(dict.fromkeys([*view["paths"], *(path for fix in fixes for path in fix.get("paths", ()))]))
     if view["fixedBy"]:
         view["lastFixes"] = _last_fixes(fixes)
-    if flakes := sum(signal["kind"] == "flaky" for signal in signals):
+    flakes = sum(signal["kind"] == "flaky" for signal in signals)
+    if flakes:
         view["flakyTimes"] = flakes
     view["flaky"] = bool(flakes)
-    view["duplicates"] = [twin["id"] for twin in episodes[1:]]
-    if first := sightings[0]:
-        view["timestamp"] = format_time(first)
+    view["duplicates"] = [twin["id"] for twin in twins[1:]]
+    if merged:
+        view["merged"] = [episode["id"] for episode in merged]
+
+    first_dates = list(filter(None, map(date_of, [*twins, *merged])))
+    if first_dates:
+        view["timestamp"] = format_time(min(first_dates))
     if len(sightings) > 1 and any(sightings):
         view["lastSeen"] = format_time(max(filter(None, sightings)))
     return view

@@ -72,9 +72,7 @@ class Batch:
 
     def report(self, remote: Remote, commit: str = "", *, dry_run: bool) -> Transfer:
         files = [_described(path, file) for path, file in self.files.items()]
-        transfer = Transfer(remote.name, remote.branch, files, self.skipped, commit or None, dry_run)
-        transfer.summary = self.summary()
-        return transfer
+        return Transfer(remote.name, remote.branch, files, self.skipped, commit or None, dry_run, self.summary())
 
 
 def open_remote(services: Services, name: str | None, branch: str | None) -> Remote:

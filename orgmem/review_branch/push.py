@@ -28,43 +28,69 @@ _UNEXPLAINED_FAILURES = 3
 def push(
     services: Services, *, remote: str | None = None, branch: str | None = None, dry_run: bool = False
 ) -> Transfer:
-    from random import uniform
-
+    """Send the memory's new files to the review branch. It tries again while other jobs get in first."""
     origin = open_remote(services, remote, branch)
-    batch, folder = _outgoing(services.store, origin), store_folder(services.store, origin)
+    batch = _outgoing(services.store, origin)
     if batch.untitled():
         services.cache.read(batch.take_titles, quiet=True)
-    last_tip, unexplained, longest_pause = None, 0, 0.1
-    commit = ""
-    while batch.files:
-        advertised = origin.advertised()
-        tip = advertised.review
-        if not (tip or advertised.default):
-            raise RemoteError(f"{origin.name} has no default branch to start {origin.branch} from. Push one first.")
-        unexplained = unexplained + 1 if tip == last_tip else 1
-        # Some hosts take nothing but branches and tags, so the last try is for the branch alone.
-        last_try = unexplained >= _UNEXPLAINED_FAILURES
-        try:
-            review = fetch_review(origin, advertised, folder)
-            _drop_known(batch, origin, review, folder)
-            _take_waiting_titles(batch, origin, review, folder)
-            if batch.files and not dry_run:
-                commit = _send(batch, origin, review, folder, replacing_kept=None if last_try else advertised.kept)
-        except RemoteError:
-            if time.monotonic() > origin.deadline or (last_try and origin.advertised().review == tip):
-                raise
-            last_tip, longest_pause = tip, min(longest_pause * 2, 5)
-            time.sleep(uniform(0, longest_pause))
-            continue
-        if commit and last_try:
-            services.reporter.notice(
-                f"{origin.name} took {origin.branch} but not its copy, {origin.kept_ref}. "
-                "Allow that ref, or run `orgmem pull` before you delete the branch."
-            )
-        break
+    commit = _Sender(services, origin, batch, dry_run=dry_run).send() if batch.files else ""
     if not batch.files:
         _mention_private_files(services)
     return batch.report(origin, commit, dry_run=dry_run)
+
+
+class _RefusedError(RemoteError):
+    """The remote refused a push that may yet succeed."""
+
+
+class _Sender:
+    """Pushes one batch. A refusal is explained if the branch has moved meanwhile, and then costs no try."""
+
+    def __init__(self, services: Services, origin: Remote, batch: Batch, *, dry_run: bool) -> None:
+        self._reporter = services.reporter
+        self._origin = origin
+        self._batch = batch
+        self._folder = store_folder(services.store, origin)
+        self._dry_run = dry_run
+        self._tips_tried: list[str] = []
+
+    def send(self) -> str:
+        """Return the commit that was pushed, if any. Raises RemoteError."""
+        from tenacity import Retrying, retry_if_exception_type, wait_random_exponential
+
+        retrying = Retrying(
+            retry=retry_if_exception_type(_RefusedError),
+            wait=wait_random_exponential(multiplier=0.2, max=5),
+            reraise=True,
+        )
+        return retrying(self._try)
+
+    def _try(self) -> str:
+        origin, batch = self._origin, self._batch
+        advertised = origin.advertised()
+        if not (advertised.review or advertised.default):
+            raise RemoteError(f"{origin.name} has no default branch to start {origin.branch} from. Push one first.")
+        self._tips_tried.append(advertised.review)
+        # Some hosts take nothing but branches and tags, so the last try is for the branch alone.
+        is_last_try = self._tips_tried.count(advertised.review) >= _UNEXPLAINED_FAILURES
+        try:
+            review = fetch_review(origin, advertised, self._folder)
+            _drop_known(batch, origin, review, self._folder)
+            _take_waiting_titles(batch, origin, review, self._folder)
+            if self._dry_run or not batch.files:
+                return ""
+            commit = _send(batch, origin, review, self._folder, replacing_kept=None if is_last_try else advertised.kept)
+        except RemoteError as error:
+            is_late = time.monotonic() > origin.deadline
+            if is_late or (is_last_try and origin.advertised().review == advertised.review):
+                raise
+            raise _RefusedError(str(error)) from error
+        if is_last_try:
+            self._reporter.notice(
+                f"{origin.name} took {origin.branch} but not its copy, {origin.kept_ref}. "
+                "Allow that ref, or run `orgmem pull` before you delete the branch."
+            )
+        return commit
 
 
 def _mention_private_files(services: Services) -> None:

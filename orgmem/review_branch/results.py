@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from orgmem.records.plain import plain
@@ -17,19 +18,17 @@ class Transferred(NamedTuple):
     title: str
 
 
-class _Fields(NamedTuple):
+@dataclass
+class Transfer:
+    """`skipped` gives the reason for each file left behind. Paths are relative to the project."""
+
     remote: str
     branch: str
     files: list[Transferred]
     skipped: dict[str, str]
     commit: str | None = None
     dry_run: bool = False
-
-
-class Transfer(_Fields):
-    """`skipped` gives the reason for each file left behind. Paths are relative to the project."""
-
-    summary: tuple[Section, ...] = ()  # no field, since callers unpack the six above
+    summary: tuple[Section, ...] = ()
 
     def to_text(self) -> str:
         """The summary for a reviewer: new and returning failures, fixes, flaky tests and lessons weighed."""
@@ -41,4 +40,4 @@ class Transfer(_Fields):
 
     def to_dict(self) -> dict[str, Any]:
         skipped = [{"path": path, "reason": reason} for path, reason in self.skipped.items()]
-        return plain(_Fields(*self)) | {"skipped": skipped}
+        return plain(self, without=("summary",)) | {"skipped": skipped}

@@ -31,7 +31,7 @@ def related(
     ]
     if similar and (limit is None or len(hits) < limit):
         hits += _similar(engine, catalog, start.record, [start.record["id"], *(hit.id for hit in hits)])
-    return MemoryResult(hits[:limit], len(hits))
+    return MemoryResult(hits[:limit], len(hits), has_reasons=True)
 
 
 def _linked(catalog: Catalog, start: Flat, depth: int) -> Iterator[tuple[Entry, int, str]]:

@@ -42,7 +42,7 @@ class Indexes:
         self._keywords: KeywordIndex | None = None
         self.loaded_vectors: VectorIndex | None = None
         self._encoder: Encoder | None = None
-        self._model_name = self._opened = ""
+        self._model_name = ""
         self._retry_model_at = 0.0
         self._embedded_for_this_answer = False
 
@@ -85,11 +85,11 @@ class Indexes:
         return self._encoder
 
     def load_encoder(self) -> None:
-        """Only if it needs no download. A fault is left for the search to meet and report."""
-        if not self._encoder and (model := self._choose_model()).enabled:
+        """Load the model if it needs no download. A fault is left for the search to meet and report."""
+        model = self._choose_model()
+        if model.enabled and not self._encoder:
             with suppress(ModelUnavailableError):
-                self._opened = model.downloaded()[0]
-                self._encoder = model.open(self._cache.root, self._reporter, download=False, name=self._opened)
+                self._encoder = model.open(self._cache.root, self._reporter, download=False)
                 self._model_name = model.name
 
     def give_up_model(self, error: ModelUnavailableError) -> None:
@@ -108,8 +108,6 @@ class Indexes:
         self.keywords()
         self._retry_model_at = 0.0
         try:
-            if self._encoder and self._opened != self._choose_model().downloaded()[0]:
-                self._encoder = self.loaded_vectors = None
             vectors = self._open_vectors() if columns.count else None
             if vectors and len(missing := vectors.missing):
                 if len(missing) >= _BULK_RECORDS:
@@ -131,8 +129,7 @@ class Indexes:
         if not model.enabled or time.monotonic() < self._retry_model_at:
             return None
         if not self._encoder:
-            self._opened = model.downloaded()[0]
-            self._encoder = model.open(self._cache.root, self._reporter, download=self._download, name=self._opened)
+            self._encoder = model.open(self._cache.root, self._reporter, download=self._download)
         self.loaded_vectors = self.loaded_vectors or VectorIndex(
             self._columns, self._encoder, self._cache.root, self._reporter
         )

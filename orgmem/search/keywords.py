@@ -17,11 +17,11 @@ from numpy.typing import NDArray
 
 from orgmem.search.columns import Mask, Positions, Scores
 from orgmem.search.keyword_segments import BLOCK, CHINESE, EXTRA_TITLE_COUNTS, TEXT_LENGTH, TITLE_LENGTH, length_of
+from orgmem.text.rarity import rarity, share_of
 from orgmem.text.terms import is_chinese
 
 _K1, _BLOCK_K1 = 1.5, 1.2
 _RARITY_POWER = 2  # one rare name says more than several ordinary words
-_LEAST_RARITY = 0.25
 _ENOUGH_TO_KNOW_A_LANGUAGE = 200
 _MAX_REMEMBERED_TERMS = 50_000
 
@@ -85,31 +85,38 @@ class KeywordScorer(ABC):
         return int(np.count_nonzero(allowed[self._postings(term).records]))
 
     def score(self, terms: Mapping[str, float], allowed: Mask) -> KeywordScores:
-        total, length, in_chinese = self._census(allowed)
-        rarest = _rarity(1, total)
-        per_length = _K1 * total / max(1, length)
-        bm25, held, wanted = np.zeros(self._count), np.zeros(self._count), 0.0
+        """Score every record for these weighted terms. Rarity and the usual length come from the `allowed` ones."""
+        census = self._census(allowed)
+        per_length = _K1 * census.records / max(1, census.length)
+        bm25, held = np.zeros(self._count), np.zeros(self._count)
+        wanted = 0.0
         blocks, block_scores = [_NOWHERE.blocks], [_NOWHERE.block_scores]
         for term, weight in terms.items():
             found = self._postings(term)
             holders = self._allowed_holders(term, allowed)
-            rarity, value = _rarity(holders, total), worth(weight, holders, total)
+            value = worth(weight, holders, census.records)
             norms = per_length * self._lengths[found.records]
             bm25[found.records] += value * (_K1 + 1) * found.counts / (found.counts + norms)
             blocks.append(found.blocks)
             block_scores.append(value * found.block_scores)
-            # Even a word that every record has is a part of the question that was found.
-            share = weight * max(rarity, _LEAST_RARITY * rarest)
+            share = share_of(weight, holders, census.records)
             held[found.records] += share
             wanted += share
         bm25 += self._best_blocks(np.concatenate(blocks), np.concatenate(block_scores))
-        chinese = sum(weight for term, weight in terms.items() if is_chinese(term)) / (sum(terms.values()) or 1.0)
-        other_language = self._chinese != (chinese > 0.5)
-        same_language = in_chinese if chinese > 0.5 else total - in_chinese
-        foreign = not held.any() and same_language >= _ENOUGH_TO_KNOW_A_LANGUAGE
+
+        chinese_share = sum(weight for term, weight in terms.items() if is_chinese(term)) / (sum(terms.values()) or 1.0)
+        asks_in_chinese = chinese_share > 0.5
+        in_same_language = census.chinese if asks_in_chinese else census.records - census.chinese
+        coverage = held / (wanted or 1.0)
         # A Chinese word, as a pair and two characters, weighs as much as two English ones.
-        coverage, rare_words = held / (wanted or 1.0), wanted / (rarest or 1.0) / (1 + chinese)
-        return KeywordScores(bm25, coverage, coverage * math.sqrt(max(1.0, rare_words)), bool(foreign), other_language)
+        rare_words = wanted / (rarity(1, census.records) or 1.0) / (1 + chinese_share)
+        return KeywordScores(
+            bm25=bm25,
+            coverage=coverage,
+            words=coverage * math.sqrt(max(1.0, rare_words)),
+            foreign=not held.any() and in_same_language >= _ENOUGH_TO_KNOW_A_LANGUAGE,
+            other_language=self._chinese != asks_in_chinese,
+        )
 
     def holding_all(self, terms: Iterable[str]) -> Mask:
         counts, wanted = np.zeros(self._count, np.int32), set(terms)
@@ -149,19 +156,13 @@ class KeywordScorer(ABC):
         return _Postings(owners[firsts], totals, blocks[~in_title], counts * (_BLOCK_K1 + 1) / (counts + _BLOCK_K1))
 
 
-def _rarity(holders: int, total: int) -> float:
-    # A word that no record has counts like the rarest that one does.
-    holders = max(holders, 1)
-    return math.log(1 + (total - holders + 0.5) / (holders + 0.5)) if total else 0.0
-
-
 def block_counts(sizes: NDArray[np.int32]) -> Positions:
     return 1 + (sizes[:, TEXT_LENGTH].astype(np.intp) + BLOCK - 1) // BLOCK
 
 
 def worth(weight: float, holders: int, total: int) -> float:
     """What a term of the query adds to a record that is full of it."""
-    return weight * _rarity(holders, total) ** _RARITY_POWER
+    return weight * rarity(holders, total) ** _RARITY_POWER
 
 
 def saturated(count: int, relative_length: float) -> float:

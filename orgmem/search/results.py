@@ -96,8 +96,13 @@ class Hit:
 class MemoryResult:
     """The best matches in order, how many matched in all, and the time taken in milliseconds."""
 
-    def __init__(self, hits: list[Hit], total_found: int, query_time: float = 0.0) -> None:
-        self.hits, self.total_found, self.query_time = hits, total_found, query_time
+    def __init__(
+        self, hits: list[Hit], total_found: int, query_time: float = 0.0, *, has_reasons: bool = False
+    ) -> None:
+        self.hits = hits
+        self.total_found = total_found
+        self.query_time = query_time
+        self.has_reasons = has_reasons
 
     @property
     def memories(self) -> list[Record]:
@@ -115,7 +120,7 @@ class MemoryResult:
             "queryTime": self.query_time,
             "scores": self.scores,
         }
-        if any(hit.reason for hit in self.hits):
+        if self.has_reasons:
             result["reasons"] = [hit.reason for hit in self.hits]
         if any(hit.repository for hit in self.hits):
             result["repositories"] = [hit.repository for hit in self.hits]

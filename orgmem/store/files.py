@@ -47,7 +47,7 @@ class Store:
         self.folder = Path(os.path.realpath(project / STORE))
         if not self.folder.is_relative_to(project) or ".git" in self.folder.relative_to(project).parts:
             raise StoreError(f"{project / STORE} is a link to {self.folder}, outside the project's files.")
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._scanner = Scanner(self.folder)
         self._locked = False
         self._listing: dict[str, Stamp] | None = None  # the last scan, while the lock has been held since
@@ -90,7 +90,7 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the store's one lock around a whole read-modify-write. It may be nested."""
-        with self._turn:
+        with self._lock:
             if self._locked:
                 yield
                 return
@@ -121,7 +121,7 @@ class Store:
 
     def create(self, path: str, text: str) -> None:
         """Write a new file. Raises ConflictError if the name is taken."""
-        with self._turn, self._writing(path):
+        with self._lock, self._writing(path):
             target = self._target(path)
             if not (batch := self._batch):
                 with self._draft(path, text) as draft:

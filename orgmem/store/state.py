@@ -30,7 +30,7 @@ class StateDatabase:
 
     def __init__(self, project: Path, chosen: Callable[[], str | os.PathLike[str] | None]) -> None:
         self._project, self._chosen = project, chosen
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._opened_as: tuple[Path, int, int] | None = None  # file, inode and process
 
@@ -62,7 +62,7 @@ class StateDatabase:
             return self._opened_as[0]
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             if self._connection:
                 self._connection.close()
             self._connection = self._opened_as = None
@@ -87,12 +87,12 @@ class StateDatabase:
     @contextmanager
     def _taking_turn(self, wait: float) -> Iterator[None]:
         """A thread that waits for a locked file must not hold up one that would rather go without."""
-        if not self._turn.acquire(timeout=wait):
+        if not self._lock.acquire(timeout=wait):
             raise StateError(f"{self.path()} is locked by another thread. Try again later.")
         try:
             yield
         finally:
-            self._turn.release()
+            self._lock.release()
 
     def _is_open(self) -> bool:
         """A deleted file would swallow writes, and a connection must not cross a fork."""

@@ -181,10 +181,7 @@ def _model(services: Services) -> Iterator[Finding]:
     def count_missing(catalog: Catalog) -> int:
         return len(VectorIndex(Columns(catalog), encoder, services.cache.root, services.reporter).missing)
 
-    if (serving := model.downloaded()[0]) == model.name:
-        yield Finding("model", "ok", model.name)
-    else:
-        yield Finding("model", "ok", f"{serving}, until `orgmem reindex` fetches the better {model.name}.")
+    yield Finding("model", "ok", model.name)
     if missing := services.cache.read(count_missing, quiet=True):
         yield Finding("vectors", "warning", f"Missing for {count(missing, 'record')}.", "Run `orgmem reindex`.")
 

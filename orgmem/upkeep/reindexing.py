@@ -25,8 +25,6 @@ def reindex(team: Services, *, rebuild: bool, approve_model: bool) -> Reindexed:
     count = services.cache.read(lambda catalog: services.indexes.columns(catalog).count)
     if count and services.store.writable:
         services.cache.write_json_indexes()
-    if count and services.download:
-        services.model().upgrade(services.reporter)
     embedded = services.cache.read(services.indexes.complete)
     if services is not team:  # hooks and servers read the cache that has no private records
         team.cache.read(team.indexes.complete if embedded else team.indexes.complete_keywords, quiet=True)

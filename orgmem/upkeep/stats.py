@@ -12,7 +12,7 @@ from orgmem.records.dates import format_time
 from orgmem.records.kinds import Flat
 from orgmem.records.symptoms import words_of
 from orgmem.records.text import headline_of, title_of
-from orgmem.records.view import is_stale, sightings_of
+from orgmem.records.view import episode_ids, is_stale, merged_into, sightings_of
 
 
 def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[str, Any]:
@@ -20,8 +20,10 @@ def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[s
     recurring, flaky, broken = _recurring(catalog), _flaky_tests(catalog), _broken(catalog)
     stale, disputed = [], []
     for record in catalog.records.active("semantic", "procedural"):
-        stale += [record["id"]] * is_stale(record, now, stale_after_days)
-        disputed += [record["id"]] * record["disputed"]
+        if is_stale(record, now, stale_after_days):
+            stale.append(record["id"])
+        if record["disputed"]:
+            disputed.append(record["id"])
     return {
         "total": counts.types.total(),
         "totalEpisodes": counts.types["episode"],
@@ -50,7 +52,7 @@ def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[s
 def sightings(catalog: Catalog, record: Flat) -> list[str]:
     if record["type"] != "episode":
         return []
-    ids = [record["id"], *record["duplicates"]]
+    ids = episode_ids(record)
     episodes = [episode for id in ids for episode in catalog.files.with_id(id)[:1]]
     return [format_time(time) for time in sorted(filter(None, sightings_of(episodes, catalog.signals(ids))))]
 
@@ -65,10 +67,8 @@ def _recurring(catalog: Catalog) -> list[dict[str, Any]]:
     """Failures seen more than once, the most frequent first, with how often after their lesson was written."""
     found = []
     for record in catalog.records.repeated_episodes():
-        if record["seen"] > 1 and record["episodeType"] == "failure":
-            returns = sum(
-                bool(signal.get("afterLesson")) for signal in catalog.signals([record["id"], *record["duplicates"]])
-            )
+        if record["seen"] > 1 and record["episodeType"] == "failure" and not merged_into(record):
+            returns = sum(bool(signal.get("afterLesson")) for signal in catalog.signals(episode_ids(record)))
             facts = {key: record.get(key) for key in ("id", "seen", "lastSeen", "flaky")}
             found.append(facts | {"title": headline_of(record), "afterLesson": returns})
     return sorted(found, key=lambda one: -one["seen"])

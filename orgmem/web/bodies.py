@@ -35,7 +35,7 @@ class Edit(Body):
     choices: dict[str, Literal["mine", "theirs", "both"]] = Field({}, description="By the keys of `conflicts`.")
 
 
-class Verdict(Body):
+class EvidenceBody(Body):
     episode: Name
     supports: bool = True
 

@@ -15,7 +15,7 @@ class Embedder(Reporter):
         self._services, self._has_failed = memory._team, False
         self._busy = threading.Lock()
         self._progress = (0, 0)
-        self._services.embed_elsewhere = self.start
+        self._services.searcher.embed_elsewhere = self.start
 
     def start(self) -> bool:
         """False after a failure. Searches then embed for themselves, and so tell their callers what is wrong."""

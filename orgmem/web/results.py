@@ -208,8 +208,7 @@ schema_of(
 )
 EventReport = schema_of(
     orgmem.EventReport,
-    **dict.fromkeys(("outcome", "root_cause", "prevention", "note"), str | None),
-    fixed_by=list[str],
+    **dict.fromkeys(("outcome", "note"), str | None),
     pointers=None,
     runs=None,
     advice=list[str],

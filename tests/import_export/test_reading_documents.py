@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from orgmem import Memory
-from orgmem.import_export.documents import reading
+from orgmem.import_export.documents import blocks, decisions, reading
 from orgmem.import_export.documents.drafts import Draft
 from orgmem.import_export.documents.page import Page
 from orgmem.records.globs import alternatives, concerns, split_globs
@@ -149,13 +149,17 @@ def test_an_older_reading_is_corrected_and_edits_stay(tmp_path, monkeypatch):
     status = "Accepted\n\nThe older wording is\nsuperseded for refunds."
     write(tmp_path, {"docs/adr/3.md": ADR.format(status), "docs/runbooks/a.md": RUNBOOK, "docs/b.md": "# B\n\nText."})
     with monkeypatch.context() as patch:
+        # An earlier release, which took "superseded" anywhere for the status, and dropped the addresses of links.
         patch.setattr(reading, "Draft", lambda *values: Draft(*values, reader=1))
+        patch.setattr(decisions, "_statements", lambda block: block.lines)
+        patch.setattr(decisions, "_is_a_state", lambda *_: True)
+        patch.setattr(blocks, "_says_more", lambda *_: False)
         _, old = imported(tmp_path, "docs")
     assert "superseded" in [record["status"] for record in old]
     (file,) = (tmp_path / ".claude/memory").rglob("doc-a-*.yaml")
     file.write_text(file.read_text("utf-8").replace("name: Restart", "name: Ours"), encoding="utf-8")
     report, new = imported(tmp_path, "docs")
-    assert (report.added, report.updated, report.unchanged) == (0, 2, 1)
+    assert (report.added, report.updated, report.unchanged) == (0, 3, 0)
     assert {record["id"]: record["status"] for record in new} == {record["id"]: "active" for record in old}
     (runbook,) = (record for record in new if record["type"] == "procedural")
     assert (runbook["name"], runbook["steps"][0]["action"]) == ("Ours", "Open the board (https://example.com/b).")

@@ -16,7 +16,7 @@ from project import Project
 from serving import serving
 
 from orgmem import AmbiguousIdError, InvalidQueryError, Memory, NotFoundError, Reporter, capture
-from orgmem.config.team import FORMER_MODEL
+from orgmem.config.team import MINILM_MODEL
 from orgmem.org import names
 from orgmem.org.errors import OrgError
 
@@ -277,10 +277,10 @@ def test_another_model_is_refused_and_no_model_gets_keywords(model, shop, databa
 
 def test_a_database_goes_on_with_the_former_default(model, shop, monkeypatch):
     with monkeypatch.context() as before:
-        before.setenv("ORGMEM_MODEL", FORMER_MODEL)
+        before.setenv("ORGMEM_MODEL", MINILM_MODEL)
         shop.org.init(rebuild=True)
     lesson(shop, "kn-key", "The signing key expired")
-    assert (shop.org.init().model, publish(shop).added) == (FORMER_MODEL, len(shop.ids()))
+    assert (shop.org.init().model, publish(shop).added) == (MINILM_MODEL, len(shop.ids()))
     assert found(shop, "签名密钥过期") == [("acme/shop", "kn-key")]
 
 

@@ -1,49 +1,27 @@
-"""Questions are embedded once, and together when they come while the model is busy."""
+"""A question is embedded once while it is recent."""
 
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
-
-import pytest
+import numpy as np
 
 from orgmem.search.query_vectors import QueryVectors
 
 
 class Lengths:
     def __init__(self):
-        self.calls, self.started, self.go = [], threading.Event(), threading.Event()
+        self.calls = []
 
     def encode_query(self, text):
-        return self.encode_queries([text])[0]
-
-    def encode_queries(self, texts):
-        self.calls.append(sorted(texts))
-        self.started.set()
-        assert self.go.wait(60)
-        if "bad" in texts:
-            raise ValueError("bad")
-        return [len(text) for text in texts]
+        self.calls.append(text)
+        return np.array([len(text)], np.float32)
 
 
-def test_questions_that_wait_go_together():
+def test_a_recent_question_is_not_embedded_again():
     vectors, model = QueryVectors(), Lengths()
-    with ThreadPoolExecutor(4) as pool:
-        first = pool.submit(vectors.of, model, "a")
-        model.started.wait()
-        rest = [pool.submit(vectors.of, model, text) for text in ("bb", "ccc", "bb")]
-        while len(vectors._waiting) < 2:
-            time.sleep(0.001)
-        model.go.set()
-        assert [one.result() for one in (first, *rest)] == [1, 2, 3, 2]
-    assert vectors.of(model, "a") == 1
-    assert model.calls == [["a"], ["bb", "ccc"]]
+    assert [vectors.of(model, text)[0] for text in ("a", "bb", "a")] == [1, 2, 1]
+    assert model.calls == ["a", "bb"]
 
 
-def test_a_failure_stops_no_later_question_and_models_share_nothing():
-    vectors, one, other = QueryVectors(), Lengths(), Lengths()
-    one.go.set()
-    other.go.set()
-    with pytest.raises(ValueError, match="bad"):
-        vectors.of(one, "bad")
-    assert vectors.of(one, "a") == vectors.of(other, "a") == 1
-    assert other.calls == [["a"]]
+def test_old_questions_are_forgotten():
+    vectors, model = QueryVectors(), Lengths()
+    for number in [*range(100), 0]:
+        vectors.of(model, str(number))
+    assert model.calls.count("0") == 2

@@ -159,7 +159,7 @@ def test_the_mcp_tools_give_no_secret(planted):
 
 
 def test_langgraph_gets_records_redacted_and_its_own_items_whole(planted):
-    pytest.importorskip("langgraph")
+    pytest.importorskip("langgraph.checkpoint.sqlite")
     from orgmem.integrations.langgraph import OrgmemStore
 
     with OrgmemStore(Memory.open(planted.root)) as store:

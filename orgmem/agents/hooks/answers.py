@@ -83,7 +83,7 @@ class _Answerer:
 
     def _session_start(self, source: str) -> str:
         conversation = self._conversation
-        with conversation.turn():
+        with conversation.locked():
             if source == "compact":
                 conversation.forget_told()
             elif source == "clear":
@@ -126,7 +126,7 @@ class _Answerer:
         return [about_commit(f"{actor} {one.action}", one.subject, one.reason, one.lesson) for one in fresh]
 
     def _is_news(self, key: str) -> bool:
-        with self._conversation.turn():
+        with self._conversation.locked():
             if key in self._conversation.told():
                 return False
             self._conversation.tell([key])
@@ -137,29 +137,36 @@ class _Answerer:
         return "\n".join(filter(None, texts))[:_MAX_CHARACTERS]
 
     def _failure(self, command: str, output: str) -> str:
-        from orgmem.agents.hooks.failures import about_failure, understand
-        from orgmem.events.checkout import Checkout
-        from orgmem.events.past_fixes import PastFixes
-        from orgmem.failures.default_branch import DefaultBranch
-        from orgmem.failures.known import History
+        """Plan the red run as `capture` would, and tell what the plan found. It is not applied."""
+        from orgmem.agents.hooks.failures import about_failure, read_failure
+        from orgmem.config.events import InstinctSettings
+        from orgmem.events.occurrence import Occurrence
+        from orgmem.events.planning import Planner
 
-        failed, run = understand(command, output)
-        project = self._services.store.project
-        default, checkout = DefaultBranch(project, self._services.cache.folder), Checkout(project)
-        past, here = PastFixes(self._services, checkout, default, in_hook=True), checkout.state()
-        past.read()
-        undone = {undo.commit for undo in past.undoes}
-        found = self._read(
-            lambda catalog: about_failure(History(catalog, None, default.unmerged), failed, run, here, undone)
-        )
-        history = self._about_undoes(past.undoes, "the present change")
-        fix = past.adding([failure.test for failure in run.failures if failure.test])
-        if fix and fix.commit not in undone and self._is_news(f"added {fix.commit}"):
-            history.append(about_commit(f"a failing test came with {fix.commit[:7]}", fix.subject, fix.reason))
+        services = self._services
+        occurrence = Occurrence(read_failure(command, output), services.store.project, services.reporter)
+        planner = Planner(services, occurrence, InstinctSettings(auto_record=False), private=True, in_hook=True)
+
+        def reminders(catalog: Catalog) -> list[Reminder]:
+            history = planner.history_in(catalog)
+            return about_failure(history, planner.plan(history))
+
+        found = self._read(reminders)
+        undoes = planner.past_fixes.undoes
+        commits = self._about_undoes(undoes, "the present change")
+        fix = planner.past_fixes.adding([failure.test for failure in occurrence.run.failures if failure.test])
+        if fix and all(undo.commit != fix.commit for undo in undoes) and self._is_news(f"added {fix.commit}"):
+            commits.append(about_commit(f"a failing test came with {fix.commit[:7]}", fix.subject, fix.reason))
         # What the memory has just explained must not come back to it as a new lesson.
-        if failed.headline and not any(teaches(reminder.record) for reminder in found):
-            self._conversation.note_failure(self._key_of(command), failed._asdict())
-        return self._joined([*history, self._say("records about this failure", found)])
+        if occurrence.headline and not any(teaches(reminder.record) for reminder in found):
+            details = {
+                "command": occurrence.event.command,
+                "headline": occurrence.headline,
+                "excerpt": occurrence.excerpt,
+                "fingerprint": occurrence.run.fingerprint,
+            }
+            self._conversation.note_failure(self._key_of(command), details)
+        return self._joined([*commits, self._say("records about this failure", found)])
 
     def _success(self, command: str) -> None:
         if not (taken := self._conversation.take_failure(self._key_of(command))):
@@ -193,7 +200,7 @@ class _Answerer:
     def _say(self, heading: str, reminders: list[Reminder]) -> str:
         if not reminders:
             return ""
-        with self._conversation.turn():
+        with self._conversation.locked():
             told = self._conversation.told()
             if not (fresh := [reminder for reminder in reminders if not told.issuperset(keys_of(reminder))]):
                 return ""

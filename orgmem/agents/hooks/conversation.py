@@ -61,7 +61,7 @@ class Conversation:
         database.discard(self._file)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """No other hook comes between asking what was told and adding to it."""
         with database.writing(self._db):
             yield
@@ -75,7 +75,7 @@ class Conversation:
         self._db.executemany("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?)", rows)
 
     def hold(self, text: str) -> None:
-        with self.turn():
+        with self.locked():
             self._db.execute("INSERT INTO held VALUES (?, ?, ?)", (self._session, text, time.time()))
 
     def take_held(self, room: int) -> list[str]:
@@ -84,7 +84,7 @@ class Conversation:
         for row, text in self._db.execute(sql, (self._session,)).fetchall():
             if len(text) > room:
                 break
-            with self.turn():
+            with self.locked():
                 if self._db.execute("DELETE FROM held WHERE rowid = ? AND text = ?", (row, text)).rowcount:
                     taken.append(text)
                     room -= len(text) + 1
@@ -107,13 +107,13 @@ class Conversation:
 
     def note_failure(self, command: str, details: dict[str, str]) -> None:
         """The first failure is kept: later ones mostly come from attempts to mend it."""
-        with self.turn():
+        with self.locked():
             row = (self._session, command, json.dumps(details), time.time())
             self._db.execute("INSERT OR IGNORE INTO failing VALUES (?, ?, ?, ?)", row)
 
     def note_edit(self, path: str) -> None:
         if self._db.execute("SELECT 1 FROM failing WHERE session = ?", (self._session,)).fetchall():
-            with self.turn():
+            with self.locked():
                 self._db.execute("INSERT OR REPLACE INTO edits VALUES (?, ?, ?)", (self._session, path, time.time()))
 
     def take_failure(self, command: str) -> tuple[dict[str, Any], list[str]] | None:
@@ -122,7 +122,7 @@ class Conversation:
         rows = self._db.execute(f"SELECT details, at {where}", key).fetchall()
         if not rows:
             return None
-        with self.turn():
+        with self.locked():
             if not self._db.execute(f"DELETE {where}", key).rowcount:
                 return None
         details, at = rows[0]

@@ -7,24 +7,22 @@ import os
 import re
 import shlex
 from contextlib import suppress
-from typing import NamedTuple
 
 from orgmem.agents.hooks.files import teaches
 from orgmem.agents.hooks.message import Fact, Reminder
 from orgmem.catalog.catalog import Catalog
-from orgmem.failures.known import History, KnownFailure
+from orgmem.events.plan import EventPlan
+from orgmem.events.types import ProjectEvent
+from orgmem.failures.known import FailureHistory, KnownFailure
 from orgmem.failures.lessons import lessons_of, present_forms, runbooks_of
 from orgmem.failures.logs.reader import LogReader
 from orgmem.failures.model import Failure
-from orgmem.failures.recognition import Source, recognise
-from orgmem.failures.run import Run
 from orgmem.failures.symptoms import same_test, symptom_of
 from orgmem.records.kinds import Flat
 from orgmem.records.symptoms import clues_of
-from orgmem.text.secrets.redaction import redact
 
 _MAX_OUTPUT = 250_000  # from each end
-_MAX_COMMAND = 2_000
+_MAX_COMMAND = 20_000
 _MAX_LESSONS, _MAX_QUOTING, _MAX_COMMITS = 5, 3, 3
 # An error that many records quote, or that any program may print, points at none of them.
 _MAX_HOLDERS = 10
@@ -35,62 +33,62 @@ _CUT = re.compile(r"(?:\.{3}|…) ?\[?\d[\d,]* (?:characters|chars|lines|tokens|
 _ERROR_CODE = re.compile(r"\b(?:ERR|ERROR|E)_[A-Z0-9_]{6,}\b")
 
 
-class Failed(NamedTuple):
-    """Secrets are already out of its text."""
-
-    command: str
-    headline: str
-    excerpt: str
-    fingerprint: str
-
-
-def understand(command: str, output: str) -> tuple[Failed, Run]:
-    """As `orgmem capture` would read the same command and output."""
-    reader, output = LogReader(), _without_cuts(output)
+def read_failure(command: str, output: str) -> ProjectEvent:
+    """Return the event that `orgmem capture` would have made of the same command and output."""
+    output = _without_cuts(output)
+    reader = LogReader()
     reader.feed(output[:_MAX_OUTPUT].encode() + output[_MAX_OUTPUT:][-_MAX_OUTPUT:].encode())
-    log, as_captured = reader.finish(), command[: 10 * _MAX_COMMAND]
-    shown = redact(as_captured)[:_MAX_COMMAND]
+    command = command[:_MAX_COMMAND]
     with suppress(ValueError):
-        as_captured = shlex.join(shlex.split(as_captured))
-    run = Run(log, None, redact(as_captured)[:_MAX_COMMAND])
-    return Failed(shown, redact(log.headline, log=True), redact(log.excerpt, log=True), run.fingerprint), run
+        command = shlex.join(shlex.split(command))
+    return ProjectEvent("failure", log=reader.finish(), command=command, automatic=True)
 
 
 def _without_cuts(output: str) -> str:
-    """An agent cuts a long output anywhere, and the halves of lines that it leaves would read as other errors."""
-    parts = _CUT.split(output)
-    for at in range(len(parts) - 1):
-        parts[at] = parts[at].rstrip().rpartition("\n")[0] or parts[at]
-        parts[at + 1] = parts[at + 1].lstrip().partition("\n")[2] or parts[at + 1]
-    return "\n".join(parts)
+    """Drop the half lines that an agent leaves where it cuts a long output. They would read as other errors."""
+    pieces = _CUT.split(output)
+    for index in range(len(pieces) - 1):
+        pieces[index] = pieces[index].rstrip().rpartition("\n")[0] or pieces[index]
+        pieces[index + 1] = pieces[index + 1].lstrip().partition("\n")[2] or pieces[index + 1]
+    return "\n".join(pieces)
 
 
-def about_failure(history: History, failed: Failed, run: Run, here: Source, undone: set[str]) -> list[Reminder]:
-    catalog, found, lessons = history.catalog, [], []
-    for cause in recognise(history, run, here, undone):
-        if known := cause.known:
-            lessons += lessons_of(history, known)
-            found += [Reminder(known.record, _history_of(known))] * (known.record["status"] == "active")
-        elif cause.past and cause.past.is_explained and cause.past.record["status"] == "active":
+def about_failure(history: FailureHistory, plan: EventPlan) -> list[Reminder]:
+    """Return what to tell an agent of a red run: its known failures and their lessons, or records that quote it."""
+    catalog = history.catalog
+    found, lessons = [], []
+    for cause in plan.causes:
+        if cause.known:
+            lessons += lessons_of(history, cause.known)
+            if cause.known.record["status"] == "active":
+                found.append(Reminder(cause.known.record, _history_of(cause.known)))
+        elif cause.past and _has_lesson(cause.past):
             found.append(Reminder(cause.past.record, ((f"This may be another failure, though {cause.why}.", ""),)))
         elif past := _by_test_alone(history, cause.failures):
             doubt = "This may be another failure: the same test fails, but the output does not show its error."
             found.append(Reminder(past.record, ((doubt, ""),)))
-    labelled = present_forms(catalog, catalog.labels.ids_with("fingerprint", failed.fingerprint))
+    labelled = present_forms(catalog, catalog.labels.ids_with("fingerprint", plan.occurrence.run.fingerprint))
     lessons += [record for record in labelled if record["type"] != "episode"]
     found += map(Reminder, [*lessons, *runbooks_of(catalog, lessons)][:_MAX_LESSONS])
     if not any(teaches(reminder.record) for reminder in found):
-        found += _quoting(catalog, failed.headline)
+        found += _quoting(catalog, plan.occurrence.headline)
     return found
 
 
-def _by_test_alone(history: History, failures: list[Failure]) -> KnownFailure | None:
-    """Of an output that was cut, only the names of the failed tests may be left."""
-    bare = [one for one in failures[:_MAX_HOLDERS] if one.test and not one.message.strip(". ")]
-    for past in history.sharing(clues_of(list(map(symptom_of, bare)))) if bare else ():
-        olds = past.symptoms.each if past.symptoms and past.is_explained and past.record["status"] == "active" else ()
-        if any(same_test(one.test, old.test) for one in bare for old in olds):
-            return past
+def _has_lesson(failure: KnownFailure) -> bool:
+    return failure.is_explained and failure.record["status"] == "active"
+
+
+def _by_test_alone(history: FailureHistory, failures: list[Failure]) -> KnownFailure | None:
+    """Return an explained failure of the same test. Of an output that was cut, only the tests' names may be left."""
+    bare = [failure for failure in failures[:_MAX_HOLDERS] if failure.test and not failure.message.strip(". ")]
+    if not bare:
+        return None
+    for past in history.sharing(clues_of(map(symptom_of, bare))):
+        if past.symptoms and _has_lesson(past):
+            tests = [symptom.test for symptom in past.symptoms.each]
+            if any(same_test(failure.test, test) for failure in bare for test in tests):
+                return past
     return None
 
 

@@ -39,7 +39,7 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
         terminal.print_json(numbers)
         return
     from orgmem.cli.output.canvas import Canvas, text
-    from orgmem.cli.output.styled import Text
+    from rich.text import Text
 
     inactive = {status: number for status, number in numbers["statuses"].items() if status != "active"}
     rows = {

@@ -67,10 +67,10 @@ def append_summary(markdown: str) -> None:
 
 
 def _hand_over(folder: Path, sections: Sequence[_Section]) -> None:
-    from orgmem.forges.verdicts import Verdict, write_verdicts
+    from orgmem.forges.verdicts import FailureNote, write_verdicts
 
     job = ci_fields()["job"]
-    verdicts = [Verdict(job, heading, [("Warning", _LOUD)] * loud + rows) for heading, rows, loud in sections]
+    verdicts = [FailureNote(job, heading, [("Warning", _LOUD)] * loud + rows) for heading, rows, loud in sections]
     try:
         write_verdicts(folder, verdicts)
     except OSError as error:
@@ -157,8 +157,9 @@ def _run_rows(report: EventReport) -> Iterator[_Row]:
             "Elsewhere",
             f"Another team has hit this: {tip.repository} had {tip.why} ({tip.id}), “{tip.title}”.{lesson}",
         )
-    for test, episode, times in report.flaky_tests:
-        yield "Flaky", f"{test} passed on a retry; it has been flaky {_times(times)}{f' ({episode})' * bool(episode)}."
+    for flake in report.flaky_tests:
+        episode = f" ({flake.episode})" if flake.episode else ""
+        yield "Flaky", f"{flake.test} passed on a retry; it has been flaky {_times(flake.times)}{episode}."
     for resolved in report.resolved:
         by = f" by {_some([commit[:7] for commit in resolved.commits])}" if resolved.commits else ""
         yield "Flaky" if resolved.flaky else "Fixed", f"{resolved.title} ({resolved.id}){by}"

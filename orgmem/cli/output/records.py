@@ -6,7 +6,7 @@ from typing import Any
 
 from orgmem import Hit, MemoryResult
 from orgmem.cli.output.canvas import Canvas, print_table, text
-from orgmem.cli.output.styled import Text
+from rich.text import Text
 from orgmem.cli.output.times import age, ago
 
 _KIND_STYLES = {"episode": "magenta", "knowledge": "green", "procedure": "blue"}

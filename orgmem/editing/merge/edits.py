@@ -5,20 +5,17 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from orgmem.editing.editor import Editor, changed
 from orgmem.editing.merge.driver import merge_texts
 from orgmem.editing.merge.fields import UndecidedError, merge_lines, merge_records
 from orgmem.editing.renaming import relinking
 from orgmem.editing.whole_file import RecordFile, write_file
 from orgmem.errors import ConflictError, InvalidRecordError
-from orgmem.records.changes import apply_changes
 from orgmem.store.files import version_of
 from orgmem.store.layout import STORE
 from orgmem.store.loading import parse_file
-
-if TYPE_CHECKING:
-    from orgmem.editing.editor import Editor
 
 Choice = Literal["mine", "theirs", "both"]
 
@@ -68,15 +65,15 @@ def save_changes(
     with editor.session():
         opened = editor.open(id)
         start = parse_file(opened.path, base)
-        record, set_confidence = apply_changes(start.record, changes, start.fields)
-        if set_confidence:
-            record.pop("statedConfidence", None)  # the new number is the author's
-        if merged := opened.text != base:
+        record = changed(start.record, changes, start.fields)
+        merged = opened.text != base
+        if merged:
             try:
                 record = merge_records(start.record, editor.scrubbed(record), opened.record, ask)
             except UndecidedError as error:
                 raise ConflictError(f"The record's {error} has changed since it was read. Open it again.") from None
         if not ask.open:
+            editor.check_edit(opened.record, record)
             editor.save(opened, record)
         return Saved(opened.record["id"], merged, ask.open, [])
 
@@ -85,7 +82,8 @@ def save_text(editor: Editor, file: RecordFile, base: str, text: str, choices: M
     """`file` is the present one."""
     path = file.path.removeprefix(f"{STORE}/")
     typed = parse_file(path, text)  # first, so that a problem names the line as it was typed
-    if merged := file.text != base:
+    merged = file.text != base
+    if merged:
         text, conflicts = _merged([base, text, file.text], path, choices)
         if conflicts:
             return Saved(typed.record["id"], merged, conflicts, [])

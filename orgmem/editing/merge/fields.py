@@ -1,22 +1,20 @@
-"""A three-way merge of one record's fields. No I/O."""
+"""The one merge of a record's versions: for git, for an edit, for an import and for duplicates. It does no I/O."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
+from orgmem.editing.merge.lists import ListRules, merge_lists
 from orgmem.editing.merge.sequences import merge_sequences
 from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
 from orgmem.records.shapes import parse_record, without_blanks
 from orgmem.records.trust import Standing, Verdict
 
-_SETS = {
-    *("tags", "related", "paths", "guard.paths", "context.agents", "context.requirements"),
-    *("failedTests", "applications", "prerequisites"),
-}
+_SETS = ("tags", "related", "paths", "guard.paths", "context.agents", "context.requirements", "failedTests")
+_LISTS_OF_SENTENCES = ("applications", "prerequisites")
 _ENTRY = "evidence[]"
 _LATEST = {"lastValidated", "lastExecuted", f"{_ENTRY}.date"}
 _NUMBERS = ("confidence", "statedConfidence")
@@ -31,16 +29,30 @@ class UndecidedError(Exception):
 
 
 def refuse(field: str, _ours: Any, _theirs: Any) -> Any:
+    """Settle nothing, and raise UndecidedError."""
     raise UndecidedError(field)
 
 
+def prefer_theirs(_field: str, _ours: Any, theirs: Any) -> Any:
+    return theirs
+
+
+def merge_fields(base: Flat, ours: Flat, theirs: Flat, settle: Settle) -> Flat:
+    """Return the fields with what either side changed. With an empty `base`, that is whatever either side has."""
+    return dict(_merge(settle, "", base, ours, theirs))
+
+
 def merge_records(base: Flat | None, ours: Flat, theirs: Flat, settle: Settle = refuse) -> Flat:
-    """`base` is None if both sides added the file. Raises UndecidedError, or InvalidRecordError."""
+    """Merge whole records, working out the confidence anew if both sides moved it.
+
+    `base` is None if both sides added the file. Raises UndecidedError, or InvalidRecordError.
+    """
     sides = [without_blanks(side) if side else {} for side in (base, ours, theirs)]
     if len({side["type"] for side in sides if side}) > 1:
         raise UndecidedError("type")
-    trust = [[side.get(key) for key in _NUMBERS + _GROUNDS] for side in sides]
-    if not base or ours["type"] == "episode" or trust[0] in trust[1:] or trust[1] == trust[2]:
+    base_trust, our_trust, their_trust = ([side.get(key) for key in _NUMBERS + _GROUNDS] for side in sides)
+    both_moved_trust = base_trust not in (our_trust, their_trust) and our_trust != their_trust
+    if not base or ours["type"] == "episode" or not both_moved_trust:
         return parse_record(Document(_merge(settle, "", *sides))).record
     rest = [{key: value for key, value in side.items() if key not in _NUMBERS} for side in sides]
     merged = parse_record(Document(_merge(settle, "", *rest))).record
@@ -48,13 +60,14 @@ def merge_records(base: Flat | None, ours: Flat, theirs: Flat, settle: Settle = 
 
 
 def merge_lines(field: str, texts: list[str], settle: Settle) -> str:
+    """Merge base, ours and theirs line by line."""
     base, ours, theirs = (text.split("\n") for text in texts)
-    lines = merge_sequences(base, ours, theirs, lambda _, run: settle(field, *run[1:]))
+    lines = merge_sequences(base, ours, theirs, lambda our_lines, their_lines: settle(field, our_lines, their_lines))
     return "\n".join(settle(field, ours, theirs) if lines is None else lines)
 
 
 def _merge(settle: Settle, field: str, base: Any, ours: Any, theirs: Any) -> Any:
-    """None is a field that is not there."""
+    """Merge the values of one field. None stands for a field that is not there."""
     if theirs in (base, ours):
         return ours
     if ours == base:
@@ -62,6 +75,8 @@ def _merge(settle: Settle, field: str, base: Any, ours: Any, theirs: Any) -> Any
     if field in _SETS:
         old, first, second = (dict.fromkeys(side or ()) for side in (base, ours, theirs))
         return [item for item in first | second if item not in old or (item in first and item in second)]
+    if field in _LISTS_OF_SENTENCES:
+        return _merge_sentences(settle, field, base or [], ours or [], theirs or [])
     if field == "evidence":
         return _merge_evidence(settle, base or [], ours or [], theirs or [])
     if field in _LATEST and ours and theirs:
@@ -79,46 +94,45 @@ def _merge(settle: Settle, field: str, base: Any, ours: Any, theirs: Any) -> Any
     return settle(field, ours, theirs)
 
 
-def _merge_evidence(settle: Settle, *sides: list[Flat]) -> list[Flat]:
-    """An episode or a run counts once, so entries pair up by their origin."""
-    base, ours, theirs = by_origin = [{Verdict.of(entry).origin: entry for entry in side} for side in sides]
+def _merge_evidence(settle: Settle, base: list[Flat], ours: list[Flat], theirs: list[Flat]) -> list[Flat]:
+    """Merge evidence entry by entry. An episode or a run counts once, so entries pair up by their origin."""
+    sides = (base, ours, theirs)
+    by_origin = [{Verdict.of(entry).origin: entry for entry in side} for side in sides]
     if list(map(len, by_origin)) != list(map(len, sides)):
-        return list(settle("evidence", *sides[1:]))
-    entries = (
-        _merge(settle, _ENTRY, base.get(origin), ours.get(origin), theirs.get(origin)) for origin in {**ours, **theirs}
+        return list(settle("evidence", ours, theirs))
+    base_entries, our_entries, their_entries = by_origin
+    merged = []
+    for origin in our_entries | their_entries:
+        entry = _merge(settle, _ENTRY, base_entries.get(origin), our_entries.get(origin), their_entries.get(origin))
+        if entry:
+            merged.append(entry)
+    return merged
+
+
+def _merge_sentences(settle: Settle, field: str, base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
+    rules = ListRules(
+        words_of=str,
+        merge_item=lambda index, *versions: _merge(settle, f"{field}.{index}", *versions),
+        settle=lambda our_items, their_items: list(settle(field, our_items, their_items) or ()),
+        keeps_both_additions=True,
     )
-    return [entry for entry in entries if entry]
+    return merge_lists(base, ours, theirs, rules)
 
 
 def _merge_steps(settle: Settle, *sides: list[Flat]) -> list[Flat]:
-    known = {step["action"] for step in sides[0]}
-
-    def overlap(at: int, run: list[list[str]]) -> list[str]:
-        steps = [list(map(json.loads, side)) for side in run]
-        return list(map(json.dumps, _merge_run(settle, at, steps, known)))
-
-    if all(step["step"] == n for side in sides for n, step in enumerate(side, 1)):
-        # Without their numbers, so that one inserted step does not change all that follow.
-        base, ours, theirs = ([json.dumps(step | {"step": 0}, sort_keys=True) for step in side] for side in sides)
-        if steps := merge_sequences(base, ours, theirs, None if _in_place(list(sides), known) else overlap):
-            return [json.loads(step) for step in steps]
-    return _merge_run(settle, 0, list(sides), known)
-
-
-def _merge_run(settle: Settle, at: int, sides: list[list[Flat]], known: set[str]) -> list[Flat]:
-    if not _in_place(sides, known):
-        return list(settle("steps", *sides[1:]) or ())
-    return [_merge(settle, f"steps.{n}", *step) for n, step in enumerate(zip(*sides, strict=True), at)]
-
-
-def _in_place(sides: list[list[Flat]], known: set[str]) -> bool:
-    """Whether steps were only edited: none added, removed or moved. `known` are the base's actions."""
-    actions = [[step["action"] for step in side] for side in sides]
-    return all(
-        len(side) == len(actions[0])
-        and all(new == old or new not in known for old, new in zip(actions[0], side, strict=True))
-        for side in actions
+    rules = ListRules(
+        words_of=lambda step: str(step["action"]),
+        merge_item=lambda index, *versions: _merge(settle, f"steps.{index}", *versions),
+        settle=lambda our_steps, their_steps: list(settle("steps", our_steps, their_steps) or ()),
+        keeps_both_additions=False,
     )
+    has_own_numbers = any(step["step"] != number for side in sides for number, step in enumerate(side, 1))
+    if has_own_numbers:
+        base, ours, theirs = sides
+        return merge_lists(base, ours, theirs, rules)
+    # Without their numbers, so that one inserted step does not change all that follow.
+    base, ours, theirs = ([step | {"step": 0} for step in side] for side in sides)
+    return [step | {"step": number} for number, step in enumerate(merge_lists(base, ours, theirs, rules), 1)]
 
 
 def _confidence(settle: Settle, base: Flat, ours: Flat, theirs: Flat, merged: Flat) -> Flat:

@@ -1,59 +1,83 @@
-"""A three-way merge of lines or steps that, unlike git's, accepts changes that are next to each other."""
+"""A three-way merge of lines that, unlike git's, accepts changes that are next to each other."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
-_Edit = tuple[int, int, tuple[str, ...]]
-_Overlap = Callable[[int, list[list[str]]], list[str]]
 _MAX_COMPARISONS = 10_000_000  # difflib may pass over the whole text again for each change
 
 
-def merge_sequences(
-    base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], overlap: _Overlap | None = None
-) -> list[str] | None:
-    """None if the changes are too many to line up, or if they overlap, as two insertions at one place do.
+class _Edit(NamedTuple):
+    """These lines take the place of the base's from `start` to `end`."""
 
-    `overlap` decides such a run instead. It is given the run's place in the result, and its base, ours and theirs.
+    start: int
+    end: int
+    lines: tuple[str, ...]
+
+
+class _Stretch(NamedTuple):
+    """A part of the base, with the edits that overlap in it."""
+
+    start: int
+    end: int
+    edits: list[_Edit]
+
+
+def merge_sequences(
+    base: Sequence[str],
+    ours: Sequence[str],
+    theirs: Sequence[str],
+    settle: Callable[[list[str], list[str]], list[str]] | None = None,
+) -> list[str] | None:
+    """Return the merged lines, or None if the changes are too many to line up.
+
+    Where changes overlap, as two insertions at one place do, `settle` is given our and their lines. Without it, the
+    result is None.
     """
     if any(_differing(base, side) * len(base) > _MAX_COMPARISONS for side in (ours, theirs)):
         return None
-    sides = [dict.fromkeys(_edits(base, side)) for side in (ours, theirs)]
+    our_edits = dict.fromkeys(_edits(base, ours))
+    their_edits = dict.fromkeys(_edits(base, theirs))
     merged: list[str] = []
-    at = 0
-    for start, end, edits in _runs(sorted(sides[0] | sides[1], key=lambda edit: edit[:2])):
-        merged += base[at:start]
-        if len(edits) == 1:
-            merged += edits[0][2]
-        elif overlap:
-            versions = (_applied(base, start, end, [edit for edit in edits if edit in side]) for side in sides)
-            merged += overlap(len(merged), [list(base[start:end]), *versions])
+    done = 0
+    for stretch in _stretches(sorted(our_edits | their_edits, key=lambda edit: (edit.start, edit.end))):
+        merged += base[done : stretch.start]
+        if len(stretch.edits) == 1:
+            merged += stretch.edits[0].lines
+        elif settle:
+            merged += settle(_applied(base, stretch, our_edits), _applied(base, stretch, their_edits))
         else:
             return None
-        at = end
-    return [*merged, *base[at:]]
+        done = stretch.end
+    return [*merged, *base[done:]]
 
 
-def _runs(edits: list[_Edit]) -> list[tuple[int, int, list[_Edit]]]:
-    """The stretches of the base that were changed, each with the edits that overlap in it."""
-    runs: list[tuple[int, int, list[_Edit]]] = []
+def _stretches(edits: list[_Edit]) -> list[_Stretch]:
+    stretches: list[_Stretch] = []
+    previous = None
     for edit in edits:
-        if runs and (edit[0] < runs[-1][1] or edit[:2] == runs[-1][2][-1][:2]):
-            start, end, earlier = runs.pop()
-            runs.append((start, max(end, edit[1]), [*earlier, edit]))
+        is_at_same_place = previous and (edit.start, edit.end) == (previous.start, previous.end)
+        if stretches and (edit.start < stretches[-1].end or is_at_same_place):
+            last = stretches.pop()
+            stretches.append(_Stretch(last.start, max(last.end, edit.end), [*last.edits, edit]))
         else:
-            runs.append((edit[0], edit[1], [edit]))
-    return runs
+            stretches.append(_Stretch(edit.start, edit.end, [edit]))
+        previous = edit
+    return stretches
 
 
-def _applied(base: Sequence[str], at: int, stop: int, edits: list[_Edit]) -> list[str]:
-    items: list[str] = []
-    for start, end, new in edits:
-        items += [*base[at:start], *new]
-        at = end
-    return [*items, *base[at:stop]]
+def _applied(base: Sequence[str], stretch: _Stretch, side: dict[_Edit, None]) -> list[str]:
+    """Return a stretch as one side has it."""
+    lines: list[str] = []
+    done = stretch.start
+    for edit in stretch.edits:
+        if edit in side:
+            lines += [*base[done : edit.start], *edit.lines]
+            done = edit.end
+    return [*lines, *base[done : stretch.end]]
 
 
 def _differing(base: Sequence[str], side: Sequence[str]) -> int:
@@ -65,4 +89,4 @@ def _differing(base: Sequence[str], side: Sequence[str]) -> int:
 def _edits(base: Sequence[str], side: Sequence[str]) -> Iterator[_Edit]:
     for change, start, end, side_start, side_end in SequenceMatcher(None, base, side).get_opcodes():
         if change != "equal":
-            yield start, end, tuple(side[side_start:side_end])
+            yield _Edit(start, end, tuple(side[side_start:side_end]))

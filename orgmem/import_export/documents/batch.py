@@ -10,19 +10,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from orgmem.editing.editor import Editor
 from orgmem.editing.import_report import ImportReport, Skipped
+from orgmem.editing.merge.fields import merge_fields
 from orgmem.errors import AmbiguousIdError, ConflictError, InvalidRecordError
 from orgmem.import_export.documents.code_paths import ProjectFiles, mentioned_paths
 from orgmem.import_export.documents.drafts import Draft
 from orgmem.import_export.documents.identity import PAGE_PREFIX, RULE_PREFIX, digest, source_path
 from orgmem.import_export.documents.library import Library
-from orgmem.import_export.documents.merging import merged
 from orgmem.import_export.documents.reading import drafts_of, read_text, refusal
 from orgmem.import_export.documents.recognition import is_rule_file
 from orgmem.import_export.documents.renaming import former_paths
 from orgmem.import_export.encodings import Decoder
+from orgmem.import_export.field_digests import as_last_imported, with_digests
 from orgmem.records.document import TOO_BIG, Document
 from orgmem.records.kinds import MAX_RECORD_BYTES, Flat
 from orgmem.records.models import BaseRecord
@@ -30,6 +32,9 @@ from orgmem.records.shapes import parse_record, without_blanks
 from orgmem.reporting import Reporter
 from orgmem.store.layout import home_of
 from orgmem.store.yaml.writer import render_record
+
+# What a record's `source` says of how it was read. Each import writes these anew.
+_STAMPS = ("reader", "fields")
 
 
 class Batch:
@@ -114,7 +119,7 @@ class Batch:
         # A rule file in a subfolder governs that folder.
         if not paths and is_rule_file(draft.page.path) and not folder.startswith(".") and self._code.has(folder):
             paths = [f"{folder}/**"]
-        return _valid(draft.fields | library.links(draft) | {"paths": paths})
+        return with_digests(_valid(draft.fields | library.links(draft) | {"paths": paths}))
 
     def _add(self, record: Flat) -> None:
         if not self._dry_run:
@@ -123,15 +128,19 @@ class Batch:
         self._report.added += 1
 
     def _update(self, old: Draft, before: Library, draft: Draft, after: Library) -> bool:
+        """Merge what a document says now into its stored record. Return whether that changed it."""
         if old is draft and before.links(old) == after.links(draft):
             return False
-        base, new, stored = self._record(old, before), self._record(draft, after), self._stored[draft.id]
+        stored, new = self._stored[draft.id], self._record(draft, after)
+        derived_again = self._record(old, before)
         if old is not draft:  # a path that the old text named and that has gone since was the import's, too
-            gone = [path for path in mentioned_paths(old.page) if path in stored["paths"] and path not in base["paths"]]
-            base["paths"] = [*base["paths"], *gone]
+            gone = [path for path in mentioned_paths(old.page) if path in stored["paths"]]
+            derived_again["paths"] = list(dict.fromkeys([*derived_again["paths"], *gone]))
+        base = as_last_imported(stored, new, derived_again)
+        base["source"] |= {key: stored["source"].get(key) for key in _STAMPS}
         if stored["type"] != new["type"]:
             return self._change_kind(base, stored, new)
-        record = _valid(merged(base, stored, new))
+        record = _valid(_merged(base, stored, new))
         if record == stored or self._dry_run:
             return record != stored
         return self._editor.save(self._editor.open(draft.id, exact=True), record)
@@ -139,7 +148,7 @@ class Batch:
     def _change_kind(self, base: Flat, stored: Flat, new: Flat) -> bool:
         """What people wrote in the old kind's own fields is kept too, as unknown keys."""
         shared = BaseRecord.keys_by_fold().values()
-        common = merged(*({key: record[key] for key in shared if key in record} for record in (base, stored, new)))
+        common = _merged(*({key: record[key] for key in shared if key in record} for record in (base, stored, new)))
         added = {key: value for key, value in stored.items() if key not in shared and value != base.get(key)}
         record = _valid(new | added | common)
         if not self._dry_run:
@@ -164,6 +173,18 @@ class Batch:
             self._report.skipped.append(Skipped(self._shown(file), reason, line))
         except (ConflictError, AmbiguousIdError) as error:
             self._report.skipped.append(Skipped(self._shown(file), str(error)))
+
+
+def _merged(base: Flat, stored: Flat, new: Flat) -> Flat:
+    """Bring a document's changes into its record. Where a person has changed the same, that stays, but for the body."""
+    if base.get("body") != new.get("body"):
+        base = base | {"body": stored.get("body")}
+    return merge_fields(without_blanks(base), without_blanks(new), without_blanks(stored), _prefer_stored)
+
+
+def _prefer_stored(field: str, new: Any, stored: Any) -> Any:
+    both_added_steps = field == "steps" and new and stored and not any(step in stored for step in new)
+    return stored + new if both_added_steps else stored
 
 
 def _valid(fields: Flat) -> Flat:

@@ -64,9 +64,9 @@ class Block:
         return self.kind in ("bullet", "numbered")
 
 
-def read_blocks(markdown: str, *, addresses: bool = False, extensions: bool = True) -> list[Block]:
-    """With `addresses`, a link's address follows its words in the text. `extensions` are MyST's and MkDocs'."""
-    return list(_Reader(addresses, extensions).blocks(_SITE_LINK.sub(r"\1", markdown)))
+def read_blocks(markdown: str, *, addresses: bool = False) -> list[Block]:
+    """Parse Markdown, with MyST's and MkDocs' extensions. With `addresses`, a link's address follows its words."""
+    return list(_Reader(addresses).blocks(_SITE_LINK.sub(r"\1", markdown)))
 
 
 def _says_more(address: str, words: str) -> bool:
@@ -74,8 +74,8 @@ def _says_more(address: str, words: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, addresses: bool, extensions: bool) -> None:
-        self._addresses, self._extensions = addresses, extensions
+    def __init__(self, addresses: bool) -> None:
+        self._addresses = addresses
         self._references: dict[str, Any] = {}
 
     def blocks(self, markdown: str) -> Iterator[Block]:
@@ -127,7 +127,8 @@ class _Reader:
     def _words(self, node: SyntaxTreeNode, block: Block) -> str:
         if node.type == "inline":
             return self._inline(node.content, block)
-        if node.type == "fence" and self._extensions and (directive := _DIRECTIVE.match(node.info)):
+        directive = _DIRECTIVE.match(node.info) if node.type == "fence" else None
+        if directive:
             if directive[1] in _FOR_THE_BUILD:
                 return ""
             return _BUILD_LINE.sub("", _OPTIONS.sub("", node.content)).strip() or directive[2].strip()
@@ -144,9 +145,8 @@ class _Reader:
         return "\n".join(filter(None, parts))
 
     def _inline(self, source: str, block: Block) -> str:
-        if self._extensions:
-            source = _ROLE.sub(lambda role: role[1].strip() if role[2] else f"`{role[1]}`", source)
-            source = _ADMONITION.sub(lambda kind: f"{kind[1].capitalize()}:", source)
+        source = _ROLE.sub(lambda role: role[1].strip() if role[2] else f"`{role[1]}`", source)
+        source = _ADMONITION.sub(lambda kind: f"{kind[1].capitalize()}:", source)
         pieces, in_link, struck = [], False, False
         for token in _INLINE.parseInline(_SITE_MARKUP.sub("", source), self._references)[0].children or ():
             if token.type in ("s_open", "s_close"):

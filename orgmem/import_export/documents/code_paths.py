@@ -48,7 +48,7 @@ def mentioned_paths(page: Page) -> list[str]:
         found += [posixpath.join(folder, link).lstrip("/") for link in links if link]
     paths = dict.fromkeys(map(posixpath.normpath, found))
     code = [path for path in paths if not path.startswith(("..", OUTSIDE)) and not path.lower().endswith(_NOT_CODE)]
-    return [Mentioned(path) for path in code if not _is_layout(path)] if page.reader > 1 else code
+    return [Mentioned(path) for path in code if not _is_layout(path)]
 
 
 def _is_layout(path: str) -> bool:

@@ -100,26 +100,24 @@ def succession_in(page: Page) -> Succession:
     status |= {id(block) for _, _, block in page.head_facts}
     lines: list[tuple[str, Block | None]] = [(text, None) for text in page.stated(names.STATUS)]
     for block in page.content:
-        for line in block.text.split("\n") if block.rows else _statements(page, block):
+        for line in block.text.split("\n") if block.rows else _statements(block):
             if id(block) in status or _ABOUT_ITSELF.match(line):
                 lines.append((line, block))
     for line, within in lines:
         for pattern, references in ((_SUCCESSOR, found.replaced_by), (_PREDECESSOR, found.replaces)):
             if match := pattern.search(line):
-                if page.reader > 1 and pattern is _SUCCESSOR and _is_about_another(line[: match.start()]):
+                if pattern is _SUCCESSOR and _is_about_another(line[: match.start()]):
                     break
                 if not _HEDGE.search(line[: match.start()]) and not _HEDGE.match(match[match.lastindex or 0].strip()):
-                    said = _sentence_at(line, match.start()) if page.reader > 1 else line
+                    said = _sentence_at(line, match.start())
                     links = _links_on(within, said) if within else re.findall(r"\]\(([^()]+)\)", said)
                     references += links or _numbers(next(sentences(match[match.lastindex or 0]), ""))
                 break
     return found
 
 
-def _statements(page: Page, block: Block) -> list[str]:
+def _statements(block: Block) -> list[str]:
     """A block's lines, with those that were only wrapped joined again."""
-    if page.reader == 1:
-        return block.lines
     joined: list[str] = []
     for before, line in zip(["", *block.lines], block.lines, strict=False):
         runs_on = len(DAY.sub("", before)) > 40 and line[:1].islower() and not before.endswith((".", "。"))
@@ -169,7 +167,7 @@ def _own(blocks: list[Block]) -> list[Block]:
 def _status_lines(page: Page) -> list[str]:
     sections = page.named(names.STATUS)[:1]
     blocks = [block for section in sections for block in section.blocks[: section.extent]]
-    lines = [line for block in blocks for line in _statements(page, block)]
+    lines = [line for block in blocks for line in _statements(block)]
     return page.facts(names.STATUS) or lines
 
 
@@ -189,7 +187,7 @@ def _state(page: Page) -> str:
         is_unset = names.SUPERSEDED_BY.fullmatch(folded(name)) and is_filler(value) and entries
         if is_menu or is_unset or _PREDECESSOR.match(line):
             continue
-        if page.reader > 1 and entries and words and not _is_a_state(line, words[0]):
+        if entries and words and not _is_a_state(line, words[0]):
             continue
         if words and (not entries or len(DAY.sub("", line[: words[0].start()]).strip(" -:")) < 6):
             day = re.search(r"\d{4}-\d\d-\d\d", line)

@@ -9,7 +9,7 @@ from functools import cached_property
 from orgmem.import_export.documents import vocabulary as names
 from orgmem.import_export.documents.decisions import Succession, decision_fields, succession_in
 from orgmem.import_export.documents.identity import RULE_PREFIX
-from orgmem.import_export.documents.page import READER, Page
+from orgmem.import_export.documents.page import Page
 from orgmem.import_export.documents.postmortems import postmortem_fields
 from orgmem.import_export.documents.recognition import kind_of_page
 from orgmem.import_export.documents.rules import rule_fields
@@ -17,6 +17,8 @@ from orgmem.import_export.documents.runbooks import runbook_fields
 from orgmem.records.kinds import Flat
 
 IMPORTER = "import"
+READER = 2
+"""Raise this when pages are read better. An import then derives the fields again, even of a page that is unchanged."""
 _TAGS = {"decision": "adr", "failure": "postmortem", "procedure": "runbook", "rules": "agent-rules"}
 
 
@@ -41,7 +43,7 @@ class Draft:
             return None
         body, forced = record.get("body") or "", source.get("as")
         draft = cls(record["id"], source["path"], body, str(source["digest"]), forced, bool(source.get("removed")))
-        draft.reader = READER if source.get("reader") else 1
+        draft.reader = source.get("reader", 1)
         draft.globs = tuple(map(str, globs)) if isinstance(globs := source.get("globs"), list) else ()
         return draft
 
@@ -51,7 +53,7 @@ class Draft:
 
     @cached_property
     def page(self) -> Page:
-        page = Page(self.text, self.path, self.reader)
+        page = Page(self.text, self.path)
         page.scope = list(self.globs) or page.scope
         return page
 
@@ -75,7 +77,7 @@ class Draft:
             "as": self.forced_kind,
             "removed": self.removed,
             "globs": list(self.globs),
-            "reader": self.reader if self.reader > 1 else None,
+            "reader": self.reader,
         }
         return fields | {
             "id": self.id,

@@ -24,9 +24,6 @@ _ODD_SPACE = re.compile(r"[\u00a0\u202f]|(?<=#)\u3000")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SUMMARY_LENGTH = 700
 
-READER = 2
-"""Which reading of pages this is. A record names its own, as only that tells people's edits from what was derived."""
-
 
 class Section(NamedTuple):
     name: str  # folded
@@ -40,13 +37,13 @@ class Section(NamedTuple):
 
 
 class Page:
-    def __init__(self, text: str, path: str, reader: int = READER, *, addresses: bool = False) -> None:
-        self.text, self.path, self.reader = text, PurePosixPath(path), reader
+    def __init__(self, text: str, path: str, *, addresses: bool = False) -> None:
+        self.text, self.path = text, PurePosixPath(path)
         plain = _ODD_SPACE.sub(" ", text)
         front, self.offset = ({}, 0) if is_restructured(self.path) else split_front_matter(plain)
         self.front = {folded(key): values for key, values in front.items()}
-        self.blocks = read_blocks(markdown_of(_COLOUR.sub("", plain), path), addresses=addresses, extensions=reader > 1)
-        self.scope = _scope(self.front) if reader > 1 else []  # the globs that the page says it applies to
+        self.blocks = read_blocks(markdown_of(_COLOUR.sub("", plain), path), addresses=addresses)
+        self.scope = _scope(self.front)  # the globs that the page says it applies to
         self.notes: list[str] = []  # what could not be read and the user should hear of
 
     @cached_property

@@ -93,7 +93,7 @@ def _root_cause(page: Page, told: str) -> str:
         or _explanation(told, _LIKELY_CAUSE)
         or _explanation(prose, _CAUSE)
         or _explanation(page.passage(names.WENT_WRONG), _LIKELY_CAUSE).removeprefix("- ")
-        or (_diagnosis(page, told) if page.reader > 1 else "")
+        or _diagnosis(page, told)
     )
 
 

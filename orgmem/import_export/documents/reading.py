@@ -9,12 +9,11 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from orgmem.editing.merge.lists import pair_up
 from orgmem.errors import InvalidRecordError, Problem
 from orgmem.import_export.departures import OUTSIDE
-from orgmem.import_export.documents.code_paths import mentioned_paths
 from orgmem.import_export.documents.drafts import Draft
 from orgmem.import_export.documents.identity import digest, page_id, rule_id
-from orgmem.import_export.documents.merging import pair_up
 from orgmem.import_export.documents.page import Page, is_restructured
 from orgmem.import_export.documents.recognition import is_marked_private, is_rule_file, reason_to_skip
 from orgmem.import_export.documents.rules import rule_words, split_rules
@@ -72,13 +71,8 @@ def drafts_of(path: str, text: str, kind: str | None, earlier: list[Draft], scru
 
 
 def _says_the_same(old: Draft, new: Draft) -> bool:
-    if old.removed or any(getattr(old, key) != getattr(new, key) for key in ("id", "digest", "forced_kind", "globs")):
-        return False
-    return old.reader == new.reader or _derived(old) == _derived(new)
-
-
-def _derived(draft: Draft) -> object:
-    return draft.fields | {"source": None, "body": None}, draft.succession, mentioned_paths(draft.page)
+    keys = ("id", "digest", "forced_kind", "globs", "reader")
+    return not old.removed and all(getattr(old, key) == getattr(new, key) for key in keys)
 
 
 def _is_namesake(old: Draft, new: Draft) -> bool:

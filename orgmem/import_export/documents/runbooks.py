@@ -20,7 +20,7 @@ _STEP_LENGTH = 1200
 
 def runbook_fields(page: Page) -> Flat:
     linked = page
-    if page.reader > 1 and any(block.links for block in page.blocks):
+    if any(block.links for block in page.blocks):
         linked = Page(page.text, str(page.path), addresses=True)
     rollback = linked.passage(names.ROLLBACK)
     if "\n" not in rollback:

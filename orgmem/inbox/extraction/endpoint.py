@@ -6,7 +6,6 @@ import json
 import queue
 import re
 import threading
-import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
@@ -64,14 +63,21 @@ class Endpoint:
         raise self.error(f"answered HTTP {response.status}", _message(response.body), _HINTS.get(response.status, ""))
 
     def _persist(self, request: dict[str, Any]) -> _Response:
-        response = self._post(request)
-        for retry in range(self._config.llm_retries):
-            if response.status and response.status not in _PASSING:
-                break
-            asked = re.fullmatch(r"[0-9]{1,6}", response.retry_after)
-            time.sleep(min(int(asked[0]) if asked else _FIRST_PAUSE * 2**retry, _LONGEST_PAUSE))
-            response = self._post(request)
-        return response
+        """Post a request, and again after a pause while the fault may be a passing one."""
+        from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt
+
+        def pause(state: RetryCallState) -> float:
+            asked = state.outcome.result().retry_after if state.outcome else ""
+            doubling = _FIRST_PAUSE * 2 ** (state.attempt_number - 1)
+            return float(min(int(asked) if re.fullmatch(r"[0-9]{1,6}", asked) else doubling, _LONGEST_PAUSE))
+
+        retrying = Retrying(
+            retry=retry_if_result(lambda response: not response.status or response.status in _PASSING),
+            stop=stop_after_attempt(self._config.llm_retries + 1),
+            wait=pause,
+            retry_error_callback=lambda state: state.outcome.result() if state.outcome else None,
+        )
+        return retrying(self._post, request)
 
     def _post(self, payload: dict[str, Any]) -> _Response:
         """In a thread, since a socket's timeout bounds neither a name look-up nor a reply that trickles."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import sqlite3
 import textwrap
 import time
@@ -25,6 +24,7 @@ from orgmem.search.ranking import fuse
 from orgmem.search.vectors import Closeness
 from orgmem.services import Services
 from orgmem.text.lines import storable
+from orgmem.text.rarity import rarity
 from orgmem.text.terms import is_chinese, query_terms, terms_of
 
 _MAX_CHARACTERS = 100_000
@@ -121,7 +121,7 @@ def _keyword_scores(query: str, documents: list[_Document]) -> KeywordScores:
     bm25, held, wanted = np.zeros(len(documents)), np.zeros(len(documents)), 0.0
     for term, weight in query_terms(query).items():
         counts = np.array([document.terms.get(term, 0) for document in documents])
-        value = weight * math.log(1 + len(documents) / max(1, int(np.count_nonzero(counts))))
+        value = weight * rarity(int(np.count_nonzero(counts)), len(documents))
         bm25 += value * counts / (counts + norms)
         held += value * (counts > 0)
         wanted += value

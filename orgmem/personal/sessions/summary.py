@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from orgmem.text.lines import one_line
+from orgmem.text.rarity import rarity
 from orgmem.text.tokens import estimate_tokens
 from orgmem.text.wording import Wording
 
@@ -90,6 +91,5 @@ def _weights(wordings: Sequence[Wording]) -> dict[str, float]:
     holders = Counter(term for wording in wordings for term in _terms(wording))
     names = {name for wording in wordings for name in wording.names}
     return {
-        term: math.log(1 + len(wordings) / count) * (_NAME_WEIGHT if term in names else 1.0)
-        for term, count in holders.items()
+        term: rarity(count, len(wordings)) * (_NAME_WEIGHT if term in names else 1.0) for term, count in holders.items()
     }

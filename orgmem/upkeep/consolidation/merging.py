@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from orgmem.editing.merge.fields import merge_fields
 from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
-from orgmem.records.shapes import parse_record
+from orgmem.records.shapes import parse_record, without_blanks
 from orgmem.records.trust import Standing, Verdict
 from orgmem.records.view import DERIVED, read_as
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from orgmem.editing.editor import Editor
 
 _OWN = frozenset({"id", "status", "supersededBy", "confidence", "statedConfidence", "evidence", "source", *DERIVED})
-_LATEST = ("lastValidated", "lastExecuted")
 
 
 def merge(editor: Editor, keep: str, duplicates: Sequence[str]) -> None:
@@ -24,7 +24,8 @@ def merge(editor: Editor, keep: str, duplicates: Sequence[str]) -> None:
     record = opened.record
     for other in others:
         view = read_as([other.record], editor.catalog.signals([other.record["id"]]))
-        record = _filled(record, {key: value for key, value in view.items() if key not in _OWN})
+        facts = {key: value for key, value in view.items() if key not in _OWN}
+        record = record | merge_fields({}, without_blanks(record), without_blanks(facts), _prefer_own)
         if not record.get("source") and view.get("source"):
             record["source"] = view["source"]
         if record["type"] != "episode":
@@ -35,20 +36,13 @@ def merge(editor: Editor, keep: str, duplicates: Sequence[str]) -> None:
         editor.save(other, other.record | {"status": "superseded", "supersededBy": keep})
 
 
-def _filled(own: Flat, other: Flat) -> Flat:
-    return own | {key: _united(key, own.get(key), value) for key, value in other.items()}
-
-
-def _united(key: str, own: Any, other: Any) -> Any:
-    if own in (None, "", [], {}) or (key == "pinned" and other):
-        return other
-    if isinstance(own, dict) and isinstance(other, dict):
-        return _filled(own, other)
-    if key == "steps" and isinstance(own, list) and isinstance(other, list) and len(own) == len(other):
-        return [_united("", *pair) for pair in zip(own, other, strict=True)]
-    if isinstance(own, list) and isinstance(other, list):
+def _prefer_own(field: str, own: Any, other: Any) -> Any:
+    """Settle a field that both records have. Steps that correspond fill each other's gaps, and a pin stays."""
+    if field == "steps" and len(own) == len(other):
+        return [merge_fields({}, first, second, _prefer_own) for first, second in zip(own, other, strict=True)]
+    if field != "steps" and isinstance(own, list) and isinstance(other, list):
         return own + [item for item in other if item not in own]
-    return max(own, other) if key in _LATEST and other else own
+    return (own or other) if field == "pinned" else own
 
 
 def _with_evidence(record: Flat, duplicate: Flat) -> Flat:

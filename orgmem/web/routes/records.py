@@ -174,7 +174,7 @@ def confirm_memory(memory: Writer, id: Id) -> Reply:
 
 
 @router.post("/{id}/evidence", response_model=results.Record, responses=WITH_ETAG)
-def add_evidence(memory: Writer, id: Id, verdict: bodies.Verdict) -> Reply:
+def add_evidence(memory: Writer, id: Id, verdict: bodies.EvidenceBody) -> Reply:
     """Count an episode for or against knowledge or a procedure."""
     with memory.batch():
         memory.add_evidence(id, verdict.episode, supports=verdict.supports)

@@ -1,10 +1,10 @@
-"""A machine that has only the former default model keeps search by meaning."""
+"""Which model serves on a machine, and what the hook does without its vectors."""
 
 import pytest
 
 from orgmem import Memory
 from orgmem.advice.by_prompt import records_for
-from orgmem.config.team import DEFAULT_MODEL, FORMER_MODEL
+from orgmem.config.team import DEFAULT_MODEL, MINILM_MODEL
 from orgmem.embedding import download
 from orgmem.embedding.calibration import calibrate
 from orgmem.embedding.encoder import open_encoder
@@ -19,8 +19,8 @@ QUESTION = "the docker build ran out of disk space"
 
 @pytest.fixture
 def install(model, monkeypatch, tmp_path):
-    """Starts with the former model alone, and gives a function that adds a model."""
-    real = {name: find_source(name, Reporter(), download=True).folder for name in (DEFAULT_MODEL, FORMER_MODEL)}
+    """Starts with MiniLM alone, and gives a function that adds a model."""
+    real = {name: find_source(name, Reporter(), download=True).folder for name in (DEFAULT_MODEL, MINILM_MODEL)}
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
 
     def install(name, *_):
@@ -31,7 +31,7 @@ def install(model, monkeypatch, tmp_path):
         raise unavailable(name, "could not be downloaded")
 
     monkeypatch.setattr(download, "download_model", offline)
-    install(FORMER_MODEL)
+    install(MINILM_MODEL)
     return install
 
 
@@ -51,29 +51,15 @@ def reminded(memory):
     return [record["id"] for record in parts.cache.read(lambda catalog: records_for(parts, catalog, QUESTION, 3))]
 
 
-def test_a_query_downloads_nothing_and_says_nothing(stocked, notices):
-    assert (found(stocked), notices) == (["kn-disk"], [])
+def test_another_model_never_stands_in_for_the_default(stocked, notices):
+    assert found(stocked) == []
+    assert "keywords only" in notices[0]
 
 
-def test_reindex_goes_on_with_it_offline(stocked, notices):
-    assert stocked.reindex().embedded == 1
-    assert notices[0].startswith(f"Going on with {FORMER_MODEL}.")
-
-
-def test_reindex_moves_to_the_default(stocked, install, monkeypatch):
-    found(stocked)
-    monkeypatch.setattr(download, "download_model", install)
-    stocked.reindex()
-    assert (found(stocked), stocked._services.indexes.loaded_encoder.name) == (["kn-disk"], DEFAULT_MODEL)
-
-
-@pytest.mark.parametrize("has_default", [False, True])
-def test_the_hook_keeps_its_vectors_when_the_catalog_is_rebuilt(stocked, install, has_default):
-    stocked.update("kn-disk", {"concept": f"构建镜像的时候磁盘空间不足（{has_default}）"})
+def test_the_hook_keeps_its_vectors_when_the_catalog_is_rebuilt(stocked, install):
+    install(DEFAULT_MODEL)
     found(stocked)
     stocked._services.cache.reset()
-    if has_default:
-        install(DEFAULT_MODEL)
     assert reminded(stocked) == ["kn-disk"]
 
 
@@ -88,8 +74,8 @@ def test_the_hook_does_not_set_up_a_model_that_has_no_vectors(stocked, install, 
 
 def test_a_store_that_names_it_needs_no_approval(stocked, install, notices):
     install(DEFAULT_MODEL)
-    stocked.update_settings({"model": FORMER_MODEL})
-    assert (found(stocked), stocked._services.indexes.loaded_encoder.name, notices) == (["kn-disk"], FORMER_MODEL, [])
+    stocked.update_settings({"model": MINILM_MODEL})
+    assert (found(stocked), stocked._services.indexes.loaded_encoder.name, notices) == (["kn-disk"], MINILM_MODEL, [])
 
 
 def test_only_the_pinned_revision_is_the_default(install):
@@ -100,7 +86,7 @@ def test_only_the_pinned_revision_is_the_default(install):
     assert cached(DEFAULT_MODEL) is None
 
 
-@pytest.mark.parametrize("name", [DEFAULT_MODEL, FORMER_MODEL, "intfloat/e5-small-v2"])
+@pytest.mark.parametrize("name", [DEFAULT_MODEL, MINILM_MODEL, "intfloat/e5-small-v2"])
 def test_every_model_is_brought_to_one_scale(name, model_cache):
     encoder = open_encoder(name, model_cache, Reporter(), download=True)
     texts = [
