@@ -12,7 +12,10 @@ __version__ = "0.2.0"
 
 
 def _attach() -> None:
-    """Not at import: until the command is ready for Ctrl-C nothing may take time, and a hook needs none of this."""
+    """Make the public names load on first use.
+
+    Not at import: until the command is ready for Ctrl-C nothing may take time, and a hook needs none of this.
+    """
     import lazy_loader
 
     lookup, listing, names = lazy_loader.attach_stub(__name__, __file__)

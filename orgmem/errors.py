@@ -104,7 +104,7 @@ def refuse_negative(**counts: int | None) -> None:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A suggestion to append to a message, or nothing when no choice is close."""
+    """Return a suggestion to append to a message, or nothing when no choice is close."""
     from difflib import get_close_matches
 
     by_lower = {choice.lower(): choice for choice in choices}

@@ -9,17 +9,22 @@ from orgmem.errors import OrgmemError
 
 def require_extra(extra: str, *modules: str) -> None:
     """Fail with the line that installs `extra` unless its `modules` (by default, its namesake) are there."""
-    if missing := [module for module in modules or (extra,) if not find_spec(module)]:
+    missing = [module for module in modules or (extra,) if not find_spec(module)]
+    if missing:
         raise OrgmemError(f"This command needs {', '.join(missing)}. {how_to_install(extra)}")
 
 
 def how_to_install(extra: str) -> str:
-    """It names where this copy came from, since the bare name could fetch somebody else's package."""
+    """Return the command that installs an extra.
+
+    It names where this copy came from, since the bare name could fetch somebody else's package.
+    """
     from importlib.metadata import PackageNotFoundError, distribution
 
     with suppress(PackageNotFoundError, ValueError, KeyError):
         origin = json.loads(distribution("orgmem").read_text("direct_url.json") or "")
-        if vcs := origin.get("vcs_info"):
+        vcs = origin.get("vcs_info")
+        if vcs:
             return f'Run: pip install "orgmem[{extra}] @ {vcs["vcs"]}+{origin["url"]}@{vcs["commit_id"]}"'
         if "archive_info" in origin:
             return f'Run: pip install "orgmem[{extra}] @ {origin["url"]}"'

@@ -151,21 +151,21 @@ class Memory:
         return self._usage.query(answer, query, fields)
 
     def get(self, id: str) -> Record:
-        """The record with its signals applied. Raises RecordNotFoundError or AmbiguousIdError."""
+        """Return the record with its signals applied. Raises RecordNotFoundError or AmbiguousIdError."""
         return self.find(id).record
 
     def find(self, id: str) -> Hit:
-        """As `get`, with the record as plain data and the path of its file."""
+        """Return a record as plain data, with the path of its file."""
         hit = self._services.hit(self._cache.read(lambda catalog: entry_named(catalog, id)))
         self._usage.count_shown(hit.id)
         return hit
 
     def get_related(self, id: str, limit: int | None = 10, *, depth: int = 1) -> list[Record]:
-        """The records of `related`."""
+        """Return the records of `related`."""
         return self.related(id, limit, depth=depth).memories
 
     def related(self, id: str, limit: int | None = 10, *, depth: int = 1, similar: bool = True) -> MemoryResult:
-        """Links, backlinks and evidence up to `depth` steps away, then similar records, each with its reason."""
+        """Return links, backlinks and evidence up to `depth` steps away, then similar records, each with its reason."""
         from orgmem.search.graph import related
 
         refuse_negative(depth=depth, limit=limit)
@@ -184,7 +184,7 @@ class Memory:
         limit: int | None = 200,
         private: bool = False,
     ) -> Graph:
-        """The links up to `depth` steps from one record, or all links. Private records only if asked."""
+        """Return the links up to `depth` steps from one record, or all links. Private records only if asked."""
         from orgmem.import_export.diagrams import link_graph
 
         refuse_negative(depth=depth, limit=limit)
@@ -192,41 +192,44 @@ class Memory:
         return cache.read(lambda catalog: link_graph(catalog, id, depth, tags, limit))
 
     def confidence_curve(self, id: str) -> list[CurvePoint]:
-        """How verdicts moved a record's confidence, and what the next year will leave of it. An episode has none."""
+        """Return how verdicts moved a record's confidence, and what the next year will leave of it.
+
+        An episode has none.
+        """
         from orgmem.editing.confidence_curve import confidence_curve
 
         return confidence_curve(self._cache.read(lambda catalog: entry_named(catalog, id)).record, self._team.clock())
 
     def settings(self) -> Settings:
-        """The team's settings, with their defaults."""
+        """Return the team's settings, with their defaults."""
         from orgmem.config.updating import read_settings
 
         return read_settings(self._store, self._team.config)
 
     def settings_problems(self) -> list[Problem]:
-        """What is wrong in the settings file. A setting that cannot be read has its default in `settings`."""
+        """Return what is wrong in the settings file. A setting that cannot be read has its default in `settings`."""
         from orgmem.config.updating import settings_problems
 
         return settings_problems(self._store, self._team.config)
 
     def backlinks(self, id: str) -> list[str]:
-        """The ids of the records that name this one."""
+        """Return the ids of the records that name this one."""
         return self._cache.read(lambda catalog: sorted(dict(catalog.backlinks([catalog.resolve(id)]))))
 
     def resolve(self, id: str) -> str:
-        """The full id that an id or a prefix names."""
+        """Return the full id that an id or a prefix names."""
         return self._cache.read(lambda catalog: catalog.resolve(id))
 
     def path_of(self, id: str) -> str:
-        """The path of a record's own file, relative to the project."""
+        """Return the path of a record's own file, relative to the project."""
         return self._store.shown(self._cache.read(lambda catalog: catalog.paths_of(catalog.resolve(id))[0]))
 
     def ids(self, prefix: str = "") -> list[str]:
-        """Every id that starts this way, in order."""
+        """Return every id that starts this way, in order."""
         return self._cache.read(lambda catalog: catalog.ids_starting(prefix), quiet=True)
 
     def check(self, *, staged: bool = False) -> list[Problem]:
-        """Every error and warning in the store, by file and line; with `staged`, in what git would commit."""
+        """Return every error and warning in the store, by file and line; with `staged`, in what git would commit."""
         from orgmem.upkeep.checks import check
 
         return check(self._team, staged=staged)
@@ -238,19 +241,19 @@ class Memory:
         return repair(self._team)
 
     def doctor(self) -> list[Finding]:
-        """The state of the store, the caches, the model and the hooks, with how to mend each fault."""
+        """Return the state of the store, the caches, the model and the hooks, with how to mend each fault."""
         from orgmem.upkeep.doctor import examine
 
         return examine(self._team)
 
     def history(self, id: str) -> list[Revision]:
-        """Who changed which fields of a record, newest first, from git. It also knows deleted records."""
+        """Return who changed which fields of a record, newest first, from git. It also knows deleted records."""
         from orgmem.record_history.revisions import history
 
         return history(self._services, id)
 
     def duplicates_of(self, id: str) -> list[Hit]:
-        """The active records that say nearly the same as this one, by words alone."""
+        """Return the active records that say nearly the same as this one, by words alone."""
         from orgmem.search.duplicates import near_duplicates
 
         def find(catalog: Catalog) -> list[Hit]:
@@ -260,13 +263,13 @@ class Memory:
         return self._cache.read(find)
 
     def sightings(self, id: str) -> list[str]:
-        """The times at which an episode was seen, oldest first. Other records have none."""
+        """Return the times at which an episode was seen, oldest first. Other records have none."""
         from orgmem.upkeep.stats import sightings
 
         return self._cache.read(lambda catalog: sightings(catalog, entry_named(catalog, id).record))
 
     def stats(self) -> dict[str, Any]:
-        """Counts of the store, as `orgmem stats --json` prints them."""
+        """Return counts of the store, as `orgmem stats --json` prints them."""
         from orgmem.upkeep.stats import statistics
 
         return self._cache.read(
@@ -295,7 +298,7 @@ class Memory:
     def add_words(
         self, kind: str, text: str, fields: Mapping[str, Any] | None = None, *, area: str | None = None
     ) -> str:
-        """As `add`, from plain text whose first line names the record, with `fields` set as by `update`."""
+        """Add a record from plain text whose first line names it, with `fields` set as by `update`."""
         from orgmem.import_export.one_record import record_from_words
 
         return self._services.editor.add(record_from_words(kind, text, fields or {}), area=area)
@@ -309,7 +312,7 @@ class Memory:
         kind: str | None = None,
         area: str | None = None,
     ) -> str:
-        """As `add`, from one record's YAML or JSON, with `fields` set over it as by `update`.
+        """Add a record from its YAML or JSON, with `fields` set over it as by `update`.
 
         Given a `kind`, the text may also be plain words. `name` is what errors call the text.
         """
@@ -324,9 +327,8 @@ class Memory:
         list. Mappings merge, lists are replaced and None removes. With a `version` from `read_file`, raises
         ConflictError if the file has changed since.
         """
-        if (
-            found := _found(lambda: self._services.editor.update(id, updates, version))
-        ) and self._services is not self._team:
+        found = _found(lambda: self._services.editor.update(id, updates, version))
+        if found and self._services is not self._team:
             self._share_if_explained(id)
         return found
 
@@ -347,7 +349,7 @@ class Memory:
         return update_settings(self._store, self._team.config, changes, version)
 
     def read_file(self, id: str) -> RecordFile:
-        """A record's file as text, even a broken one, with a version for `write_file`, `update` and `delete`."""
+        """Return a record's file as text, even a broken one, with a version for `write_file`, `update` and `delete`."""
         from orgmem.editing.whole_file import read_file
 
         return self._cache.read(lambda catalog: read_file(catalog, self._store, id), quiet=True)
@@ -380,7 +382,7 @@ class Memory:
         return saved
 
     def template(self, kind: str) -> str:
-        """A skeleton to fill in and pass to `add_text`."""
+        """Return a skeleton to fill in and pass to `add_text`."""
         from orgmem.editing.whole_file import template
 
         return template(kind)
@@ -420,7 +422,7 @@ class Memory:
         confirm(self._services.editor, id)
 
     def decay(self, *, as_of: datetime | date | str | None = None, apply: bool = False) -> list[Decay]:
-        """What time has left of each confidence, now or `as_of` another moment. `apply` writes it."""
+        """Return what time has left of each confidence, now or `as_of` another moment. `apply` writes it."""
         from orgmem.editing.confidence import apply_decay, decay_report, moment_of
 
         moment = moment_of(as_of) if as_of else self._services.clock()
@@ -454,7 +456,7 @@ class Memory:
         return report
 
     def export(self, format: str = "jsonl", *, private: bool = False) -> str:
-        """Every team record, whatever its status, as `jsonl` (which imports without loss), `csv` or `markdown`.
+        """Return every team record, whatever its status, as `jsonl` (which imports without loss), `csv` or `markdown`.
 
         `private` adds the user's own.
         """
@@ -464,7 +466,7 @@ class Memory:
 
     @staticmethod
     def schema(kind: str) -> dict[str, Any]:
-        """The JSON Schema of one kind's files."""
+        """Return the JSON Schema of one kind's files."""
         from orgmem.import_export.schemas import json_schema
 
         return json_schema(parse_kind(kind))
@@ -517,7 +519,7 @@ class Memory:
         base: str | None = None,
         limit: int = 10,
     ) -> Advice:
-        """The records that apply to a task, to paths or to a unified diff, each with why.
+        """Return the records that apply to a task, to paths or to a unified diff, each with why.
 
         For a diff, also the guards that it trips and the fixes that it undoes. `base` is the one given to `diff`.
         """
@@ -526,7 +528,9 @@ class Memory:
         return advise(self._services, task, paths=paths, diff=diff, base=base, limit=limit)
 
     def diff(self, base: str | None = None) -> str:
-        """The uncommitted change, new files included, for `advise`; with `base`, all since the merge base with it."""
+        """Return the uncommitted change, new files included, for `advise`; with `base`, all since the merge base with
+        it.
+        """
         from orgmem.git.working_change import working_diff
 
         return working_diff(self.root, base)
@@ -654,7 +658,7 @@ class Memory:
         return QueryHistory(self._team)
 
     def forget(self, *, max_records: int | None = None, policy: str | None = None, apply: bool = False) -> Forgetting:
-        """Which of the team's records to archive so that `max_records` stay active. `apply` archives them.
+        """Return which of the team's records to archive so that `max_records` stay active. `apply` archives them.
 
         `policy` is `oldest`, `least-used` or `lowest-confidence`. Both default to the team's settings, and a limit of
         0 is none. Pinned records, and those that others cite as evidence, are spared.
@@ -675,7 +679,9 @@ class Memory:
         threshold: float = 0.0,
         records_only: bool = False,
     ) -> ContextBlock:
-        """One Markdown block of at most `budget` tokens, from preferences, working memory, a session and records."""
+        """Return one Markdown block of at most `budget` tokens, from preferences, working memory, a session and
+        records.
+        """
         from orgmem.agents.context import context
 
         return context(

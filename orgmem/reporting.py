@@ -10,15 +10,15 @@ class Reporter:
     """
 
     def notice(self, message: str) -> None:
-        """Something the user should know: a broken file, a download, a keywords-only answer."""
+        """Tell of something the user should know: a broken file, a download, a keywords-only answer."""
         import logging
 
         logging.getLogger("orgmem").warning("%s", message)
 
     def progress(self, task: str, done: int, total: int) -> None:
-        """`done` of `total` steps are finished. A task always ends with `done == total`."""
+        """Hear that `done` of `total` steps are finished. A task always ends with `done == total`."""
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    """`1 record`, `1,200 records`."""
+    """Return a number with its noun, as in `1 record`, `1,200 records`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

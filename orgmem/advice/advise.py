@@ -88,7 +88,7 @@ def advise(
     base: str | None = None,
     limit: int = 10,
 ) -> Advice:
-    """A record whose guard is tripped is listed whatever the limit."""
+    """Return the advice for a task, paths or a change. A record whose guard is tripped is listed whatever the limit."""
     refuse_negative(limit=limit)
     asked = [path for path in ([paths] if isinstance(paths, str) else paths) if path.strip()]
     changed = project_files(diff or "", services.store.project)
@@ -193,7 +193,10 @@ def _by_path(
 
 
 def _by_tag(catalog: Catalog, paths: Iterable[str]) -> Iterable[Reason]:
-    """Many records name no paths; for those, a tag that is the name of a folder or a file is the next best."""
+    """Return the records with a tag that names one of these folders or files.
+
+    Many records name no paths; for those, a tag that is the name of a folder or a file is the next best.
+    """
     named = {part.partition(".")[0].casefold(): path for path in paths for part in re.split(r"[/\\]", path)}
     found = ((id, tag) for tag in named for id in catalog.labels.trusted_without_paths(storable(tag)))
     return {id: Reason(id, _TAG_IN_PATH, f"tagged {tag}, as in {named[tag]}") for id, tag in found}.values()
@@ -209,7 +212,8 @@ def _ranked(services: Services, catalog: Catalog, reasons: Iterable[Reason]) -> 
         by_record.setdefault(reason.id, []).append(reason)
     scored = []
     for id, own in by_record.items():
-        if entry := catalog.entry(id):
+        entry = catalog.entry(id)
+        if entry:
             why = "; ".join(reason.why for reason in own)
             tip = tip_of(services.present(entry.record), services.store.shown(entry.path), why)
             scored.append((sum(reason.weight for reason in own) * _usefulness(entry.record), tip))
@@ -217,7 +221,10 @@ def _ranked(services: Services, catalog: Catalog, reasons: Iterable[Reason]) -> 
 
 
 def _usefulness(record: Flat) -> float:
-    """A disputed claim, or a failure that nobody has explained, gives way to what can be acted on."""
+    """Return the factor for a record's rank.
+
+    A disputed claim, or a failure that nobody has explained, gives way to what can be acted on.
+    """
     unexplained = record["type"] == "episode" and not any(record["learning"].values())
     return 0.7 if unexplained or record.get("disputed") else 1.0
 

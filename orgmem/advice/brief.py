@@ -35,7 +35,7 @@ _Item = Tip | Violation | Undo
 def brief(
     advice: Advice, *, markdown: bool = False, budget: int = DEFAULT_BUDGET, finish: Callable[[str], str] = str
 ) -> str:
-    """As much as fits, best first, in fewer than `budget` characters, so that a final line break fits too.
+    """Return as much as fits, best first, in fewer than `budget` characters, so that a final line break fits too.
 
     `finish` is a last change to the text, which counts against the budget.
     """
@@ -58,7 +58,8 @@ def brief(
         return noted if collapsed and len(noted) < budget else finish(text)
 
     count = bisect_left(range(1, len(items) + 1), budget, key=lambda count: len(page(items[:count])))
-    if count < len(items) and isinstance(tip := items[count], Tip):
+    tip = items[count] if count < len(items) else None
+    if isinstance(tip, Tip):
         with_bare_title = page([*items[:count], tip._replace(lesson=[], title=one_line(tip.title, 80))])
         if len(with_bare_title) < budget:
             return with_bare_title
@@ -81,9 +82,14 @@ def _page(items: Sequence[_Item], left_out: int, markdown: bool) -> str:
 
 
 def _undo(undo: Undo, markdown: bool) -> str:
-    place, action = f"{undo.path}:{undo.line}", undo.action + ", as one of its commits says" * undo.intended
-    lines = [f"Commit: {undo.subject}", *[f"Reason: {one_line(undo.reason, 400)}"] * bool(undo.reason)]
-    lines += [*undo.lesson, *[f"Episode: {undo.record}"] * bool(undo.record)]
+    place = f"{undo.path}:{undo.line}"
+    action = f"{undo.action}, as one of its commits says" if undo.intended else undo.action
+    lines = [f"Commit: {undo.subject}"]
+    if undo.reason:
+        lines.append(f"Reason: {one_line(undo.reason, 400)}")
+    lines += undo.lesson
+    if undo.record:
+        lines.append(f"Episode: {undo.record}")
     if markdown:
         return "\n  - ".join([f"- {markdown_code(place)} {action}", *map(markdown_text, lines)])
     return "\n    ".join([f"  {visible(place)} {action}", *map(visible, lines)])

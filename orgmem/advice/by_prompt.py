@@ -50,7 +50,7 @@ _SMALL_TALK = """
 
 
 def records_for(services: Services, catalog: Catalog, prompt: str, limit: int) -> list[Flat]:
-    """The active records that apply, best first, starting with those that the prompt names by id."""
+    """Return the active records that apply, best first, starting with those that the prompt names by id."""
     prompt = prompt if len(prompt) <= 2 * _ENDS else f"{prompt[:_ENDS]}\n{prompt[-_ENDS:]}"
     prompt = storable(prompt)
     found = {record["id"]: record for record in _named(catalog, prompt)}
@@ -61,14 +61,20 @@ def records_for(services: Services, catalog: Catalog, prompt: str, limit: int) -
 
 
 def _named(catalog: Catalog, prompt: str) -> list[Flat]:
-    """An id that is one plain word may be meant as that word, so it does not count."""
+    """Return the records that a prompt names by id.
+
+    An id that is one plain word may be meant as that word, so it does not count.
+    """
     ids = []
     # Chinese puts no space around an id, but an id may be Chinese too.
     for name in dict.fromkeys([*re.findall(_NAME, prompt, re.ASCII), *re.findall(_NAME, prompt)]):
-        if catalog.has(id := name.removesuffix(".yaml")):
+        id = name.removesuffix(".yaml")
+        if catalog.has(id):
             ids.append(id)
-        elif _DATED_PREFIX.fullmatch(id) and len(whole := catalog.ids_starting(f"{id}-")) == 1:
-            ids += whole
+        elif _DATED_PREFIX.fullmatch(id):
+            completed = catalog.ids_starting(f"{id}-")
+            if len(completed) == 1:
+                ids += completed
     if not ids:
         return []
     from orgmem.failures.lessons import present_forms
@@ -77,7 +83,10 @@ def _named(catalog: Catalog, prompt: str) -> list[Flat]:
 
 
 def _pieces(prompt: str) -> list[str]:
-    """What to look up. Around a long paste, the request is the first or the last line, and its point an error."""
+    """Return what to look up.
+
+    Around a long paste, the request is the first or the last line, and its point an error.
+    """
     if len(prompt) <= _PIECE:
         return [prompt] if _says_something(prompt) else []
     lines = [line.strip() for line in prompt.splitlines()]
@@ -90,10 +99,12 @@ def _pieces(prompt: str) -> list[str]:
 
 
 def _says_something(text: str) -> bool:
-    """Two words at least, besides small talk. Two Chinese characters count as a word."""
+    """Tell whether the text has at least two words besides small talk. Two Chinese characters count as a word."""
     # The added word keeps a text of mere filler from being taken at its word.
     terms = query_terms(f"ok {text}").keys() - query_terms(_SMALL_TALK).keys()
-    return sum(0.5 * (len(term) == 1) if is_chinese(term) else not term.isdigit() for term in terms) >= 2
+    characters = [term for term in terms if is_chinese(term) and len(term) == 1]
+    words = [term for term in terms if not is_chinese(term) and not term.isdigit()]
+    return len(words) + len(characters) / 2 >= 2
 
 
 def _called_to_mind(services: Services, catalog: Catalog, pieces: list[str]) -> list[Flat]:
@@ -132,7 +143,7 @@ def _by_words(coverage: Mapping[int, float]) -> dict[int, float]:
 def _by_meaning(
     columns: Columns, vectors: VectorIndex, text: str, coverage: Mapping[int, float], tries: int
 ) -> dict[int, float]:
-    """Leads by key. A record that has no vectors yet is judged on its words."""
+    """Return each record's lead, by key. A record that has no vectors yet is judged on its words."""
     import numpy as np
 
     leads = _by_words({key: coverage.get(key, 0.0) for key in columns.keys[vectors.missing].tolist()})
@@ -148,7 +159,8 @@ def _by_meaning(
     at_best = np.maximum(same, other)
     near = np.flatnonzero(columns.active & (at_best >= 0))
     for position in near[np.argsort(-at_best[near], kind="stable")][:_CANDIDATES]:
-        if entry := columns.entry(position):
+        entry = columns.entry(position)
+        if entry:
             leads[keys[position]] = float((same if _is_in_chinese(entry.record) == chinese else other)[position])
     return leads
 
@@ -158,7 +170,10 @@ def _is_in_chinese(record: Flat) -> bool:
 
 
 def _bar(comparisons: int) -> float:
-    """The more unrelated records there are, the closer the closest of them comes by chance."""
+    """Return the cosine that a record must reach.
+
+    The more unrelated records there are, the closer the closest of them comes by chance.
+    """
     return min(0.69, max(0.5, 0.395 + 0.034 * math.log(max(1, comparisons))))
 
 

@@ -23,7 +23,7 @@ _WORDS_SHOWN = 4
 
 
 def matching_task(services: Services, catalog: Catalog, task: str) -> Iterator[tuple[str, float, str]]:
-    """Id, weight and why, among the trusted records."""
+    """Yield the id, weight and reason of each trusted record that a task calls to mind."""
     task = make_search(task, {}, services.clock()).text
     keys = catalog.records.trusted_keys()
     if not keys:
@@ -42,7 +42,10 @@ def matching_task(services: Services, catalog: Catalog, task: str) -> Iterator[t
 
 
 def _is_named(record: Flat, terms: Set[str]) -> bool:
-    """A search wants most of the query in the record. A long task may instead hold a tag, or half the title."""
+    """Tell whether a task names a record.
+
+    A search wants most of the query in the record. A long task may instead hold a tag, or half the title.
+    """
     title = query_terms(title_of(record)).keys()
     tags = (query_terms(tag).keys() for tag in record["tags"])
     return len(title & terms) >= max(2, len(title) / 2) or any(tag and tag <= terms for tag in tags)

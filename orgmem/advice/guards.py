@@ -55,12 +55,12 @@ class GuardReport(NamedTuple):
 
 
 def guarded_records(catalog: Catalog) -> list[Flat]:
-    """The active records that have a guard."""
+    """Return the active records that have a guard."""
     return list(catalog.records.guarded())
 
 
 def guarded_globs(record: Flat) -> list[str]:
-    """Where a guard looks. With no globs it looks everywhere."""
+    """Return where a guard looks. With no globs it looks everywhere."""
     return list(record["guard"].get("paths") or record["paths"])
 
 
@@ -71,7 +71,7 @@ def watches(record: Flat, path: str) -> bool:
 
 
 def is_store_file(path: str) -> bool:
-    """A record quotes the mistake that it warns of."""
+    """Tell whether a path is in a store, where no guard looks. A record quotes the mistake that it warns of."""
     return "/.claude/memory/" in "/" + path.replace("\\", "/")
 
 
@@ -110,7 +110,7 @@ def _without_secrets(violations: Iterable[Violation], files: Mapping[str, Sequen
 
 
 def guard_problem(pattern: str) -> str | None:
-    """Why a pattern cannot be used, if it cannot. Slow matching shows only on real lines."""
+    """Return why a pattern cannot be used, if it cannot. Slow matching shows only on real lines."""
     try:
         _compiled(pattern)
     except ValueError as error:
@@ -127,7 +127,8 @@ def _flagged(record: Flat, files: Mapping[str, Sequence[Line]], seconds: float) 
         for number, line in lines:
             text = line.removeprefix("\ufeff")
             try:
-                if (left := deadline - time.process_time()) <= 0:
+                left = deadline - time.process_time()
+                if left <= 0:
                     raise TimeoutError
                 found = pattern.search(text, timeout=min(left, seconds))
             except (TimeoutError, MemoryError, RuntimeError):
@@ -142,7 +143,7 @@ def _flagged(record: Flat, files: Mapping[str, Sequence[Line]], seconds: float) 
 
 
 def _compiled(pattern: str) -> Pattern[str]:
-    """Raises ValueError."""
+    """Compile a guard's pattern. Raises ValueError."""
     pattern = pattern.rstrip("\r\n")  # a YAML block ends with a line break, and no line holds one
     if not pattern.strip():
         raise ValueError("the pattern is empty")
@@ -161,7 +162,7 @@ def _compiled(pattern: str) -> Pattern[str]:
 
 
 def _unrolled_size(pattern: str) -> int:
-    """An upper bound. Compiling has no timeout, and copies what is repeated as often as it must occur."""
+    """Return an upper bound. Compiling has no timeout, and copies what is repeated as often as it must occur."""
     repeats = [(bool(group), int(least or 1)) for group, least in _REPEAT.findall("".join(pattern.split()))]
     flat = len(pattern) + sum(least for on_group, least in repeats if not on_group)
     flat *= _FOLDED_BRANCHES if _FULL_CASE_FOLDING.search(pattern) else 1

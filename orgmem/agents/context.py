@@ -94,7 +94,10 @@ def _hits(services: Services, topic: str, most: int, days: int | None, threshold
 
 
 def _relevance(hit: Hit) -> float:
-    """Unlike a score, which is scaled to the best hit, this is low for the best of a poor lot."""
+    """Return how well a hit answers the topic.
+
+    Unlike a score, which is scaled to the best hit, this is low for the best of a poor lot.
+    """
     return max(hit.measures.get("coverage", 0.0), hit.measures.get("cosine", 0.0))
 
 
@@ -147,7 +150,7 @@ def _preferences(services: Services) -> list[Item]:
 
 
 def _on_topic(texts: Iterable[str], terms: Mapping[str, float], threshold: float) -> list[str]:
-    """Those that hold most of the topic's words first, and otherwise in the order given."""
+    """Return those that hold most of the topic's words first, and otherwise in the order given."""
     shares = {text: _share(text, terms) for text in texts}
     return sorted((text for text in shares if shares[text] >= threshold), key=lambda text: -shares[text])
 
@@ -180,7 +183,7 @@ def _redacted(turns: Iterable[Turn]) -> list[Turn]:
 
 
 def _summary(summary: str, terms: Mapping[str, float], shown: str) -> list[Item]:
-    """The sentence that set the task, then those on the topic, then the newest; less those `shown` elsewhere."""
+    """Return the sentence that set the task, then those on the topic, then the newest; less those `shown` elsewhere."""
     sentences = enumerate(line.partition(": ") for line in summary.splitlines())
     items = [Item([_spoken(role, text)], order=place) for place, (role, _, text) in sentences if text not in shown]
     return sorted(items, key=lambda item: (item.order > 0, -_share(item.lines[0].text, terms), -item.order))
@@ -192,7 +195,7 @@ def _from_match(text: str, terms: Mapping[str, float]) -> str:
 
 
 def _exchanges(turns: Sequence[Turn]) -> list[Item]:
-    """Each question with its answers, newest first. Of a long run of answers, the last ones."""
+    """Return each question with its answers, newest first. Of a long run of answers, the last ones."""
     exchanges: list[list[Turn]] = []
     for turn in turns:
         if asks(turn.role) or not (exchanges and asks(exchanges[-1][0].role)):

@@ -70,7 +70,8 @@ class Packer:
         self._shown: set[tuple[str, ...]] = set()
         claims = [_claim(section, int(budget * section.share)) for section in sections]
         for place, section in enumerate(sections):
-            if text := self._fill(section, budget - sum(claims[place + 1 :]), budget):
+            text = self._fill(section, budget - sum(claims[place + 1 :]), budget)
+            if text:
                 self.texts[section.title] = text
                 budget -= estimate_tokens(text)
 
@@ -82,11 +83,13 @@ class Packer:
             if room <= 0 and chosen:
                 self.left_out += len(section.items) - place
                 break
-            if not (lines := item.lines if section.distinct else self._news_in(item)):
+            lines = item.lines if section.distinct else self._news_in(item)
+            if not lines:
                 continue
             # Rather than stay empty, a section shortens its best item, and then takes from later sections.
             text = _fitted(lines, room, _LENGTHS[:4]) if chosen else _fitted(lines, room, _LENGTHS)
-            if text := text or ("" if chosen else _fitted(lines, most - overhead, _LENGTHS[-2:])):
+            text = text or ("" if chosen else _fitted(lines, most - overhead, _LENGTHS[-2:]))
+            if text:
                 chosen.append((item.order, place, text))
                 room -= estimate_tokens(text)
                 self._note(item)
@@ -137,6 +140,7 @@ def _claim(section: Section, share: int) -> int:
 
 def _fitted(lines: Sequence[Line], room: int, lengths: Sequence[int]) -> str:
     for length in lengths:
-        if estimate_tokens(text := "".join(line.render(length) for line in lines)) <= room:
+        text = "".join(line.render(length) for line in lines)
+        if estimate_tokens(text) <= room:
             return text
     return ""

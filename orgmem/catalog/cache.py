@@ -90,7 +90,7 @@ class Cache:
             self._ahead = Listing(started, packed)
 
     def write_json_indexes(self) -> None:
-        """After a person's write: bring all our `index.json` up to date, also those that git tracks."""
+        """Bring every `index.json` up to date after a person's write, even those that git tracks."""
         with self.lock, self.store.locked():
             json_indexes.keep_out_of_git(self.store)
             self.read(lambda _: None, quiet=True, every_index=True)

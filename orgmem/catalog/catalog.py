@@ -63,7 +63,7 @@ class Entry(NamedTuple):
 
 
 def _similar(name: str, ids: list[str]) -> list[str]:
-    """The ids that hold `name`, else those that start most like it."""
+    """Return the ids that hold `name`, else those that start most like it."""
     from difflib import get_close_matches
 
     if len(name) > 2 and (holding := [id for id in ids if name.casefold() in id.casefold()]):
@@ -110,7 +110,7 @@ class Catalog:
         return int(self._tables.meta("count"))
 
     def resolve(self, name: str) -> str:
-        """The full id for an id, or for a unique prefix or random part of one. An exact id wins.
+        """Return the full id for an id, or for a unique prefix or random part of one. An exact id wins.
 
         If only a broken file goes by that name, its problems are raised.
         """
@@ -122,7 +122,8 @@ class Catalog:
             raise RecordNotFoundError(name)
         matches = self.ids_starting(name)
         if not matches:
-            if broken := [problem for problem in self.problems() if f"/{name}" in problem.path]:
+            broken = [problem for problem in self.problems() if f"/{name}" in problem.path]
+            if broken:
                 raise InvalidRecordError(broken)
             ids = self._tables.column("SELECT id FROM names")
             same = [id for id in ids if id.casefold() == name.casefold()]
@@ -143,7 +144,7 @@ class Catalog:
         )
 
     def entry(self, id: str) -> Entry | None:
-        """The record with this full id; for a repeat of an earlier episode, that episode."""
+        """Return the record with this full id; for a repeat of an earlier episode, that episode."""
         sql = "SELECT view, path FROM views JOIN names ON views.id = reads_as WHERE names.id = ?"
         return self._first_entry(sql, id)
 
@@ -159,7 +160,7 @@ class Catalog:
         return next(iter(self.keys_of(id)), None)
 
     def keys_of(self, id: str) -> list[int]:
-        """One at most, unless the records come from several repositories."""
+        """Return one at most, unless the records come from several repositories."""
         return self._tables.column("SELECT key FROM records JOIN names ON records.id = reads_as WHERE names.id = ?", id)
 
     def repository_of(self, key: int) -> str:
@@ -167,19 +168,20 @@ class Catalog:
         return ""
 
     def entries(self) -> Iterator[Entry]:
-        """Every record, by id."""
+        """Yield every record, by id."""
         for key in self._tables.column("SELECT key FROM records ORDER BY id"):
-            if entry := self.entry_by_key(key):
+            entry = self.entry_by_key(key)
+            if entry:
                 yield entry
 
     def paths_of(self, id: str) -> list[str]:
-        """The files that claim this id: one, unless it is a duplicate."""
+        """Return the files that claim this id: one, unless it is a duplicate."""
         return [
             decode_path(path) for path in self._tables.column("SELECT path FROM files WHERE id = ? ORDER BY path", id)
         ]
 
     def stored(self, path: str) -> Flat:
-        """What a file says, less its secrets, with no signals applied."""
+        """Return what a file says, less its secrets, with no signals applied."""
         contents = self._tables.column("SELECT data FROM contents WHERE path = ?", encode_path(path))
         return self._tables.fields(contents[0])
 
@@ -187,9 +189,9 @@ class Catalog:
         return [file.content for id in ids for file in self.files.signals_for(id)]
 
     def backlinks(self, ids: Sequence[str]) -> list[tuple[str, str]]:
-        """The records that name any of these ids, each with the field that does."""
+        """Return the records that name any of these ids, each with the field that does."""
         return [(source, field) for field in LINK_FIELDS for id in ids for source in self.labels.ids_with(field, id)]
 
     def problems(self) -> list[Problem]:
-        """What is wrong with single files, and duplicate ids."""
+        """Return what is wrong with single files, and duplicate ids."""
         return [Problem(*fields) for fields in json.loads(self._tables.meta("problems") or "[]")]

@@ -27,7 +27,7 @@ _LAYOUT = "SELECT name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'"
 
 
 def is_out_of_reach(error: Exception) -> bool:
-    """A full, read-only or busy disk, and no damage: discarding the file would not help."""
+    """Tell whether an error is a full, read-only or busy disk, and no damage: discarding the file would not help."""
     return isinstance(error, OSError) or _code(error) & 0xFF in _OUT_OF_REACH
 
 
@@ -36,7 +36,7 @@ def lacks_room(error: Exception) -> bool:
 
 
 def is_damage(error: Exception, file: Path, schema: str) -> bool:
-    """Whether the error came from a database that is no longer what orgmem wrote."""
+    """Tell whether the error came from a database that is no longer what orgmem wrote."""
     if isinstance(error, CacheDamagedError | json.JSONDecodeError) or _code(error) & 0xFF in _DAMAGED:
         return True
     if not isinstance(error, sqlite3.DatabaseError) or is_out_of_reach(error):
@@ -46,7 +46,10 @@ def is_damage(error: Exception, file: Path, schema: str) -> bool:
 
 
 def _is_sound(file: Path, schema: str) -> bool:
-    """A dropped table gives the same code as a mistake in a statement. Only the file can tell which it was."""
+    """Tell whether a database is intact and has its tables.
+
+    A dropped table gives the same code as a mistake in a statement. Only the file can tell which it was.
+    """
     with closing(sqlite3.connect(":memory:")) as fresh:
         fresh.executescript(schema)
         expected = set(fresh.execute(_LAYOUT))

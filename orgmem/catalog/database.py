@@ -36,7 +36,7 @@ def connect(path: Path, schema: str, version: int) -> sqlite3.Connection:
 
 @contextmanager
 def writing(connection: sqlite3.Connection) -> Iterator[None]:
-    """One transaction, begun once no other process is writing."""
+    """Hold one transaction, begun once no other process is writing."""
     if not wait_for(connection, "BEGIN IMMEDIATE", _WAIT_SECONDS):
         raise StoreError("Another orgmem process is still updating the cache. Try again later.")
     try:

@@ -33,7 +33,8 @@ def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], repo
         catalog._tables.db.executemany(f"DELETE FROM {table} WHERE id = ?", zip(ids))
     groups: dict[tuple[str, str], dict[str, str]] = {}
     for id in sorted(ids):
-        if path := _file_of(catalog, id):
+        path = _file_of(catalog, id)
+        if path:
             fingerprint = catalog._tables.column("SELECT fingerprint FROM files WHERE path = ?", encode_path(path))[0]
             groups.setdefault((fingerprint, "" if fingerprint else id), {})[id] = path
     for done, paths in enumerate(groups.values(), 1):
@@ -46,7 +47,7 @@ def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], repo
 
 
 def summarise(catalog: Catalog, store: Store) -> None:
-    """What every query needs about every record, packed so that it loads in one read."""
+    """Return what every query needs about every record, packed so that it loads in one read."""
     rows = catalog._tables.rows("SELECT key, confidence, date, status = 'active' FROM records ORDER BY id")
     keys, confidences, dates, active = zip(*rows, strict=True) if rows else ((), (), (), ())
     dates = tuple(-math.inf if date is None else date for date in dates)
@@ -63,7 +64,7 @@ def summarise(catalog: Catalog, store: Store) -> None:
 
 
 def text_key(record: Flat) -> int:
-    """The same for records that say the same, whatever their ids."""
+    """Return a number that is the same for records that say the same, whatever their ids."""
     return _number(json.dumps([record["type"], subtype_of(record), text_fields(record)]))
 
 
@@ -106,8 +107,9 @@ def _in_files(catalog: Catalog, wanted: str, given: str, values: set[str]) -> se
 
 
 def _file_of(catalog: Catalog, id: str) -> str | None:
-    """Of several files with one id, the one named after it is read."""
-    if len(paths := catalog.paths_of(id)) == 1:
+    """Return the path of a record's file. Of several files with one id, the one named after it is read."""
+    paths = catalog.paths_of(id)
+    if len(paths) == 1:
         return paths[0]
     return min(paths, key=lambda path: PurePosixPath(path).stem != id, default=None)
 

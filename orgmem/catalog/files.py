@@ -26,31 +26,31 @@ class Files:
         return list(map(decode_path, self._tables.column("SELECT path FROM files")))
 
     def own_paths(self) -> list[str]:
-        """Of records, signals and broken files, and not of other tools' files."""
+        """Return the paths of records, signals and broken files, but not of other tools' files."""
         sql = "SELECT path FROM files WHERE coalesce(id, signal_for, problems) IS NOT NULL"
         return list(map(decode_path, self._tables.column(sql)))
 
     def records(self) -> list[File]:
-        """By path. Several may claim one id."""
+        """Return the records' files, by path. Several may claim one id."""
         return self._where("id NOT NULL ORDER BY path")
 
     def signals(self) -> list[File]:
-        """By path."""
+        """Return the signals, by path."""
         return sorted(self._signals("1", "1"), key=_path_of)
 
     def folded(self) -> dict[str, Flat]:
-        """The signals in folded files, by name, whether or not their own files are still there."""
+        """Return the signals in folded files, by name, whether or not their own files are still there."""
         return dict(self._signals("folded_in != x''", "1"))
 
     def signals_for(self, id: str) -> list[File]:
         return self._signals("record = ?", "1", id)
 
     def signals_naming(self, id: str) -> list[File]:
-        """In any field."""
+        """Return the signals that name an id in any field."""
         return self._signals("1", "instr(data, ?)", json.dumps(id, ensure_ascii=False))
 
     def signalled_ids(self, prefix: str = "") -> list[str]:
-        """Whether or not a record still has them."""
+        """Tell whether or not a record still has them."""
         sql = "SELECT record FROM signals WHERE record >= ? AND record < ?"
         return self._tables.column(sql, prefix, prefix + "\U0010ffff")
 
@@ -58,20 +58,20 @@ class Files:
         return [file.content for file in self._where("id = ?", id)]
 
     def with_identity(self, identity: str) -> list[Flat]:
-        """The team's episodes of one failure."""
+        """Return the team's episodes of one failure."""
         return [file.content for file in self._where("fingerprint = ?", identity)]
 
     def signals_of_kind(self, kind: str) -> list[Flat]:
         return [file.content for file in self._signals("1", "json_extract(data, '$.kind') = ?", kind)]
 
     def from_branch(self, branch: str) -> list[Flat]:
-        """The captured failures and the signals that came from a run on this branch."""
+        """Return the captured failures and the signals that came from a run on this branch."""
         of_branch = "ifnull(json_extract(data, '$.source.branch'), '') = ?"
         captured = self._where(f"json_extract(data, '$.fingerprint') NOT NULL AND {of_branch}", branch)
         return [file.content for file in sorted([*captured, *self._signals("1", of_branch, branch)], key=_path_of)]
 
     def _signals(self, among: str, condition: str, *arguments: object) -> list[File]:
-        """Each once: its own file has the last word, and then the first folded file that holds it."""
+        """Return the signals, each once: its own file has the last word, and then the first folded file that holds it."""
         sql = f"SELECT name, data, min(folded_in) FROM signals WHERE {among} GROUP BY record, name HAVING {condition}"
         return [
             File(decode_path(name), self._tables.fields(data)) for name, data, _ in self._tables.rows(sql, *arguments)

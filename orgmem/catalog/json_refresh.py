@@ -18,7 +18,7 @@ _TEAM = "id NOT IN (SELECT id FROM labels WHERE field = 'flag' AND value = 'priv
 def refresh_json_indexes(
     catalog: Catalog, store: Store, reporter: Reporter, now: datetime, *, everywhere: bool
 ) -> None:
-    """Those that git tracks are written only if `everywhere`."""
+    """Rewrite the `index.json` files that are out of date. Those that git tracks are written only if `everywhere`."""
 
     def state() -> str:
         return f"{catalog.generation} {now.date()} {json_indexes.stamp(store)}"
@@ -34,7 +34,8 @@ def refresh_json_indexes(
                 json_indexes.write(store, paths, _entries(catalog), _added_last_week(catalog, now), now)
             except StoreError as error:
                 reporter.notice(str(error))
-        catalog._tables.set_meta("json_indexes", state() + " everywhere" * (len(paths) == len(json_indexes.INDEXES)))
+        wrote_all = len(paths) == len(json_indexes.INDEXES)
+        catalog._tables.set_meta("json_indexes", f"{state()} everywhere" if wrote_all else state())
 
 
 def _entries(catalog: Catalog) -> dict[str, list[str]]:

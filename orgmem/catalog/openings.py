@@ -25,14 +25,14 @@ class Neighbour(NamedTuple):
 
 
 def opening_of(record: Flat) -> tuple[str, str]:
-    """A record's row in the table."""
+    """Return a record's row in the table."""
     prose = [text[:_REST] for field, text in text_fields(record) if is_prose(field) and field != "tags"]
     rest = " ".join([*record["tags"], " ".join(prose)[: _TITLE + _REST]])
     return " ".join(dict.fromkeys(terms_of(title_of(record)[:_TITLE]))), " ".join(dict.fromkeys(terms_of(rest)))
 
 
 def neighbours(catalog: Catalog, text: str, limit: int = 20, *, titles_only: bool = False) -> list[Neighbour]:
-    """The active records that share most with the text, best first."""
+    """Return the active records that share most with the text, best first."""
     terms = dict(list(query_terms(text).items())[:_MAX_TERMS])
     if not terms:
         return []
@@ -55,12 +55,12 @@ def neighbours(catalog: Catalog, text: str, limit: int = 20, *, titles_only: boo
 
 
 def keys_opening_with(catalog: Catalog, term: str) -> list[int]:
-    """Of the records whose opening holds the term."""
+    """Return the keys of the records whose opening holds the term."""
     return catalog._tables.column("SELECT rowid FROM openings(?)", f'"{term}"')
 
 
 def opening_terms(catalog: Catalog, key: int) -> list[str]:
-    """Those of a record's tags and first text."""
+    """Return those of a record's tags and first text."""
     return "".join(catalog._tables.column("SELECT rest FROM openings WHERE rowid = ?", key)).split()
 
 

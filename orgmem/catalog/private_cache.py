@@ -43,7 +43,7 @@ class PrivateCache(Cache):
 
 
 def _copy(source: Path, target: Path) -> None:
-    """Starting from the team's cache spares reading and indexing every record again."""
+    """Copy a cache's folder. Starting from the team's cache spares reading and indexing every record again."""
     draft = Path(f"{target}-{random_suffix()}")
     try:
         draft.mkdir(mode=0o700)

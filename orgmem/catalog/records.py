@@ -21,11 +21,11 @@ class Records:
         self._tables = tables
 
     def all(self, *types: str) -> Iterator[Flat]:
-        """Of these types, or of any."""
+        """Return the records of these types, or of any."""
         return self._where(_of_types(types), *types)
 
     def active(self, *types: str) -> Iterator[Flat]:
-        """Of these types, or of any."""
+        """Return the active records of these types, or of any."""
         return self._where(f"status = 'active' AND {_of_types(types)}", *types)
 
     def flagged(self, flag: str) -> Iterator[Flat]:
@@ -34,7 +34,8 @@ class Records:
         )
 
     def guarded(self) -> Iterator[Flat]:
-        """The active ones that have a guard, with `guard` and `paths` as written. They are to be run, never shown.
+        """Yield the active ones that have a guard, with `guard` and `paths` as written. They are to be run, never
+        shown.
 
         A guard may look for the very secret that once leaked, and redacting it would change what it flags.
         """
@@ -44,7 +45,7 @@ class Records:
             yield record | json.loads(written[0]) if written else record
 
     def constraints(self) -> Iterator[Flat]:
-        """The active ones: those that name no paths first, then the most trusted, then the newest."""
+        """Return the active ones: those that name no paths first, then the most trusted, then the newest."""
         order = "id IN (SELECT id FROM labels WHERE field = 'paths'), confidence DESC, date DESC, id"
         return self._where("status = 'active' AND subtype = 'constraint'", order=order)
 
@@ -63,7 +64,7 @@ class Records:
         return self._where("text_key = ?", text_key)
 
     def ids_quoting(self, phrase: str, limit: int) -> list[str]:
-        """In no order."""
+        """Return the ids of the records that hold a phrase, in no order."""
         as_stored = json.dumps(phrase, ensure_ascii=False)[1:-1]
         return self._tables.column("SELECT id FROM views WHERE instr(view, ?) LIMIT ?", as_stored, limit)
 
@@ -72,11 +73,11 @@ class Records:
         return self._tables.column(f"SELECT key FROM records WHERE {fact} IN ({_marks(len(wanted))})", *wanted)
 
     def trusted_keys(self) -> list[int]:
-        """Of the records that may be given as advice on a mere match of words."""
+        """Return the keys of the records that may be given as advice on a mere match of words."""
         return self._tables.column(f"SELECT key FROM records WHERE {TRUSTED}")
 
     def packed_columns(self) -> Any:
-        """Every record's key, confidence, date and whether it is active, as `derivation.summarise` packed them."""
+        """Return every record's key, confidence, date and whether it is active, as `derivation.summarise` packed them."""
         return self._tables.meta("columns")
 
     def _where(self, condition: str, *arguments: object, order: str = "id") -> Iterator[Flat]:

@@ -19,7 +19,7 @@ class SegmentList:
         return self._tables.column("SELECT name FROM segments ORDER BY name")
 
     def of(self, family: str) -> list[tuple[str, bytes, bytes]]:
-        """Each one's name, keys and sizes, the largest first."""
+        """Return each one's name, keys and sizes, the largest first."""
         sql = "SELECT name, keys, sizes FROM segments WHERE family = ? ORDER BY length(keys) DESC, name"
         return self._tables.rows(sql, family)
 
@@ -28,7 +28,7 @@ class SegmentList:
 
     @contextmanager
     def adding(self, name: str, family: str, keys: bytes, sizes: bytes, replacing: Iterable[str]) -> Iterator[None]:
-        """Other processes see the change once the block has ended."""
+        """List a new segment in place of others. Other processes see the change once the block has ended."""
         db = self._tables.db
         with writing(db):
             db.execute("INSERT INTO segments VALUES (?, ?, ?, ?)", (name, family, keys, sizes))

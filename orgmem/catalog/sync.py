@@ -64,7 +64,7 @@ def synchronise(
 
 
 def _settled(stamp: Stamp, scanned_at: int) -> bool:
-    """Whether a further edit must move the stamp. Within one tick of the file system's clock it might not."""
+    """Tell whether a further edit must move the stamp. Within one tick of the file system's clock it might not."""
     tick = 2_000_000_000 if stamp[1] % 1_000_000_000 == 0 else 25_000_000
     return abs(scanned_at - stamp[1]) > tick and abs(scanned_at - stamp[2]) > 25_000_000
 
@@ -100,7 +100,10 @@ class _Update:
         self._tables.set_meta("listing", digest_of(packed))
 
     def _known_stamps(self) -> dict[str, Stamp]:
-        """One value and not a column, since comparing whole dictionaries is ten times quicker than reading rows."""
+        """Return the stamps of the last scan.
+
+        They are one value and not a column, since comparing whole dictionaries is ten times quicker than reading rows.
+        """
         packed = self._tables.meta("stamps")
         if packed and digest_of(packed) != self._tables.meta("listing"):
             raise CacheDamagedError

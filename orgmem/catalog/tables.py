@@ -44,7 +44,7 @@ class Tables:
 
 
 def encode_path(path: str) -> bytes:
-    """A file name may not be valid Unicode, which SQLite's text must be."""
+    """Return a path as bytes. A file name may not be valid Unicode, which SQLite's text must be."""
     return path.encode("utf-8", "surrogatepass")
 
 

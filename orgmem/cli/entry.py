@@ -7,7 +7,7 @@ _INTERRUPTED = 130
 
 
 def run() -> None:
-    """It ends the process."""
+    """Run the command, and end the process."""
     presses: list[int] = []
     is_hook = _is_hook(sys.argv[1:])
     try:
@@ -62,7 +62,9 @@ def _count_ctrl_c(presses: list[int]) -> None:
 
 
 def _exit(code: int) -> None:
-    """Taking every module apart would cost a tenth of a query, so do only what others can see.
+    """End the process at once.
+
+    Taking every module apart would cost a tenth of a query, so do only what others can see.
 
     A negative code is the signal that ended a captured command.
     """
@@ -81,7 +83,7 @@ def _exit(code: int) -> None:
 
 
 def _die_of(number: int) -> None:
-    """A shell ends its script after Ctrl-C only if the command died of it."""
+    """End the process by a signal. A shell ends its script after Ctrl-C only if the command died of it."""
     try:
         import resource
         import signal

@@ -24,7 +24,7 @@ class FreeTextCommand(Command):
 
 
 def given_text(words: list[str] | None, longest: int, *, stored: bool = False) -> str:
-    """The words; with `-` or none, stdin, of which no more is read than `longest` characters could take.
+    """Return the words; with `-` or none, stdin, of which no more is read than `longest` characters could take.
 
     Text that will be `stored` is read without loss or refused; a search makes do with what can be read.
     """
@@ -32,13 +32,14 @@ def given_text(words: list[str] | None, longest: int, *, stored: bool = False) -
         return " ".join(words)
     if not words and terminal.is_interactive():
         raise InvalidQueryError("Give the text, or - to read it from stdin.")
-    if len(data := sys.stdin.buffer.read(4 * longest + 1)) > 4 * longest:
+    data = sys.stdin.buffer.read(4 * longest + 1)
+    if len(data) > 4 * longest:
         raise InvalidQueryError(f"The input is longer than the limit of {longest:,} characters.")
     return (piped_text(data) if stored else decode_output(data)).rstrip("\r\n")
 
 
 def piped_text(data: bytes) -> str:
-    """What came on stdin, with a notice if its encoding had to be guessed."""
+    """Return what came on stdin, with a notice if its encoding had to be guessed."""
     try:
         decoded = decode(data)
     except UnicodeError:
@@ -49,7 +50,7 @@ def piped_text(data: bytes) -> str:
 
 
 def _text_last(arguments: Iterable[str], takes_value: Mapping[str, bool]) -> list[str]:
-    """The options with their values, then `--` and the text: `-Dskip` and `--force failed` are text."""
+    """Return the options with their values, then `--` and the text: `-Dskip` and `--force failed` are text."""
     options: list[str] = []
     text: list[str] = []
     words = iter(arguments)
@@ -60,7 +61,8 @@ def _text_last(arguments: Iterable[str], takes_value: Mapping[str, bool]) -> lis
         elif name in takes_value:
             options.append(word)
             if takes_value.get(word):
-                if (value := next(words, None)) is None:
+                value = next(words, None)
+                if value is None:
                     raise InvalidQueryError(f"{word} needs a value.")
                 options.append(value)
         elif _LOOKS_LIKE_OPTION.fullmatch(word):

@@ -40,7 +40,8 @@ def walk(inbox: Inbox, report: Callable[[list[Promoted]], None]) -> None:
                 waiting.insert(0, rejected.pop())
                 continue
             id = waiting.pop(0)
-            rejected += [id] * (choice == "reject")
+            if choice == "reject":
+                rejected.append(id)
             promoted += choice in ("promote", "private")
     finally:
         for id in rejected:
@@ -50,7 +51,7 @@ def walk(inbox: Inbox, report: Callable[[list[Promoted]], None]) -> None:
 
 
 def _decide(inbox: Inbox, id: str, place: str, report: Callable[[list[Promoted]], None], *, can_undo: bool) -> str:
-    """Asks again after an edit or a failure."""
+    """Ask what to do with an item, and again after an edit or a failure."""
     while True:
         terminal.say("")
         try:

@@ -34,7 +34,7 @@ def _global_options(
 
 
 def build_app(only: str | None = None) -> typer.Typer:
-    """The application, with every command or `only` one."""
+    """Return the application, with every command or `only` one."""
     app = typer.Typer(
         name="orgmem",
         cls=FrontPage,
@@ -87,7 +87,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _wrong_usage(error: Any) -> int:
-    """The parser's errors, in the style of our own."""
+    """Return the parser's errors, in the style of our own."""
     message = error.format_message()
     if message.startswith("Usage: "):  # a group with no command
         terminal.note(message)
@@ -98,7 +98,7 @@ def _wrong_usage(error: Any) -> int:
 
 
 def run(arguments: Sequence[str]) -> int:
-    """As `main`, in a process of its own."""
+    """Run a command as `main` does, in a process of its own."""
     terminal.prepare_streams()
     try:
         code = main(arguments)

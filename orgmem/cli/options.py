@@ -16,12 +16,12 @@ NO_LIMIT = 10**9  # what `--limit 0` is to a method that wants a number
 
 
 def given_root(context: typer.Context) -> str | None:
-    """`--root` may stand before or after the command."""
+    """Return the folder that `--root` names. `--root` may stand before or after the command."""
     return context.params.get("root") or context.find_root().params.get("root")
 
 
 def open_memory(context: typer.Context, *, create: bool = False, optional: bool = False) -> Memory:
-    """The store named by `--root`, else the nearest one."""
+    """Return the store named by `--root`, else the nearest one."""
     root, reporter = given_root(context), TerminalReporter()
     context.call_on_close(reporter.finish)
     memory = Memory.open(root, create=create, optional=optional, search_parents=not root, reporter=reporter)
@@ -58,7 +58,7 @@ def id_argument(metavar: str = "ID", help: str = "A record's id, or the start of
 
 
 def option(*names: str, help: str, metavar: str | None = None, panel: str | None = None) -> Any:
-    """An option whose value completes by what its `metavar` says it is."""
+    """Return an option whose value completes by what its `metavar` says it is."""
     return typer.Option(
         *names,
         help=help,
@@ -70,7 +70,7 @@ def option(*names: str, help: str, metavar: str | None = None, panel: str | None
 
 
 def project_paths(memory: Memory, paths: Iterable[str] | None) -> list[str]:
-    """Paths as typed in any folder, made relative to the project. One that is not there is taken as it is."""
+    """Return paths as typed in any folder, made relative to the project. One that is not there is taken as it is."""
     found = []
     for path in paths or ():
         absolute = Path(os.path.realpath(path))
@@ -82,7 +82,7 @@ def project_paths(memory: Memory, paths: Iterable[str] | None) -> list[str]:
 
 
 def assignments(settings: Iterable[str] | None) -> dict[str, Any]:
-    """`--set` values by field. A value is text, unless it is empty (to remove) or JSON for a list or mapping."""
+    """Return `--set` values by field. A value is text, unless it is empty (to remove) or JSON for a list or mapping."""
     changes: dict[str, Any] = {}
     for setting in settings or ():
         field, equals, text = setting.partition("=")

@@ -35,7 +35,7 @@ class Undone(NamedTuple):
 
 
 def undone_by(index: FixIndex, top: Path, files: Mapping[str, FileDiff]) -> list[Undone]:
-    """Each once, in the order of the change. Paths are from the top of the work tree."""
+    """Return each once, in the order of the change. Paths are from the top of the work tree."""
     files = _with_renames({path: file for path, file in files.items() if kind_of(path) == "source"})
     edits = dict(zip(files, net_edits([file.hunks for file in files.values()]), strict=True))
     added = [line for own in edits.values() for edit in own for line in edit.added]
@@ -44,7 +44,8 @@ def undone_by(index: FixIndex, top: Path, files: Mapping[str, FileDiff]) -> list
         if edits[path] and not file.is_deleted and not _is_generated(top / path):
             change = Change(edits[path], added)
             for id, own in index.edits_of(index.names_of(file.old_path or path)):
-                if reversal := change.reversal_of(own):
+                reversal = change.reversal_of(own)
+                if reversal:
                     reversals.setdefault(id, {})[path] = reversal
     found, whole = {}, sum(map(size_of, edits.values()))
     for id, by_path in reversals.items():
@@ -56,7 +57,7 @@ def undone_by(index: FixIndex, top: Path, files: Mapping[str, FileDiff]) -> list
 
 
 def _without_repeats(found: Mapping[str, Undone]) -> Iterator[Undone]:
-    """A merge, a cherry-pick or a backport does again what one commit did."""
+    """Yield each undoing once. A merge, a cherry-pick or a backport does again what one commit did."""
     told: set[str] = set()
     for one in sorted(
         found.values(), key=lambda one: (one.fix.kind == "merge", -len(one.reversal.lines), -one.fix.time)
@@ -67,7 +68,10 @@ def _without_repeats(found: Mapping[str, Undone]) -> Iterator[Undone]:
 
 
 def _with_renames(files: dict[str, FileDiff]) -> dict[str, FileDiff]:
-    """Git shows a file that was moved but not yet added as one deleted and one new."""
+    """Pair deleted files with the new ones that hold their lines.
+
+    Git shows a file that was moved but not yet added as one deleted and one new.
+    """
     deleted = {path: file.hunks[0].removed for path, file in files.items() if file.is_deleted and file.hunks}
     for path in [path for path, file in files.items() if file.is_new and file.hunks][: _MAX_PAIRED * bool(deleted)]:
         lines = files[path].hunks[0].added

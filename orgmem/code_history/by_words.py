@@ -13,10 +13,11 @@ _COVERAGE = 0.5  # the share of a question's words, by rarity, that a fix must h
 
 
 def matching(index: FixIndex, text: str) -> Iterator[Stored]:
-    """The best first. With no words, the newest first."""
+    """Return the best first. With no words, the newest first."""
     if not text.strip():
         return index.newest()
-    if unindexed := index.without_words():
+    unindexed = index.without_words()
+    if unindexed:
         with index.writing():
             index.add_words((number, *_words_of(fix)) for number, fix in unindexed)
     terms, total = dict(list(query_terms(text).items())[:_MAX_TERMS]), sum(index.counts().values())

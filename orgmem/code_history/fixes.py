@@ -40,7 +40,7 @@ class Fixes:
         """Why the last answer did not cover the whole history, if it did not."""
 
     def count(self) -> dict[str, int]:
-        """How many `fixes` and `reverts` there are."""
+        """Return how many `fixes` and `reverts` there are."""
         counts = self._ask(FixIndex.counts) or {}
         return {"fixes": counts.get("fix", 0), "reverts": counts.get("revert", 0)}
 
@@ -66,13 +66,16 @@ class Fixes:
         return self._ask(find) or []
 
     def undone_by(self, diff: str, *, base: str | None = None) -> list[Undo]:
-        """The fixes that a unified diff undoes. `base` is as for `Memory.diff`, and says which are its commits."""
+        """Return the fixes that a unified diff undoes.
+
+        `base` is as for `Memory.diff`, and says which are its commits.
+        """
         from orgmem.git.project_diff import project_files
 
         return self.undone_in(project_files(diff, self._services.store.project), diff, base)
 
     def added_by(self, test: str) -> Fix | None:
-        """The fix that added a test, which is given by its id in a log or a report."""
+        """Return the fix that added a test, which is given by its id in a log or a report."""
         from orgmem.code_history.by_test import adding
 
         return self._ask(lambda index: self._described(index, fix) if (fix := adding(index, test)) else None)
@@ -106,7 +109,7 @@ class Fixes:
         return undoes
 
     def former_names(self, paths: Sequence[str]) -> dict[str, str]:
-        """The present path by each former one."""
+        """Return the present path by each former one."""
 
         def find(index: FixIndex) -> dict[str, str]:
             names = ((old, path) for path in paths for old in index.names_of(self._prefix + path)[1:])
@@ -115,7 +118,7 @@ class Fixes:
         return (self._ask(find) or {}) if paths else {}
 
     def _reverted(self, diff: str, base: str | None) -> set[str]:
-        """The commits that the change says it reverts, above the diff itself or in its commits since `base`."""
+        """Return the commits that the change says it reverts, above the diff itself or in its commits since `base`."""
         from orgmem.code_history.intent import reverted_commits
         from orgmem.git.bulk import CommitReader
         from orgmem.git.repository import Repository
@@ -141,7 +144,8 @@ class Fixes:
         return max(records, key=lambda record: any(record["learning"].values()), default=None)
 
     def _ask(self, question: Callable[[FixIndex], _T]) -> _T | None:
-        if not (top := self._top):
+        top = self._top
+        if not top:
             return None
         named = self._services.cache.read(lambda catalog: catalog.labels.fixing_commits(), quiet=True)
         file = self._services.cache.root / "fixes" / f"{path_key(clone_of(top))}.db"

@@ -23,7 +23,10 @@ _MAX_PATHS, _MAX_TESTS = 20, 50
 
 
 def import_commits(services: Services, revisions: Sequence[str], dry_run: bool) -> ImportReport:
-    """An episode's id comes from its commit, so that a second import, on whichever branch, adds nothing."""
+    """Make an episode of each chosen commit.
+
+    An episode's id comes from its commit, so that a second import, on whichever branch, adds nothing.
+    """
     report, editor = ImportReport(), services.editor
     commits = list(_read(services, _chosen(Repository(services.store.project), revisions), report))
     with editor.session():
@@ -40,7 +43,7 @@ def import_commits(services: Services, revisions: Sequence[str], dry_run: bool) 
 
 
 def _chosen(repository: Repository, revisions: Sequence[str]) -> dict[str, bool]:
-    """Whether each commit was named by itself, and not as part of a range."""
+    """Tell whether each commit was named by itself, and not as part of a range."""
     if not repository.in_git:
         raise InvalidQueryError(f"{repository.folder} is not in a git repository, so it has no commits to import.")
     chosen: dict[str, bool] = {}

@@ -63,7 +63,9 @@ class FixIndex:
         return database.writing(self._db)
 
     def position(self) -> tuple[str, str, bool]:
-        """The HEAD whose history is listed, the stamp of its last complete reading, and whether it hit the limit."""
+        """Return the HEAD whose history is listed, the stamp of its last complete reading, and whether it hit the
+        limit.
+        """
         rows = self._rows("SELECT head, stamp, limited FROM heads WHERE tree = :tree")
         return (rows[0][0], rows[0][1], bool(rows[0][2])) if rows else ("", "", False)
 
@@ -96,7 +98,7 @@ class FixIndex:
         )
 
     def passed_over(self, prefixes: Iterable[str]) -> list[str]:
-        """The commits with these starts that were read, and not taken for fixes."""
+        """Return the commits with these starts that were read, and not taken for fixes."""
         sql = (
             "SELECT seen.id FROM json_each(:prefixes) JOIN seen ON seen.id >= value AND seen.id < value || 'g' "
             "WHERE state = 'read' AND seen.id NOT IN (SELECT id FROM fixes)"
@@ -112,7 +114,8 @@ class FixIndex:
 
     def add(self, fix: Stored, edits: dict[str, list[Edit]]) -> None:
         row = (*fix[:3], storable(fix.message), json.dumps(fix.paths), json.dumps(fix.tests), fix.size)
-        if (cursor := self._db.execute("INSERT OR IGNORE INTO fixes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)).rowcount:
+        cursor = self._db.execute("INSERT OR IGNORE INTO fixes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+        if cursor.rowcount:
             number = cursor.lastrowid
             changes = [(storable(path), number, json.dumps(own)) for path, own in edits.items() if own]
             tests = [(name, number, storable(path)) for path, names in fix.tests.items() for name in names]
@@ -126,14 +129,14 @@ class FixIndex:
         return Stored.of(self._rows(f"SELECT {_FIELDS} FROM fixes WHERE id = :id", id=id)[0])
 
     def names_of(self, path: str, *, later: bool = False) -> list[str]:
-        """The path and what the file was called before, or with `later` afterwards, the nearest first."""
+        """Return the path and what the file was called before, or with `later` afterwards, the nearest first."""
         here, there = ("old", "new") if later else ("new", "old")
         step = f"SELECT {there} FROM names JOIN renames ON {here} = name JOIN history USING (id) WHERE tree = :tree"
         sql = f"WITH RECURSIVE names (name) AS (VALUES (:path) UNION {step}) SELECT name FROM names"
         return [name for (name,) in self._rows(sql, path=storable(path))]
 
     def edits_of(self, paths: Iterable[str]) -> Iterator[tuple[str, list[Edit]]]:
-        """What each fix did to the files of these names, by commit."""
+        """Yield what each fix did to the files of these names, by commit."""
         sql = "SELECT fixes.id, edits FROM edits CROSS JOIN fixes ON number = fix CROSS JOIN history ON history.id = fixes.id AND tree = :tree WHERE path = :path"  # noqa: E501
         for path in paths:
             for id, edits in self._rows(sql, path=path):
@@ -163,7 +166,7 @@ class FixIndex:
         return int(self._rows("SELECT count(*) FROM words(:term)", term=f'"{term}"')[0][0])
 
     def matching(self, terms: Iterable[str]) -> Iterator[tuple[Stored, set[str]]]:
-        """The best first, each with its words."""
+        """Yield the best first, each with its words."""
         sql = (
             f"SELECT {_FIELDS}, subject || ' ' || rest FROM words(:terms) CROSS JOIN {_OURS} WHERE number = words.rowid"
         )

@@ -25,7 +25,7 @@ class Edit(NamedTuple):
 
 
 def net_edits(files: Sequence[Sequence[Hunk]]) -> list[list[Edit]]:
-    """For each file. A line that is both removed and added, in whichever file, has only moved."""
+    """Return each file's edits. A line that is both removed and added, in whichever file, has only moved."""
     edits = [
         [
             Edit(hunk.line, _essence(hunk.removed), _essence(hunk.added), "".join(hunk.scope.split())[:60])

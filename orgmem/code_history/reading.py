@@ -70,7 +70,8 @@ def refresh(index: FixIndex, top: Path, named: Collection[str], reporter: Report
             return f"{count(len(unread) if len(unread) > patience.commits else left, 'commit')} are not read yet"
         with index.writing():
             index.set_position(head, stamp, limited)
-    if missed := index.passed_over(named):
+    missed = index.passed_over(named)
+    if missed:
         _keep(index, _read(git, missed, named), named)
     return _gaps(index, shallow=bool(shallow), limited=limited)
 
@@ -82,7 +83,8 @@ def _gaps(index: FixIndex, *, shallow: bool, limited: bool) -> str:
         gaps.append("this clone is shallow (run `git fetch --unshallow`)")
     if limited:
         gaps.append(f"only the last {MAX_COMMITS:,} commits are read")
-    if lacking := index.lacking():
+    lacking = index.lacking()
+    if lacking:
         gaps.append(f"this clone lacks the files of {count(lacking, 'commit')} (clone it without --filter)")
     return ", and ".join(gaps)
 
@@ -90,7 +92,7 @@ def _gaps(index: FixIndex, *, shallow: bool, limited: bool) -> str:
 def _read_all(
     index: FixIndex, git: CommitReader, ids: Sequence[str], named: Collection[str], reporter: Reporter, deadline: float
 ) -> int:
-    """Returns how many are left. Each batch is kept, so an interrupted reading goes on from there."""
+    """Return how many are left. Each batch is kept, so an interrupted reading goes on from there."""
     batches = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
     if len(batches) < 2:
         _keep(index, _read(git, ids, named), named)
@@ -103,7 +105,8 @@ def _read_all(
         waiting = deque(pool.submit(_read, git, batch, named) for batch in batches[:_AHEAD])
         for later in [*batches[_AHEAD:], *[None] * len(waiting)]:
             reporter.progress("Reading the history", done, len(ids))
-            _keep(index, batch := waiting.popleft().result(), named)
+            batch = waiting.popleft().result()
+            _keep(index, batch, named)
             done += len(batch.ids)
             if time.monotonic() > deadline:
                 break

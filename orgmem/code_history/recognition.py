@@ -48,7 +48,7 @@ Kind = Literal["source", "test", "other"]
 
 @lru_cache(maxsize=50_000)
 def kind_of(path: str) -> Kind:
-    """Prose and generated, vendored or lock files are `other`."""
+    """Tell what kind of file a path is. Prose and generated, vendored or lock files are `other`."""
     if _LEFT_OUT.search(path) or (_PROSE.search(path) and not path.endswith(("CMakeLists.txt", "requirements.txt"))):
         return "other"
     return "test" if _TEST.search(path) else "source"
@@ -71,7 +71,7 @@ def says_fix(message: str) -> bool:
 
 
 def _is_chore(message: str) -> bool:
-    """Mending a typo or a linter's complaint fixes no fault."""
+    """Tell whether a commit is a chore. Mending a typo or a linter's complaint fixes no fault."""
     return bool(_CHORE.search(message.partition("\n")[0]))
 
 
@@ -81,5 +81,5 @@ def tests_defined(lines: Iterable[str]) -> set[str]:
 
 
 def is_generated(start: str) -> bool:
-    """By a file's first lines."""
+    """Tell by a file's first lines whether it is generated."""
     return bool(_MARKS_GENERATED.search(start))

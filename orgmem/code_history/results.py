@@ -51,11 +51,15 @@ class Undo:
 
 
 def subject_and_reason(message: str) -> tuple[str, str]:
-    """A forge's merge commit has the request's title below a line that says nothing."""
+    """Split a commit's message into its subject and its reason, redacted.
+
+    A forge's merge commit has the request's title below a line that says nothing.
+    """
     from orgmem.text.secrets.redaction import redact
 
     text = redact(without_controls(message))
-    if merged := _MERGED.match(text):
+    merged = _MERGED.match(text)
+    if merged:
         text = merged[2] + (f" ({merged[1]})" if merged[1] else "") + text[merged.end() :]
     subject, _, reason = text.partition("\n")
     return one_line(subject), shorten(_TRAILER.sub("", reason).strip(), 2_000, at="sentence")

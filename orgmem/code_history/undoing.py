@@ -35,11 +35,12 @@ class Change:
         self.added = {line for edit in edits for line in edit.added}
 
     def reversal_of(self, fix: Sequence[Edit]) -> Reversal | None:
-        """Of all that a fix did to this file, or else of some of its hunks."""
+        """Return what the change reverses of all that a fix did to this file, or else of some of its hunks."""
         put_in, taken_out = {line for one in fix for line in one.added}, {line for one in fix for line in one.removed}
         if self.removed.isdisjoint(put_in) and self.added.isdisjoint(taken_out):
             return None
-        if (whole := self._reversal(put_in, taken_out, {edit.scope for edit in fix})) or len(fix) == 1:
+        whole = self._reversal(put_in, taken_out, {edit.scope for edit in fix})
+        if whole or len(fix) == 1:
             return whole
         parts = [found for one in fix if (found := self._reversal({*one.added}, {*one.removed}, {one.scope}))]
         lines = frozenset(line for part in parts for line in part.lines)
@@ -58,7 +59,10 @@ class Change:
         return Reversal(edits[0].line, bool(back), frozenset(lines))
 
     def _is_telling(self, gone: set[str], lines: set[str], edits: Sequence[Edit], scopes: set[str]) -> bool:
-        """Where a fix only added or only removed, its lines must be its own, and not live on in other words."""
+        """Tell whether the lines tell that a fix is undone.
+
+        Where a fix only added or only removed, its lines must be its own, and not live on in other words.
+        """
         same_scope = any(edit.scope and edit.scope in scopes for edit in edits)
         words = {word for line in gone for word in _TOKEN.findall(line)}
         reworded = words and len(words & self._added_words) >= _NEARLY_ALL * len(words)
@@ -74,7 +78,10 @@ def size_of(edits: Iterable[Edit]) -> int:
 
 
 def is_enough(undone: int, fix: int, change: int, *, says_fix: bool) -> bool:
-    """By sizes. Ordinary work often reverses a part of a fix, so a part counts only if the change does nothing else."""
+    """Tell by sizes whether enough of a fix is undone.
+
+    Ordinary work often reverses a part of a fix, so a part counts only if the change does nothing else.
+    """
     return undone >= _MOST * fix or (says_fix and undone >= _PART * fix and undone >= _ALL * change)
 
 

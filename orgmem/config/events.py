@@ -63,7 +63,10 @@ def is_gate(event: str) -> bool:
 
 
 def load_settings(project: Path) -> InstinctSettings:
-    """A faulty entry is left out and named. A file that cannot be read at all turns recording off."""
+    """Read the event settings.
+
+    A faulty entry is left out and named. A file that cannot be read at all turns recording off.
+    """
     present = [name for name in FILES if os.path.lexists(project / name)]
     if not present:
         problems = [problem for name in FILES for problem in left_out(project, name)]
@@ -87,7 +90,10 @@ def _unreadable(problems: list[Problem]) -> InstinctSettings:
 
 
 def _priority(word: object) -> str:
-    """A team may have levels of its own, such as `critical`, so a word that is not translated is kept."""
+    """Return a priority in English.
+
+    A team may have levels of its own, such as `critical`, so a word that is not translated is kept.
+    """
     return str(word).strip(" .").lower() if str(word).isascii() else MEANINGS.get(fold_value(word), fold_value(word))
 
 
@@ -129,7 +135,7 @@ class _Reader:
     def _entries(
         self, items: object, place: Place, required: tuple[str, ...], optional: tuple[str, ...]
     ) -> Iterator[tuple[dict[str, Any], Place]]:
-        """The complete entries of a list that are not switched off."""
+        """Yield the complete entries of a list that are not switched off."""
         for position, item in enumerate(items if isinstance(items, list) else [items] if items else []):
             at = (*place, position)
             entry = self._fields(item, at, required + optional)
@@ -164,7 +170,7 @@ class _Reader:
         return fields | {name: False for name in in_doubt if name in (*_SWITCHES, "triggers")}
 
     def _truth(self, given: Mapping[str, Any], key: str, place: Place) -> bool:
-        """On unless it says otherwise; off if what it says cannot be understood."""
+        """Return a switch: on unless it says otherwise; off if what it says cannot be understood."""
         if given.get(key) is None:
             return True
         try:

@@ -108,11 +108,12 @@ def _is_word(value: object, word: object) -> bool:
 
 
 def whole(lowest: int, highest: int, unit: str, suffix: str = "") -> Callable[[object], int]:
-    """`suffix` is a pattern for the unit, which people may type after the number."""
+    """Return a reader of whole numbers. `suffix` is a pattern for the unit, which people may type after the number."""
 
     def read(value: object) -> int:
         digits = re.fullmatch(rf"([0-9][0-9,_]{{0,12}})\s*(?:{suffix})?", str(value).strip(), re.IGNORECASE)
-        if not digits or not lowest <= (number := int(re.sub("[,_]", "", digits[1]))) <= highest:
+        number = int(re.sub("[,_]", "", digits[1])) if digits else None
+        if number is None or not lowest <= number <= highest:
             raise ValueError(f"expected a whole number of {unit} from {lowest} to {highest}, found {value!r}")
         return number
 

@@ -81,7 +81,10 @@ class ConfigFile:
 
 
 def _load_either(store: Store) -> Config:
-    """`init` writes a `config.yaml` that sets nothing, which must not hide a `config.yml`."""
+    """Read the settings from whichever file holds them.
+
+    `init` writes a `config.yaml` that sets nothing, which must not hide a `config.yml`.
+    """
     first, second = (_load(store, name) for name in CONFIG_NAMES)
     if Config() in (first, second):
         return second if first == Config() else first

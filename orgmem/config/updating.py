@@ -46,7 +46,8 @@ def settings_problems(store: Store, config: ConfigFile) -> list[Problem]:
 
 def update_settings(store: Store, config: ConfigFile, changes: Mapping[str, Any], version: str | None) -> Settings:
     checked = dict(_checked(name, value) for name, value in changes.items())
-    if fault := _model_fault(store, checked.get("model")):
+    fault = _model_fault(store, checked.get("model"))
+    if fault:
         raise InvalidRecordError([Problem(fault, field="model")])
     with store.locked():
         contents = _contents(store)
@@ -83,16 +84,17 @@ def _checked(given: str, value: object) -> tuple[str, Any]:
 
 
 def _model_fault(store: Store, name: str | None) -> str:
-    """What is spelled as a path may be a folder on other machines only."""
+    """Tell whether a model's name is valid. What is spelled as a path may be a folder on other machines only."""
     if not name or HUB_NAME.fullmatch(name) or _PATH.match(name) or os.path.isdir(store.project / name):
         return ""
     return f"expected a Hugging Face name such as owner/model, a folder such as ./model, or `none`, found {name!r}"
 
 
 def _file_in_use(store: Store, contents: Mapping[str, bytes]) -> tuple[str, dict[str, Any]]:
-    """The first that sets anything, and what it sets."""
+    """Return the first that sets anything, and what it sets."""
     for name, content in contents.items():
-        if values := _values(content, store.shown(name)):
+        values = _values(content, store.shown(name))
+        if values:
             return name, values
     return CONFIG_NAMES[0], {}
 
@@ -108,7 +110,8 @@ def _with_setting(lines: list[str], name: str, value: object) -> list[str]:
     plain = not isinstance(value, str) or re.fullmatch(r"[A-Za-z][\w./-]*", value)
     new = f"{name}: {value if plain else json.dumps(value, ensure_ascii=False)}"
     for number, line in enumerate(lines):
-        if (found := _LINE.fullmatch(line)) and fold(found["key"].strip("\"' ")) == fold(name):
+        found = _LINE.fullmatch(line)
+        if found and fold(found["key"].strip("\"' ")) == fold(name):
             comment = found["comment"] or ""
             kept = comment.lstrip() if value is None else new + comment
             return [*lines[:number], *([kept] if kept else []), *lines[number + 1 :]]

@@ -81,7 +81,8 @@ class UserConfigFile:
 
     def read(self) -> UserConfig:
         variables = {variable: value for variable in _VARIABLES if (value := os.environ.get(variable))}
-        if (stamp := (parsing.stamp_of(self.path), variables)) != self._stamp:
+        stamp = (parsing.stamp_of(self.path), variables)
+        if stamp != self._stamp:
             self._config, self._stamp = _load(self.path, variables), stamp
             for problem in self._config.problems:
                 self._reporter.notice(f"Ignored {problem}")

@@ -75,7 +75,7 @@ def moment_of(as_of: datetime | date | str) -> datetime:
 
 
 def decay_report(catalog: Catalog, as_of: datetime) -> list[Decay]:
-    """Active knowledge and procedures, those that have lost most first."""
+    """Return active knowledge and procedures, those that have lost most first."""
     report = []
     for record in catalog.records.active("semantic", "procedural"):
         standing = Standing.of(record)
@@ -97,7 +97,7 @@ def apply_decay(editor: Editor, as_of: datetime) -> list[Decay]:
 
 
 def _settled(editor: Editor, name: str) -> tuple[Opened, Flat]:
-    """A record with its pending verdicts listed as evidence."""
+    """Return a record with its pending verdicts listed as evidence."""
     opened = editor.open(name)
     if opened.record["type"] == "episode":
         message = f"{opened.record['id']} is an episode. Episodes are facts: they take no evidence and do not decay."

@@ -25,7 +25,10 @@ class CurvePoint(NamedTuple):
 
 
 def confidence_curve(record: Flat, now: datetime) -> list[CurvePoint]:
-    """Past confirmations and applied decay leave no date in the record, so they show only in the present value."""
+    """Return a record's confidence over time.
+
+    Past confirmations and applied decay leave no date in the record, so they show only in the present value.
+    """
     if record["type"] == "episode":
         return []
     present = Standing.of(record)

@@ -98,7 +98,7 @@ def _holds(blob: Blob, data: bytes) -> bool:
 
 
 def copies_of(store: Store, id: str, *, private: bool) -> list[Copy]:
-    """Oldest first. A damaged one is passed over."""
+    """Return the copies that are kept of a record, oldest first. A damaged one is passed over."""
     copies = []
     for file in _files(store, id, private=private):
         with suppress(OSError, ValueError, TypeError):

@@ -68,7 +68,9 @@ class Editor:
 
     @contextmanager
     def session(self, *, automatic: bool = False, quiet: bool = False) -> Iterator[None]:
-        """One read-modify-write. An `automatic` writer only adds files, and leaves tracked indexes alone.
+        """Hold the lock for one read, change and write.
+
+        An `automatic` writer only adds files, and leaves tracked indexes alone.
 
         Broken files are named through the reporter, unless `quiet`.
         """
@@ -102,7 +104,7 @@ class Editor:
             self._cache.reporter.notice(str(problem))
 
     def scrubbed(self, fields: Flat) -> Flat:
-        """Some or all of a record's fields as a write would store them, for comparing with what is stored."""
+        """Return some or all of a record's fields as a write would store them, for comparing with what is stored."""
         return dict(self._redactor.data(fields))
 
     def add(self, record: Flat, *, area: str | None = None, dated: bool = True, like: Opened | None = None) -> str:
@@ -130,10 +132,11 @@ class Editor:
             return str(id)
 
     def add_signal(self, signal: Mapping[str, Any], *, private: bool = False) -> str:
-        """One for a private record is private in any case."""
+        """Write a signal, and return its path. One for a private record is private in any case."""
         with self.session(automatic=True):
             fields = parse_signal(Document({"timestamp": self._next_moment(signal["record"]), **signal}))
-            if (clean := self.scrubbed(fields)) != fields:
+            clean = self.scrubbed(fields)
+            if clean != fields:
                 fields = parse_signal(Document(clean))
             path = signal_path(fields)
             if private or self.is_private(fields["record"]):
@@ -145,7 +148,7 @@ class Editor:
             return path
 
     def open(self, name: str, *, version: str | None = None, exact: bool = False) -> Opened:
-        """The file that `name` reads as; with `exact`, a repeated episode's own file and not the earliest."""
+        """Return the file that `name` reads as; with `exact`, a repeated episode's own file and not the earliest."""
         id = name if name in self._names.created else self.catalog.resolve(name)
         entry = None if exact else self.catalog.entry(id)
         paths = self.paths_of(entry.record["id"] if entry else id)
@@ -216,7 +219,7 @@ class Editor:
             self._written = True
 
     def link(self, first: str, second: str) -> bool:
-        """One file names the other; the backlink is found by reading."""
+        """Relate two records. One file names the other; the backlink is found by reading."""
         with self.session():
             opened, target = self._pair(first, second)
             if target["id"] in opened.record["related"] or opened.record["id"] in target["related"]:
@@ -243,12 +246,16 @@ class Editor:
     def _report(self) -> None:
         if self._redactor.kinds:
             self._cache.reporter.notice(f"Redacted: {', '.join(self._redactor.kinds)}.")
-        if missing := self._names.missing:
+        missing = self._names.missing
+        if missing:
             more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
             self._cache.reporter.notice(f"Linked to what does not exist: {', '.join(missing[:3])}{more}.")
 
     def _refresh_indexes(self, *, automatic: bool) -> None:
-        """The change is made by now. An error would have the user make it a second time."""
+        """Bring the indexes up to date, and only tell of a fault.
+
+        The change is made by now. An error would have the user make it a second time.
+        """
         try:
             if automatic:
                 self._cache.read(lambda _: None, quiet=True)
@@ -258,7 +265,7 @@ class Editor:
             self._cache.reporter.notice(f"The change is saved, but not yet indexed. {error}")
 
     def _next_moment(self, id: str) -> datetime:
-        """Verdicts apply in time order, so two within one second must not tie."""
+        """Return the time for a new signal. Verdicts apply in time order, so two within one second must not tie."""
         now = self.now
         times = (datetime.fromisoformat(signal["timestamp"]) for signal in self.catalog.signals([id]))
         ties = [time for time in times if now <= time < now + timedelta(seconds=1)]

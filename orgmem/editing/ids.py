@@ -34,17 +34,21 @@ class Names:
         return [self.created[id]] if id in self.created else self.catalog.paths_of(id)
 
     def is_private(self, id: str) -> bool:
-        return bool(paths := self.paths_of(id)) and all(map(is_private, paths))
+        paths = self.paths_of(id)
+        return bool(paths) and all(map(is_private, paths))
 
     def refuse_private(self, ids: Iterable[str]) -> None:
-        if id := next(filter(self.is_private, ids), None):
+        id = next(filter(self.is_private, ids), None)
+        if id:
             message = f"{id} is private, so no team record may name it. Run `orgmem share {id}`."
             raise InvalidRecordError([Problem(message)])
 
     def refuse_taken(self, id: str) -> None:
-        if taken := self.paths_of(id):
+        taken = self.paths_of(id)
+        if taken:
             raise ConflictError(f"The id {id} is taken, by {Store.shown(taken[0])}. Use `orgmem update`.")
-        if broken := self._broken.get(id):
+        broken = self._broken.get(id)
+        if broken:
             raise ConflictError(f"The id {id} is taken, by the broken file {broken}. Use `orgmem edit`.")
 
     def new_id(self, record: Flat, now: datetime, *, sequential: bool) -> str:
@@ -61,7 +65,10 @@ class Names:
                 return id
 
     def with_full_links(self, record: Flat, unchanged: Collection[str] = ()) -> Flat:
-        """Files hold full ids, though people type `ep-20260218-003` for `ep-20260218-003-k7fq2`."""
+        """Return a record with its links completed.
+
+        Files hold full ids, though people type `ep-20260218-003` for `ep-20260218-003-k7fq2`.
+        """
 
         def full(id: str) -> str:
             if id in unchanged or self.paths_of(id):

@@ -22,7 +22,8 @@ def initialise(cache: Cache) -> None:
         json_indexes.keep_out_of_git(store)
         json_indexes.create_missing(store, cache.clock())
         cache.read(lambda _: None)
-    if tracked := json_indexes.tracked_indexes(store):
+    tracked = json_indexes.tracked_indexes(store)
+    if tracked:
         cache.reporter.notice(
             "Git tracks index files, which makes branches conflict. In the project's folder, run:\n"
             f"  git rm --cached {' '.join(tracked)}"

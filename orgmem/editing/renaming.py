@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 
 def relinking(editor: Editor, file: RecordFile, edited: Parsed) -> list[tuple[Opened, Flat]]:
-    """The records that name the old id, each as it should become. Raises InvalidRecordError if signals name it."""
+    """Return the records that name the old id, each as it should become.
+
+    Raises InvalidRecordError if signals name it.
+    """
     path = file.path.removeprefix(f"{STORE}/")
     try:
         old, new = parse_file(path, file.text).record["id"], edited.record["id"]

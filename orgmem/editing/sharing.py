@@ -15,7 +15,10 @@ from orgmem.store.yaml.writer import rewrite_record
 
 
 def share(editor: Editor, name: str) -> str:
-    """The team's files are written before the private ones go, so an interruption loses nothing."""
+    """Move a private record into the team's store.
+
+    The team's files are written before the private ones go, so an interruption loses nothing.
+    """
     store = editor.store
     with editor.session():
         opened = editor.open(name, exact=True)
@@ -37,7 +40,7 @@ def share(editor: Editor, name: str) -> str:
 
 
 def _move(editor: Editor, opened: Opened, text: str, signals: list[str]) -> None:
-    """All of it or none, also after Ctrl-C or on a full disk."""
+    """Move a record and its signals: all of it or none, also after Ctrl-C or on a full disk."""
     store, path = editor.store, inner_path(opened.path)
     if os.path.lexists(store.folder / path):
         raise ConflictError(f"{store.shown(path)} already exists.")
@@ -66,5 +69,6 @@ def _refuse_private_grounds(editor: Editor, opened: Opened) -> None:
     id = opened.record["id"]
     named = [other for other, field in links_of(opened.record) if field != "related"]
     named += [signal["episode"] for signal in editor.catalog.signals([id]) if signal.get("episode")]
-    if private := sorted(set(filter(editor.is_private, named))):
+    private = sorted(set(filter(editor.is_private, named)))
+    if private:
         raise OrgmemError(f"{id} rests on private records. Share them first: {', '.join(private)}.")

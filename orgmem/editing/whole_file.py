@@ -62,7 +62,8 @@ def write_file(editor: Editor, file: RecordFile, text: str | bytes) -> None:
     with editor.session():
         if not (editor.store.folder / path).exists() or version_of(editor.store.read(path)) != file.version:
             raise ConflictError(f"{file.path} has changed since it was read. Read it again and repeat the change.")
-        if others := [other for other in editor.paths_of(record["id"]) if other != path]:
+        others = [other for other in editor.paths_of(record["id"]) if other != path]
+        if others:
             message = f"{record['id']} is taken, by {editor.store.shown(others[0])}"
             raise InvalidRecordError([parsed.fields.problem(message, ("id",))])
         editor.check_edit(old, record)

@@ -47,7 +47,7 @@ class Calibration(NamedTuple):
     unrelated: float  # the model's cosine between a question and a note that have nothing in common
 
     def scaled(self, cosines: _Cosines) -> _Cosines:
-        """About 0 for unrelated texts, and 1 for the same text."""
+        """Return cosines on the common scale: about 0 for unrelated texts, and 1 for the same text."""
         scaled: _Cosines = (cosines - self.unrelated) / (1 - self.unrelated)
         return scaled
 
@@ -56,7 +56,7 @@ _known: WeakKeyDictionary[Encoder, Calibration] = WeakKeyDictionary()
 
 
 def calibrate(encoder: Encoder, cache: Path) -> Calibration:
-    """It embeds a few sentences, once for each model."""
+    """Return the scale of a model's cosines. It embeds a few sentences, once for each model."""
     if encoder not in _known:
         cosines = Embeddings(cache, encoder, queries=True).of(_QUESTIONS) @ Embeddings(cache, encoder).of(_NOTES).T
         _known[encoder] = Calibration(float(np.clip(cosines.mean(), 0.0, 0.95)))

@@ -58,7 +58,7 @@ def download_model(name: str, reporter: Reporter, hint: str = "") -> None:
 
 
 def _needed_files(listed: list[str]) -> list[str]:
-    """What to fetch, in an order that makes an interrupted download look incomplete."""
+    """Return what to fetch, in an order that makes an interrupted download look incomplete."""
     files = [file for file in listed if _NEEDED.fullmatch(file)]
     if not any(file.endswith("tokenizer.json") for file in files):
         files += [file for file in listed if _RAW_VOCABULARY.fullmatch(file)]

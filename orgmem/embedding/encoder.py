@@ -30,13 +30,13 @@ class Encoder(Protocol):
     max_tokens: int
 
     def encode_query(self, text: str) -> NDArray[np.float32]:
-        """A vector of unit length, of shape (d,)."""
+        """Return a vector of unit length, of shape (d,)."""
 
     def encode_queries(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Several at once, of shape (n, d)."""
+        """Return several at once, of shape (n, d)."""
 
     def encode_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Vectors of unit length in the order given, of shape (n, d)."""
+        """Return vectors of unit length in the order given, of shape (n, d)."""
 
 
 def open_encoder(

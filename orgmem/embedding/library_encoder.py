@@ -37,7 +37,8 @@ class LibraryEncoder:
         self._recipe = recipe
         self._lock = threading.Lock()
         with recipe.source.reading("its settings"):
-            if risk := next(_risks(recipe), None):
+            risk = next(_risks(recipe), None)
+            if risk:
                 raise unavailable(recipe.source.name, f"could run code through {risk}; choose another model")
         self._model = _load(recipe)
 
@@ -62,7 +63,7 @@ class LibraryEncoder:
 
 
 def has_gpu() -> bool:
-    """Whether sentence-transformers is installed and has a GPU to run on."""
+    """Tell whether sentence-transformers is installed and has a GPU to run on."""
     from importlib import metadata, util
 
     try:
@@ -134,7 +135,7 @@ def _quiet() -> Iterator[None]:
 
     from transformers.utils import logging as bars
 
-    levels = {(log := logging.getLogger(name)): log.level for name in ("sentence_transformers", "transformers")}
+    levels = {log: log.level for log in map(logging.getLogger, ("sentence_transformers", "transformers"))}
     had_bars = bars.is_progress_bar_enabled()
     with warnings.catch_warnings(action="ignore"):
         for log in levels:

@@ -25,7 +25,8 @@ def find_source(model: str, reporter: Reporter, *, download: bool) -> Source:
     if not HUB_NAME.fullmatch(model):
         return _local(model)
     name = model if "/" in model else f"sentence-transformers/{model}"
-    if source := cached(name):
+    source = cached(name)
+    if source:
         return source
     hint = f" (for the folder of that name, write ./{model})" if os.path.isdir(model) else ""
     if not download:
@@ -35,7 +36,8 @@ def find_source(model: str, reporter: Reporter, *, download: bool) -> Source:
     from orgmem.embedding.download import download_model
 
     download_model(name, reporter, hint)
-    if source := cached(name):
+    source = cached(name)
+    if source:
         return source
     raise unavailable(name, "lacks files that an embedding model needs; choose another model")
 
@@ -48,7 +50,10 @@ def _local(model: str) -> Source:
 
 
 def cached(name: str) -> Source | None:
-    """The pinned snapshot. Else that of `main`, or failing that any whole one: other tools move `main` for one file."""
+    """Return the pinned snapshot.
+
+    Else that of `main`, or failing that any whole one: other tools move `main` for one file.
+    """
     repository = repository_folder(name)
     main = ""
     with suppress(OSError, ValueError):

@@ -80,7 +80,7 @@ def unit_length(vectors: Floats) -> Floats:
 
 
 def _batches(sequences: list[list[int]]) -> Iterator[list[int]]:
-    """Indices into `sequences`, by length, so that equal lengths share their attention step."""
+    """Return indices into `sequences`, by length, so that equal lengths share their attention step."""
     batch: list[int] = []
     tokens = 0
     for index in sorted(range(len(sequences)), key=lambda index: -len(sequences[index])):

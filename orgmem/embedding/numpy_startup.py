@@ -6,7 +6,10 @@ _VARIABLE = "OPENBLAS_THREAD_TIMEOUT"
 
 
 def import_numpy() -> None:
-    """OpenBLAS's new threads spin for some 25 ms before they sleep, on a core that we need. This tells them not to."""
+    """Import NumPy with quiet threads.
+
+    OpenBLAS's new threads spin for some 25 ms before they sleep, on a core that we need. This tells them not to.
+    """
     was_set = _VARIABLE in os.environ
     os.environ.setdefault(_VARIABLE, "4")
     try:

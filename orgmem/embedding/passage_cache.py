@@ -18,13 +18,14 @@ _SCHEMA = "CREATE TABLE vectors (digest BLOB PRIMARY KEY, vector BLOB)"
 
 class Embeddings:
     def __init__(self, cache: Path, encoder: Encoder, *, queries: bool = False) -> None:
-        """With `queries`, the texts are embedded as questions, which some models mark."""
+        """Open a model's kept vectors. With `queries`, the texts are embedded as questions, which some models mark."""
         self._encode = encoder.encode_queries if queries else encoder.encode_passages
-        self._file = cache / "vectors" / f"{encoder.key}{'.queries' * queries}.db"
+        name = f"{encoder.key}.queries.db" if queries else f"{encoder.key}.db"
+        self._file = cache / "vectors" / name
         self._connect_or_start_over()
 
     def of(self, passages: Sequence[str]) -> NDArray[np.float32]:
-        """A row for each passage, embedding only those never seen."""
+        """Return a row for each passage, embedding only those never seen."""
         try:
             return self._of(passages)
         except (sqlite3.DatabaseError, database.CacheDamagedError) as error:
@@ -48,14 +49,15 @@ class Embeddings:
         weakref.finalize(self, self._db.close)
 
     def _discard_if_damaged(self, error: Exception) -> None:
-        """A full disk or a bug must not cost every project its vectors."""
+        """Delete the database only if it is damaged. A full disk or a bug must not cost every project its vectors."""
         if not damage.is_damage(error, self._file, _SCHEMA):
             raise error
         database.discard(self._file)
 
     def _of(self, passages: Sequence[str]) -> NDArray[np.float32]:
         stored = {passage: self._stored(_digest(passage)) for passage in passages}
-        if unknown := [passage for passage, vector in stored.items() if vector is None]:
+        unknown = [passage for passage, vector in stored.items() if vector is None]
+        if unknown:
             # Half precision halves the file, and moves a cosine by less than 0.001.
             stored.update(zip(unknown, map(bytes, self._encode(unknown).astype(np.float16)), strict=True))
             with database.writing(self._db):

@@ -76,7 +76,7 @@ class PieceTokenizer:
         return json.loads(settings), Tokenizer.from_buffer(pipeline)
 
     def _words(self, text: str) -> Iterator[str]:
-        """What the model will be asked to split. A literal `<s>` starts a new word."""
+        """Yield what the model will be asked to split. A literal `<s>` starts a new word."""
         normalizer = self._tokenizer.normalizer
         for part in {text, *self._between_added(text)}:
             normal = part if normalizer is None else normalizer.normalize_str(part)
@@ -154,7 +154,7 @@ def _is_supported(spec: dict[str, Any]) -> bool:
 
 
 def _setup(tokenizer: Tokenizer, spec: dict[str, Any]) -> tuple[bytes, bytes, int]:
-    """The tokenizer with only the pieces that every text needs, which then come first in each small model."""
+    """Return the tokenizer with only the pieces that every text needs, which then come first in each small model."""
     model, added = spec["model"], spec["added_tokens"]
     settings: dict[str, Any] = {}
     if model["type"] == "BPE":

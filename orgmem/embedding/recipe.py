@@ -49,7 +49,7 @@ class Recipe(NamedTuple):
     """What NumPy cannot run in this model, or nothing."""
 
     def clip(self, text: str) -> str:
-        """`text` as a tokenizer can take it: valid Unicode of bounded length."""
+        """Return `text` as a tokenizer can take it: valid Unicode of bounded length."""
         return _SURROGATE.sub("\ufffd", text.strip()[: self.max_tokens * _CHARACTERS_PER_TOKEN])
 
 
@@ -135,9 +135,11 @@ def _obstacle(
     folder = source.folder / modules[0].path
     if kinds != ["Transformer", "Pooling", "Normalize"][: len(kinds)]:
         return f"the modules {', '.join(kinds)}"
-    if not (architecture := ARCHITECTURES.get(str(config.get("model_type")))):
+    architecture = ARCHITECTURES.get(str(config.get("model_type")))
+    if not architecture:
         return f"the {config.get('model_type', 'unnamed')} architecture"
-    if variant := architecture.obstacle(config):
+    variant = architecture.obstacle(config)
+    if variant:
         return variant
     if pooling not in ("mean", "cls"):
         return f"{pooling} pooling"
@@ -158,9 +160,9 @@ def _key(source: Source, modules: list[Module], settings: object) -> str:
 
 
 def _file_stamps(source: Source, modules: list[Module]) -> list[tuple[str, str, int, int]]:
-    """Sizes and times, since hashing the weights would take longer than the query."""
+    """Return sizes and times, since hashing the weights would take longer than the query."""
     return [
-        (path, file.name, (stat := file.stat()).st_size, stat.st_mtime_ns)
+        (path, file.name, file.stat().st_size, file.stat().st_mtime_ns)
         for path in sorted({"", *(module.path for module in modules)})
         for file in sorted((source.folder / path).glob("*"))
         if file.suffix in (".json", ".safetensors", ".txt", ".model")

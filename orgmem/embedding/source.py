@@ -31,7 +31,7 @@ class Source(NamedTuple):
     revision: str = ""
 
     def read_json(self, name: str, *, optional: bool = False) -> Any:
-        """The file's content; `{}` for an optional file that is absent."""
+        """Return the file's content; `{}` for an optional file that is absent."""
         path = self.folder / name
         if optional and not path.exists():
             return {}
@@ -64,13 +64,13 @@ def unavailable(name: str, rest: str) -> ModelUnavailableError:
 
 
 def summary(error: BaseException) -> str:
-    """The start of a library's message, which may run to paragraphs."""
+    """Return the start of a library's message, which may run to paragraphs."""
     lines = str(error).strip().splitlines()
     return lines[0][:160].rstrip(".") if lines else type(error).__name__
 
 
 def hub_cache() -> Path:
-    """The folder that huggingface_hub would use."""
+    """Return the folder that huggingface_hub would use."""
     get = os.environ.get
     home = get("HF_HOME") or os.path.join(get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
     cache = get("HF_HUB_CACHE") or get("HUGGINGFACE_HUB_CACHE") or os.path.join(home, "hub")
@@ -82,5 +82,5 @@ def repository_folder(name: str) -> Path:
 
 
 def absence_marker(snapshot: Path, name: str) -> Path:
-    """The cache's own way to note that a revision has no such file."""
+    """Return the cache's own way to note that a revision has no such file."""
     return snapshot.parents[1] / ".no_exist" / snapshot.name / name

@@ -32,7 +32,7 @@ class Tokens:
             self._tokenizer = load_tokenizer(recipe)
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
-        """The ids of each text, special tokens included, cut to the model's window."""
+        """Return the ids of each text, special tokens included, cut to the model's window."""
         with self._lock:
             if isinstance(self._tokenizer, PieceTokenizer):
                 try:
@@ -53,7 +53,7 @@ class Tokens:
 
 
 def load_tokenizer(recipe: Recipe) -> Tokenizer:
-    """The whole tokenizer, set up as sentence-transformers would have it."""
+    """Return the whole tokenizer, set up as sentence-transformers would have it."""
     source, base = recipe.source, recipe.modules[0].path
     path = source.folder / base / "tokenizer.json"
     if not path.exists() and (older := path.with_name("vocab.txt")).exists():
@@ -77,7 +77,7 @@ def load_tokenizer(recipe: Recipe) -> Tokenizer:
 
 
 def _from_vocabulary(path: Path) -> Tokenizer:
-    """BERT's original tokenizer, for models older than tokenizer.json."""
+    """Return BERT's original tokenizer, for models older than tokenizer.json."""
     tokenizer = Tokenizer(models.WordPiece.from_file(str(path), unk_token="[UNK]"))
     tokenizer.add_special_tokens(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"])
     tokenizer.normalizer = normalizers.BertNormalizer()

@@ -27,7 +27,7 @@ class Weights:
     """Raises `ValueError` for a file that is cut short or is not safetensors."""
 
     def __init__(self, path: Path, rename: Callable[[str], str] = str) -> None:
-        """`rename` gives the name by which each of the file's tensors is asked for."""
+        """Open the weights. `rename` gives the name by which each of the file's tensors is asked for."""
         self._file = path.open("rb", buffering=0)
         weakref.finalize(self, self._file.close)
         self._lock = threading.Lock()
@@ -48,13 +48,13 @@ class Weights:
         return self._locate(name)[1]
 
     def tensor(self, name: str) -> Floats:
-        """A view of the file where it holds float32, and otherwise a converted copy, which is kept."""
+        """Return a view of the file where it holds float32, and otherwise a converted copy, which is kept."""
         if name not in self._tensors:
             self._tensors[name] = _widen(self._stored(name))
         return self._tensors[name]
 
     def project(self, x: Floats, name: str) -> Floats:
-        """The rows of `x` through a layer's matrix."""
+        """Return the rows of `x` through a layer's matrix."""
         self._uses[name] += 1
         if self._uses[name] > _FEW_USES:
             return x @ self._transposed(name)
@@ -67,7 +67,7 @@ class Weights:
         return out.T
 
     def rows(self, name: str, indices: NDArray[np.intp]) -> Floats:
-        """Some rows of a large table.
+        """Return some rows of a large table.
 
         They are read, not mapped: the system maps up to 2 MB around each row that is touched,
         which soon makes the whole vocabulary resident.
@@ -82,9 +82,10 @@ class Weights:
         return _widen(table)[[distinct[index] for index in indices.tolist()]]
 
     def _transposed(self, name: str) -> Floats:
-        """What must be converted anyway is kept in the order that BLAS reads fastest."""
+        """Return a matrix transposed. What must be converted anyway is kept in the order that BLAS reads fastest."""
         if name not in self._matrices:
-            wide = _widen(stored := self._stored(name))
+            stored = self._stored(name)
+            wide = _widen(stored)
             self._matrices[name] = wide.T if stored.dtype == wide.dtype else np.ascontiguousarray(wide.T)
         return self._matrices[name]
 

@@ -37,7 +37,7 @@ class Failures:
         self._team = services
 
     def last(self) -> list[Hit]:
-        """The episodes of the last red run in this work tree; without one, of the last on this branch."""
+        """Return the episodes of the last red run in this work tree; without one, of the last on this branch."""
         services = self._team.with_private()
 
         def find(catalog: Catalog) -> list[Hit]:
@@ -49,7 +49,7 @@ class Failures:
         return services.cache.read(find)
 
     def unexplained(self) -> list[Hit]:
-        """Those of `last` that have no cause yet."""
+        """Return those of `last` that have no cause yet."""
         return [hit for hit in self.last() if not hit.data["learning"].get("rootCause")]
 
     def learn(self, cause: str, *, prevention: str = "", id: str | None = None) -> Learned:
@@ -72,9 +72,11 @@ class Failures:
         return Learned(record["id"], title_of(record), services.store.shown(path), shared)
 
     def _only_one(self) -> str:
-        if len(unexplained := self.unexplained()) == 1:
+        unexplained = self.unexplained()
+        if len(unexplained) == 1:
             return unexplained[0].id
-        if not (last := unexplained or self.last()):
+        last = unexplained or self.last()
+        if not last:
             raise NotFoundError("No failure is recorded here. Run the command under `orgmem capture`, or give --id.")
         listed = "".join(f"\n  {hit.id}  {hit.title.text}" for hit in last)
         state = f"had {len(last)} failures without a cause" if unexplained else "is explained already"
@@ -93,13 +95,19 @@ class Failures:
 
 
 def remember_last(services: Services, ids: Sequence[str]) -> None:
-    """A pulled file cannot tell whose run it was, so this work tree's own is noted in its cache."""
+    """Note the episodes of the last red run.
+
+    A pulled file cannot tell whose run it was, so this work tree's own is noted in its cache.
+    """
     with suppress(OSError):
         (services.cache.folder / _LAST).write_text(json.dumps(ids), encoding="utf-8")
 
 
 def share_if_explained(services: Services, id: str) -> bool:
-    """A failure that was kept private goes to the team once its cause is written."""
+    """Share a private failure if it is explained.
+
+    A failure that was kept private goes to the team once its cause is written.
+    """
     record = services.cache.read(lambda catalog: entry_named(catalog, id), quiet=True).record
     if not (record.get("private") and is_captured(record) and record["learning"].get("rootCause")):
         return False

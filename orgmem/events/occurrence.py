@@ -126,7 +126,7 @@ class Occurrence:
         return _clean(self.log.headline) if self.log else ""
 
     def details_of(self, failures: Sequence[Failure]) -> str:
-        """An excerpt of these failures alone, for a run that also has others."""
+        """Return an excerpt of these failures alone, for a run that also has others."""
         lines = []
         for failure in failures[:5]:
             lines += [failure.test, *(f"  {line}" for line in failure.error.split("\n")[:8])]
@@ -193,7 +193,7 @@ def _title_of_tests(failures: Sequence[Failure]) -> str:
 
 
 def _raised(*names: str) -> list[str]:
-    """Event X also raises `after_X`."""
+    """Return the names that an event raises. Event X also raises `after_X`."""
     own = [name for name in names if name]
     after = [f"after_{name}" for name in own if not fold(name).startswith(("before", "after"))]
     return list(dict.fromkeys(own + after))
@@ -204,7 +204,10 @@ def names_of(tests: Iterable[str]) -> list[str]:
 
 
 def _is_older(file: Path, moment: float) -> bool:
-    """A copy may keep its old date, but gets a new ctime. File times lag the clock, on some disks by seconds."""
+    """Tell whether a file was last written before a moment.
+
+    A copy may keep its old date, but gets a new ctime. File times lag the clock, on some disks by seconds.
+    """
     try:
         status = file.stat()
     except OSError:

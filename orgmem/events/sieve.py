@@ -32,7 +32,10 @@ _ONE_WORD = re.compile(r"[\w./-]+", re.ASCII)
 
 
 def concerns_memory(store: Store, occurrence: Occurrence, settings: InstinctSettings, waiting: Unmerged) -> bool:
-    """False only if the run's branch has no open sighting, and the event brings up no procedure."""
+    """Tell whether a green run may have work to do.
+
+    It is false only if the run's branch has no open sighting, and the event brings up no procedure.
+    """
     branch = occurrence.event.branch
     name = branch.encode() if _ONE_WORD.fullmatch(branch) else b""  # YAML can spell other text in many ways
     paths: set[str] = set()
@@ -57,20 +60,22 @@ def concerns_memory(store: Store, occurrence: Occurrence, settings: InstinctSett
 
 
 def _is_no_procedure(data: bytes) -> bool:
-    """Plainly so, with no other key beside its wrapper and nothing spelt in disguise."""
+    """Tell whether a file is no procedure, and plainly so, with no other key beside its wrapper and nothing spelt in
+    disguise.
+    """
     data = data.replace(b"\r\n", b"\n")
     return data.startswith(_NO_PROCEDURE) and not _SECOND_KEY.search(data) and _is_literal(data)
 
 
 def _is_literal(data: bytes) -> bool:
-    """Whether its words and lines are those that its bytes show."""
+    """Tell whether its words and lines are those that its bytes show."""
     if _RETURN in data or _NUL in data or (_BACKSLASH in data and _SPELLING_ESCAPE.search(data)):
         return False
     return data.isascii() or not any(end in data for end in _OTHER_BREAKS)
 
 
 def _look_at(path: str, data: bytes, name: bytes) -> Loaded:
-    """Of a record, only what the sieve asks, which spares loading pydantic."""
+    """Read a file. Of a record, only what the sieve asks, which spares loading pydantic."""
     with suppress(NotPlainError):
         if data.startswith(b"{") and path.startswith(f"{SIGNALS}/"):
             entries = folded.plain_entries(data, name if _is_literal(data.replace(b"\r\n", b"\n")) else b"")
@@ -81,7 +86,10 @@ def _look_at(path: str, data: bytes, name: bytes) -> Loaded:
 
 
 def _outline(document: dict[str, Any]) -> Flat | None:
-    """Raises NotPlainError unless each field that matters is there, in its usual form."""
+    """Return the few fields of a record that the sieve needs.
+
+    Raises NotPlainError unless each field that matters is there, in its usual form.
+    """
     match document:
         case {"knowledge": dict()} if len(document) == 1:
             return None

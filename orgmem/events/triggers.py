@@ -36,7 +36,10 @@ def names_of_procedure(record: Flat) -> list[str]:
 
 
 def triggered_by(procedures: Iterable[Flat], occurrence: Occurrence, settings: InstinctSettings) -> list[Triggered]:
-    """The most urgent first. Only the team's settings can start one; a condition in prose only proposes."""
+    """Return the procedures that an event brings up, the most urgent first.
+
+    Only the team's settings can start one; a condition in prose only proposes.
+    """
     found = list(_triggered(procedures, occurrence, settings))
     return sorted(found, key=lambda one: _PRIORITIES.index(one.record["trigger"]["priority"]))
 
@@ -77,9 +80,8 @@ def _condition_fits(condition: str, occurrence: Occurrence) -> bool:
         words += [
             occurrence.title_of(occurrence.run.failures),
             occurrence.excerpt,
-            "test 测试" * bool(occurrence.test_names),
+            "test 测试" if occurrence.test_names else "",
         ]
     wanted, held = query_terms(condition), set(terms_of("\n".join(words)))
-    return bool(wanted) and sum(wanted[term] for term in held & wanted.keys()) > _MIN_SHARE_OF_CONDITION * sum(
-        wanted.values()
-    )
+    weight_held = sum(wanted[term] for term in held & wanted.keys())
+    return weight_held > _MIN_SHARE_OF_CONDITION * sum(wanted.values())

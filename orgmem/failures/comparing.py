@@ -15,7 +15,7 @@ _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\x00-\x7f]")
 
 
 def same_cause_elsewhere(new: Symptom, old: Symptom) -> str:
-    """Why two tests fail for one reason, if that is as good as sure."""
+    """Return why two tests fail for one reason, if that is as good as sure."""
     if new.origin != old.origin or new.error_type != old.error_type or not (new.test and old.test):
         return ""
     if new.origin:
@@ -39,7 +39,7 @@ def is_kin(one: Symptom, other: Symptom) -> bool:
 
 
 def resemblance(new: Symptom, old: Symptom) -> tuple[float, str]:
-    """A weight, which is 0 unless it is worth a look, and why."""
+    """Return a weight, which is 0 unless it is worth a look, and why."""
     if new.test and same_test(new.test, old.test):
         if same_error(new, old):
             return 5, "the same test fails with the same error, which another bug could also give"
@@ -51,18 +51,21 @@ def resemblance(new: Symptom, old: Symptom) -> tuple[float, str]:
     words = 0 if not comparable else _shared_words(new, old) * (0.5 if is_bland(new) else 1)
     if not (new.test or old.test):
         return (words, "the error is nearly the same") if words >= _MOST else (0, "")
-    weight = names + 0.6 * words + 0.3 * (suite_of(new.test) == suite_of(old.test))
+    same_suite = 0.3 if suite_of(new.test) == suite_of(old.test) else 0.0
+    weight = names + 0.6 * words + same_suite
     return (weight, "an alike test fails with an alike error") if weight >= _ALIKE else (0, "")
 
 
 def _stem(test: str) -> str:
-    """A test's own name without its parameters or its number. A title of several words stays whole."""
+    """Return a test's own name without its parameters or its number. A title of several words stays whole."""
     name = test.partition("[")[0]
     return name if " " in name else _CASE_NUMBER.sub("", "".join(words_of(name)[-1:]))
 
 
 def _shared_names(one: str, other: str) -> float:
-    """From 0 to 1. What both ids start with counts for little, so it is left out."""
+    """Return how alike two tests' names are, from 0 to 1. What both ids start with counts for little, so it is left
+    out.
+    """
     first, second = (
         set(map(str.lower, _NAME_PART.findall(test.removeprefix(suite_of(test))))) - {"test"} for test in (one, other)
     )

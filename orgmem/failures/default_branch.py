@@ -47,7 +47,8 @@ class DefaultBranch:
                 blobs |= self._changed_on(tip)
             files = self._read(dict(sorted(blobs.items(), key=_records_first, reverse=True)[:MAX_FILES]))
             signals = {name: signal for file in files.values() for name, signal in file["signals"].items()}
-            if folded := signals.keys() - files.keys():
+            folded = signals.keys() - files.keys()
+            if folded:
                 for name in folded & self._inherited():
                     del signals[name]
             signals |= {path: file["signals"][path] for path, file in files.items() if path in file["signals"]}
@@ -55,13 +56,14 @@ class DefaultBranch:
         return Unmerged()
 
     def _inherited(self) -> set[str]:
-        """The files that this branch began with. That the default branch has folded them is no news."""
+        """Return the files that this branch began with. That the default branch has folded them is no news."""
         bases = {self._repository.merge_base(tip, "HEAD") or "HEAD" for tip in self._tips[1]}
         return {path.removeprefix(f"{STORE}/") for base in bases for path in self._repository.files_in(base, STORE)}
 
     def _changed_on(self, tip: str) -> dict[str, str]:
-        """Blobs by their path in the store. What this branch has deleted does not come back."""
-        if (base := self._repository.merge_base(tip, "HEAD")) == tip:
+        """Return blobs by their path in the store. What this branch has deleted does not come back."""
+        base = self._repository.merge_base(tip, "HEAD")
+        if base == tip:
             return {}
         changed = set(self._repository.changed_paths(base or "HEAD", tip, within=STORE, deleted=False))
         files = self._repository.files_in(tip, STORE) if changed else {}
@@ -73,14 +75,15 @@ class DefaultBranch:
         }
 
     def _read(self, blobs: dict[str, str]) -> dict[str, Flat]:
-        """Each file's record and its signals by name. What was read for the last run is kept."""
+        """Return each file's record and its signals by name. What was read for the last run is kept."""
         if not blobs:
             return {}
         file, known = self._cache / "default-branch-2.json", {}
         keys = {path: digest_of(f"{path} {id}".encode(errors="replace")).hex() for path, id in blobs.items()}
         with suppress(OSError, ValueError):
             known = json.loads(file.read_bytes())
-        if missing := [path for path, key in keys.items() if key not in known]:
+        missing = [path for path, key in keys.items() if key not in known]
+        if missing:
             from orgmem.store.loading import load
 
             data = self._repository.blobs(blobs[path] for path in missing)

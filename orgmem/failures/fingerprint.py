@@ -10,7 +10,7 @@ from orgmem.failures.normalise import stable_message, stable_name
 
 
 def fingerprint(log: LogSummary | None, failed: Sequence[FailedTest], fallback: str) -> str:
-    """16 hex digits, from the failed tests if there are any, else from the log's errors.
+    """Return 16 hex digits, from the failed tests if there are any, else from the log's errors.
 
     `fallback`, the command or job, counts only when neither says anything specific.
     """

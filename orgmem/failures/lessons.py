@@ -16,7 +16,7 @@ _MIN_COVERAGE, _MIN_TITLE_SHARE = 0.45, 0.35
 
 
 def lessons_of(history: FailureHistory, failure: KnownFailure) -> list[Flat]:
-    """Knowledge and procedures that somebody tied to this failure. The links orgmem guessed do not count."""
+    """Return knowledge and procedures that somebody tied to this failure. The links orgmem guessed do not count."""
     catalog, guessed, fingerprint = history.catalog, guessed_links(failure), failure.record.get("fingerprint", "")
     ids = [id for id, _ in catalog.backlinks(failure.ids)]
     ids += [id for episode in failure.episodes for id in episode["related"] if id not in guessed]
@@ -31,7 +31,7 @@ def lessons_of(history: FailureHistory, failure: KnownFailure) -> list[Flat]:
 
 
 def runbooks_of(catalog: Catalog, lessons: Sequence[Flat]) -> list[Flat]:
-    """Procedures one link away from a lesson."""
+    """Return procedures one link away from a lesson."""
     ids = [id for lesson in lessons for id in lesson["related"]]
     ids += [id for id, _ in catalog.backlinks([lesson["id"] for lesson in lessons])]
     return [record for record in present_forms(catalog, ids) if record["type"] == "procedural"]
@@ -44,7 +44,7 @@ def guessed_links(failure: KnownFailure) -> list[str]:
 
 
 def present_forms(catalog: Catalog, ids: Sequence[str]) -> list[Flat]:
-    """The active records among these, each superseded one replaced by its successor."""
+    """Return the active records among these, each superseded one replaced by its successor."""
     found: dict[str, Flat] = {}
     for id in ids:
         followed = set()
@@ -58,7 +58,8 @@ def present_forms(catalog: Catalog, ids: Sequence[str]) -> list[Flat]:
 
 
 def similar_to(catalog: Catalog, error: str) -> list[Flat]:
-    """By words alone: a job has no model, and an error's own words are what a lesson quotes.
+    """Return the records that resemble an error, by words alone: a job has no model, and an error's own words are what
+    a lesson quotes.
 
     The matcher has already judged the captured failures that have symptoms.
     """
@@ -73,5 +74,5 @@ def similar_to(catalog: Catalog, error: str) -> list[Flat]:
 
 
 def is_worth_showing(record: Flat) -> bool:
-    """As a record that is merely similar."""
+    """Tell whether a record is worth showing as a record that is merely similar."""
     return not is_captured(record) or (KEY not in record and any(record["learning"].values()))

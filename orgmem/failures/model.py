@@ -48,7 +48,7 @@ class Results:
     runner: str = ""
 
     def __or__(self, other: Results) -> Results:
-        """Of two tools in one command."""
+        """Combine the results of two tools in one command."""
         return Results(
             self.failures + other.failures,
             self.retried + other.retried,

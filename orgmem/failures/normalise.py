@@ -32,7 +32,10 @@ _STATUS_CONTEXT = re.compile(r"(?i)http|status|code|response|return|assert|expec
 
 
 def stable_name(name: str) -> str:
-    """A test's name keeps its small numbers, since they tell its cases apart."""
+    """Return a name without what differs between runs.
+
+    A test's name keeps its small numbers, since they tell its cases apart.
+    """
     text = _URL.sub(r"\1:\2\3", name.replace("\\", "/"))
     text = _KEY.sub(_unless_key, _SECRET.sub(r"\1*", text))
     text = _HEX.sub("*", _PATH.sub(_file_name, text))
@@ -49,7 +52,10 @@ def stable_message(message: str) -> str:
 
 
 def _file_name(match: re.Match[str]) -> str:
-    """Of an absolute path only the file's name is the same on every machine, and not even that if it is temporary."""
+    """Return what is kept of a path.
+
+    Of an absolute path only the file's name is the same on every machine, and not even that if it is temporary.
+    """
     lead, (folder, _, name) = match[1] or "", match[2].rstrip(".").rpartition("/")
     stem, dot, suffix = name.partition(".")
     temporary = folder.lower().endswith(("/tmp", "/temp", "/_temp", "/t")) and not (dot and _is_word(stem))
@@ -63,7 +69,10 @@ def _is_word(text: str) -> bool:
 
 
 def _unless_key(match: re.Match[str]) -> str:
-    """A key in Base64 has slashes or dashes of its own, so it must be recognised whole."""
+    """Return a token, or `*` if it is a key.
+
+    A key in Base64 has slashes or dashes of its own, so it must be recognised whole.
+    """
     token = match[0]
     capitals = sum(map(str.isupper, token))
     return "*" if 0.12 < capitals / len(token) < 0.8 and _is_random(token) else token
@@ -74,7 +83,10 @@ def _unless_random(match: re.Match[str]) -> str:
 
 
 def _is_random(token: str) -> bool:
-    """Names are made of words; random text changes between cases and digits every few characters."""
+    """Tell whether a token is random.
+
+    Names are made of words; random text changes between cases and digits every few characters.
+    """
     pieces = _PIECE.findall(token)
     changes = len(pieces) - 1 - sum(map(token.count, "_-/"))
     if changes < 3 or "test" in token or "Test" in token:

@@ -44,7 +44,7 @@ class PassingRun:
         return selection_of(self._as_shared(str(source.get("command", ""))))
 
     def answered(self, sightings: Sequence[Sighting]) -> list[Sighting]:
-        """Those of one failure's sightings that this run ends: all of this job and leg, or none."""
+        """Return those of one failure's sightings that this run ends: all of this job and leg, or none."""
         own = [one for one in sightings if self._is_same_leg(one.source)]
         if not own or not self._has_passed(own[-1]):
             return []
@@ -53,7 +53,10 @@ class PassingRun:
         return own if whole or all(map(self._has_passed, own[:-1])) else []
 
     def _is_same_leg(self, red: Source) -> bool:
-        """On a developer's machine, another version of the language may be the fix."""
+        """Tell whether a red run was of the same job, leg and platform.
+
+        On a developer's machine, another version of the language may be the fix.
+        """
         here = self._here
         differs = {key for key in ("leg", "platform") if red.get(key) and here.get(key) and red[key] != here[key]}
         if here["by"] == "orgmem" and not is_same_code(red, here):
@@ -88,7 +91,10 @@ class PassingRun:
         return chosen and not self._may_have_skipped(red, unlisted, same_choice=same_choice)
 
     def _has_passed_suite(self, name: str) -> bool:
-        """A module that did not load, or a suite whose set-up failed, goes by its own name."""
+        """Tell whether a whole suite has passed.
+
+        A module that did not load, or a suite whose set-up failed, goes by its own name.
+        """
         results, words = self._run.results, words_of(name)
         inside = (test for test in (results.passed if results else ()) if words_of(test)[: len(words)] == words)
         return bool(results and results.lists_all) and any(inside)
@@ -134,5 +140,5 @@ class _Tests:
 
 
 def _is_other_environment(one: Sequence[str], other: Sequence[str]) -> bool:
-    """As with `tox -e py311` and `tox -e py312`."""
+    """Tell whether two commands run one tool in different environments, as with `tox -e py311` and `tox -e py312`."""
     return one[:1] == other[:1]

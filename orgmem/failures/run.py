@@ -78,6 +78,7 @@ class Run:
         from orgmem.failures.runners.registry import read_results, runners_of
 
         text = "\n".join(["", *plain(self.log.text.split("\n")), ""])
-        if results := read_results(text):
+        results = read_results(text)
+        if results:
             results.runner = runners_of(text)[0].__name__.rpartition(".")[2]
         return results

@@ -79,7 +79,7 @@ class Selection(NamedTuple):
         return not (self.paths or self.names or self.untold)
 
     def includes(self, test: str) -> bool:
-        """Only if that is sure."""
+        """Tell whether the command runs a test, and only if that is sure."""
         parts = [re.sub(r"\.\w+(?=::|$)|\.\.\.$", "", path) for path in self.paths]
         own = f" {' '.join(words_of(test.replace('[', ' [')))} "
         in_paths = not parts or any(
@@ -115,7 +115,10 @@ def selection_of(command: str) -> Selection:
 
 
 def _names(name: str, test: str) -> bool:
-    """A plain name, and no expression. An anchored one is the test's whole name."""
+    """Tell whether an option names a test, as a plain name, and no expression.
+
+    An anchored one is the test's whole name.
+    """
     plain = name.strip("^$*").replace("#", ".")
     if not re.fullmatch(r"[\w .:/-]+", plain) or re.search(r"\b(?:not|and|or)\b", plain):
         return False

@@ -43,13 +43,19 @@ def symptom_of(failure: Failure) -> Symptom:
 
 
 def stable_errors(lines: Iterable[str]) -> str:
-    """A build's error lines as one message. Parallel jobs print them in any order, and their numbers are places."""
+    """Return a build's error lines as one message.
+
+    Parallel jobs print them in any order, and their numbers are places.
+    """
     clean = (redact(storable(line), log=True) for line in lines)
     return "\n".join(sorted({stable_message(_BUILT_NAME.sub("*", line)) for line in clean} - {""}))
 
 
 def stable_test(test: str) -> str:
-    """Only a test's parameters can hold an address or a temporary path."""
+    """Return a test's id without what differs between runs.
+
+    Only a test's parameters can hold an address or a temporary path.
+    """
     name, bracket, parameters = storable(test[:300]).partition("[")
     return name + bracket + (parameters and stable_text(parameters))
 
@@ -64,13 +70,16 @@ def stable_text(text: str) -> str:
 
 
 def same_test(one: str, other: str) -> bool:
-    """A log may leave out the package or the file that a report puts first."""
+    """Tell whether two ids name one test. A log may leave out the package or the file that a report puts first."""
     shorter, longer = sorted([words_of(one), words_of(other)], key=len)
     return longer[len(longer) - len(shorter) :] == shorter if shorter else not longer
 
 
 def same_error(one: Symptom, other: Symptom) -> bool:
-    """As far as both are known. An assertion's numbers are its finding; another error's are mostly chance."""
+    """Tell whether two errors are the same, as far as both are known.
+
+    An assertion's numbers are its finding; another error's are mostly chance.
+    """
     if one.origin and other.origin and one.origin != other.origin:
         return False
     if one.error_type != other.error_type and all(side.error_type or GAP not in side.message for side in (one, other)):
@@ -85,7 +94,7 @@ def is_assertion(symptom: Symptom) -> bool:
 
 
 def is_bland(symptom: Symptom) -> bool:
-    """Whether any bug could give it, as with `assert 1 == 0`."""
+    """Tell whether any bug could give it, as with `assert 1 == 0`."""
     finding, _, details = symptom.message.partition(" + where ")
     telling = re.search(r"\w", _BLAND.sub("", finding)) or re.search("Error|Exception", details)
     return not (symptom.origin or telling)
@@ -97,7 +106,7 @@ def shape_of(symptom: Symptom) -> str:
 
 @lru_cache(maxsize=4096)
 def _without_numbers(message: str) -> str:
-    """HTTP's statuses stay, since they name a cause."""
+    """Return a message with its numbers made 0. HTTP's statuses stay, since they name a cause."""
     return re.sub(r"(?<![A-Za-z_\d])(?![45]\d\d\b)\d+(?:\.\d+)*", "0", message)
 
 
@@ -107,7 +116,8 @@ def _fits(cut: str, whole: str) -> bool:
     first, *middle, last = (piece.strip() for piece in cut.split(GAP))
     at = len(first)
     for piece in middle:
-        if (at := whole.find(piece, at)) < 0:
+        at = whole.find(piece, at)
+        if at < 0:
             return False
         at += len(piece)
     return whole.startswith(first) and whole[at:].endswith(last)

@@ -27,7 +27,10 @@ class Annotation(NamedTuple):
 
 
 def annotations_for(advice: Advice, folder: str = ".") -> Iterator[Annotation]:
-    """`folder` is the project's, in the repository. An undoing that one of the commits announces is left alone."""
+    """Yield a mark for each undone fix and flagged line.
+
+    `folder` is the project's, in the repository. An undoing that one of the commits announces is left alone.
+    """
 
     def at(path: str, line: int, check: str, cause: str, *said: str) -> Annotation:
         message = visible(one_line(" ".join(said), 1_000))
@@ -56,11 +59,15 @@ def workflow_commands(found: Sequence[Annotation]) -> list[str]:
 
 
 def code_quality(found: Sequence[Annotation]) -> list[dict[str, Any]]:
-    """GitLab shows one finding for each fingerprint. Ours leave the line out, so that a finding may move."""
+    """Return the annotations as GitLab's report.
+
+    GitLab shows one finding for each fingerprint. Ours leave the line out, so that a finding may move.
+    """
     seen: Counter[tuple[str, str]] = Counter()
     report = []
     for one in found:
-        seen[key := (one.path, one.cause)] += 1
+        key = (one.path, one.cause)
+        seen[key] += 1
         report.append(
             {
                 "description": one.message,

@@ -24,7 +24,7 @@ _JENKINS_BUILD = ("BUILD_ID", "BUILD_NUMBER", "BUILD_TAG", "BUILD_URL", "JOB_NAM
 
 
 def ci_system() -> str:
-    """The name of the forge whose job this is. Empty on any other CI system, and outside CI."""
+    """Return the name of the forge whose job this is. Empty on any other CI system, and outside CI."""
     return next((forge.NAME for forge in _FORGES if _is_on(forge.MARKER)), "")
 
 
@@ -35,14 +35,14 @@ def in_ci() -> bool:
 
 
 def ci_fields() -> dict[str, str]:
-    """`ProjectEvent`'s fields as the CI system gives them."""
+    """Return `ProjectEvent`'s fields as the CI system gives them."""
     fields: dict[str, str] = next((forge.job_fields() for forge in _FORGES if _is_on(forge.MARKER)), {})
     job, leg = os.environ.get("ORGMEM_JOB") or fields.get("job", ""), _matrix_values()
     return fields | {"job": f"{job} ({leg})".strip() if leg else job}
 
 
 def request_thread() -> Thread | None:
-    """The comments of the pull or merge request that this job is for, if any."""
+    """Return the comments of the pull or merge request that this job is for, if any."""
     return next((forge.request_thread() for forge in _FORGES if _is_on(forge.MARKER)), None)
 
 
@@ -51,7 +51,10 @@ def understand(payload: Mapping[str, Any]) -> Said:
 
 
 def _matrix_values() -> str:
-    """GitHub gives the legs of a matrix one name, so the workflow passes `toJSON(matrix)`, which may be `null`."""
+    """Return the values of a matrix's leg.
+
+    GitHub gives the legs of a matrix one name, so the workflow passes `toJSON(matrix)`, which may be `null`.
+    """
     text = os.environ.get("ORGMEM_MATRIX", "").strip()
     try:
         matrix = json.loads(text)
@@ -66,6 +69,6 @@ def _is_on(variable: str) -> bool:
 
 
 def ci_leg() -> str:
-    """The runner's system and processor, which tell the legs of a matrix apart where the job's name does not."""
+    """Return the runner's system and processor, which tell the legs of a matrix apart where the job's name does not."""
     names = ("RUNNER_OS", "RUNNER_ARCH", "CI_RUNNER_EXECUTABLE_ARCH") if ci_system() else ()
     return " ".join(filter(None, map(os.environ.get, names)))

@@ -58,7 +58,8 @@ class _Comments:
         self._client, self._thread = client, thread
 
     def keep(self, marker: str, body: str, create: bool) -> Outcome:
-        if ours := self._find(marker):
+        ours = self._find(marker)
+        if ours:
             if ours.text("body").splitlines() == body.strip().splitlines():
                 return "unchanged"
             try:
@@ -73,7 +74,7 @@ class _Comments:
         return "created"
 
     def _find(self, marker: str) -> Data | None:
-        """Anyone can write the marker, so the author counts too."""
+        """Return our earlier comment, if any. Anyone can write the marker, so the author counts too."""
         author, name = self._thread.author
         me = self._own_name()
         mine = (comment for comment in self._all() if (comment / author).text(name) == me)

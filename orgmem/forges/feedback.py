@@ -32,11 +32,11 @@ class Feedback:
         self._annotations = list(annotations_for(advice, self._folder))
 
     def workflow_commands(self) -> list[str]:
-        """Lines that a GitHub Actions step prints to annotate the change."""
+        """Return lines that a GitHub Actions step prints to annotate the change."""
         return workflow_commands(self._annotations)
 
     def code_quality(self) -> list[dict[str, Any]]:
-        """The annotations as GitLab's Code Quality report."""
+        """Return the annotations as GitLab's Code Quality report."""
         return code_quality(self._annotations)
 
     def markdown(self, budget: int = DEFAULT_BUDGET) -> str:
@@ -48,19 +48,23 @@ class Feedback:
 
     def comment(self, token: str, budget: int = DEFAULT_BUDGET) -> Outcome:
         """Write or update the comment on the request that this CI job is for. Raises CommentError."""
-        if not (thread := request_thread()):
+        thread = request_thread()
+        if not thread:
             raise CommentError("This is not a job for a pull or merge request on GitHub or GitLab.")
         text, marker = self.markdown(budget), f"<!-- orgmem {quote(self._folder).replace('-', '%2D')} -->"
         return keep_comment(thread, token, marker, text or f"{self._heading()}\n\n{_NOTHING}", create=bool(text))
 
     def _heading(self) -> str:
-        folder = f" in {markdown_code(self._folder)}" * (self._folder != ".")
+        folder = f" in {markdown_code(self._folder)}" if self._folder != "." else ""
         commit = ci_fields().get("commit", "")[:7]
-        return f"## orgmem{folder}" + f" at {markdown_text(commit)}" * bool(commit)
+        return f"## orgmem{folder} at {markdown_text(commit)}" if commit else f"## orgmem{folder}"
 
 
 def _failures(verdicts: Sequence[FailureNote]) -> list[str]:
-    """Every line opens with marks of ours, so that none is a quick action or a workflow command."""
+    """Return the failures as Markdown.
+
+    Every line opens with marks of ours, so that none is a quick action or a workflow command.
+    """
     blocks: list[str] = []
     room = _MAX_PART
     for job, heading, rows in verdicts:
@@ -68,7 +72,8 @@ def _failures(verdicts: Sequence[FailureNote]) -> list[str]:
             f"- **{markdown_text(label)}:** {markdown_text(text)}" for label, text in [("Job", job), *rows] if text
         ]
         block = "\n".join([f"### {markdown_text(heading)}\n", *lines])
-        if (room := room - len(block) - 2) < 0:
+        room = room - len(block) - 2
+        if room < 0:
             return [*blocks, f"{len(verdicts) - len(blocks):,} more left out; see the jobs' logs."]
         blocks.append(block)
     return blocks

@@ -36,7 +36,8 @@ def job_fields() -> dict[str, str]:
 
 def request_thread() -> Thread | None:
     api, repository, ref = (os.environ.get(f"GITHUB_{name}", "") for name in ("API_URL", "REPOSITORY", "REF"))
-    if not (api and repository and (pull := re.fullmatch(r"refs/pull/(\d+)/\w+", ref))):
+    pull = re.fullmatch(r"refs/pull/(\d+)/\w+", ref)
+    if not (api and repository and pull):
         return None
     issues = f"/repos/{repository}/issues"
     return Thread(
@@ -51,7 +52,7 @@ def request_thread() -> Thread | None:
 
 
 def understand(payload: Data) -> Said | None:
-    """None if this is none of GitHub's payloads."""
+    """Return what a payload says, or none if this is none of GitHub's payloads."""
     for key, read in _READERS.items():
         if (payload / key).is_object:
             return read(payload, payload / key)

@@ -23,7 +23,10 @@ def job_fields() -> dict[str, str]:
 
 
 def request_thread() -> Thread | None:
-    """A branch's pipeline answers on the first of the branch's open requests in this project."""
+    """Return the merge request's comments.
+
+    A branch's pipeline answers on the first of the branch's open requests in this project.
+    """
 
     def variable(name: str) -> str:
         return os.environ.get(f"CI_{name}", "")

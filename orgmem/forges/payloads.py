@@ -26,7 +26,7 @@ class Said(NamedTuple):
 
 
 def read_payload(file: str | os.PathLike[str]) -> Mapping[str, Any]:
-    """Raises InvalidRecordError."""
+    """Read a payload's file. Raises InvalidRecordError."""
     try:
         with Path(file).open("rb") as stream:
             data = stream.read(MAX_PAYLOAD_BYTES + 1)
@@ -65,7 +65,7 @@ class Data:
         return isinstance(self._value, Mapping)
 
     def text(self, *keys: str) -> str:
-        """The first of these keys that holds text."""
+        """Return the first of these keys that holds text."""
         values = ((self / key)._value for key in keys)
         return next((str(value).strip() for value in values if value and isinstance(value, str | int)), "")
 
@@ -79,7 +79,7 @@ class Data:
 
 
 def plain_fields(payload: Data) -> Said:
-    """The fields of `ProjectEvent` by name; those about the circumstances may be under `context`."""
+    """Return the fields of `ProjectEvent` by name; those about the circumstances may be under `context`."""
     context = payload / "context"
     names = ("job", "branch", "commit", "url", "environment", "command")
     fields: dict[str, Any] = {name: payload.text(name) or context.text(name) for name in names}

@@ -26,7 +26,10 @@ class FailureNote(NamedTuple):
 
 
 def write_verdicts(folder: Path, verdicts: Sequence[FailureNote]) -> None:
-    """A green run leaves a file too, so that its artifact replaces that of a red attempt."""
+    """Write a run's verdicts into a new file.
+
+    A green run leaves a file too, so that its artifact replaces that of a red attempt.
+    """
     items = [
         {"job": job, "heading": heading, "rows": [{"label": label, "text": text} for label, text in rows]}
         for job, heading, rows in verdicts
@@ -36,7 +39,10 @@ def write_verdicts(folder: Path, verdicts: Sequence[FailureNote]) -> None:
 
 
 def read_verdicts(folder: Path) -> tuple[list[FailureNote], list[str]]:
-    """The verdicts by job, and the names of the files that were left out. A folder that is not there has none."""
+    """Return the verdicts by job, and the names of the files that were left out.
+
+    A folder that is not there has none.
+    """
     files = [] if folder.is_symlink() else sorted(folder.glob("*.json"))
     verdicts: list[FailureNote] = []
     left_out = [file.name for file in files[_MAX_FILES:]]

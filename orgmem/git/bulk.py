@@ -48,7 +48,7 @@ class CommitReader:
         self._top, self.lacking = top, set[str]()
 
     def head(self) -> tuple[str, bytes]:
-        """HEAD's commit, and where a shallow clone's history ends, which a fetch may move."""
+        """Return HEAD's commit, and where a shallow clone's history ends, which a fetch may move."""
         lines = self._git("rev-parse", "--git-path", "shallow", "--verify", "--quiet", "HEAD^{commit}").text.split("\n")
         try:
             return lines[1], (self._top / lines[0]).read_bytes()
@@ -56,22 +56,25 @@ class CommitReader:
             return "".join(lines[1:]), b""
 
     def reachable(self, tip: str, limit: int) -> list[str]:
-        """Newest first. Where an object is missing, those before it."""
+        """Return the commits that a tip has, newest first. Where an object is missing, those before it."""
         return self._git("rev-list", f"--max-count={limit}", tip, "--").output.decode().split()
 
     def difference(self, old: str, new: str, limit: int) -> tuple[list[str], list[str]] | None:
-        """The commits that only `old` has, and those that only `new` has. None if they are too many, or unknown."""
+        """Return the commits that only `old` has, and those that only `new` has.
+
+        None if they are too many, or unknown.
+        """
         result = self._git("rev-list", "--left-right", f"--max-count={limit}", f"{old}...{new}", "--")
         if not result.ok or len(marked := result.text.split()) == limit:
             return None
         return [id[1:] for id in marked if id[0] == "<"], [id[1:] for id in marked if id[0] == ">"]
 
     def brought_by(self, name: str) -> list[str]:
-        """The commit with this id or start of one and, if it is a merge, the commits that it brought in."""
+        """Return the commit with this id or start of one and, if it is a merge, the commits that it brought in."""
         return self._git("rev-list", name, f"^{name}^", "--").text.split()
 
     def with_line(self, pattern: str) -> list[str]:
-        """The commits of HEAD that have a line in their message which matches this extended regular expression."""
+        """Return the commits of HEAD that have a line in their message which matches this extended regular expression."""
         return self._git("rev-list", "--extended-regexp", f"--grep={pattern}", "HEAD", "--").text.split()
 
     def text_hunks(self, file: Touched) -> str:
@@ -80,7 +83,7 @@ class CommitReader:
         return "" if old is None or new is None else compare_texts(old, new)
 
     def _text(self, blob: str) -> str | None:
-        """A blob's text, or None if it is too large."""
+        """Return a blob's text, or None if it is too large."""
         if not blob:
             return ""
         size = self._git("cat-file", "-s", blob)
@@ -106,7 +109,10 @@ class CommitReader:
         return messages
 
     def touched(self, commits: Sequence[Message]) -> dict[str, list[Touched]]:
-        """Finding renames reads the files, so where that fails, only exact ones are found."""
+        """Return the files that each commit changed.
+
+        Finding renames reads the files, so where that fails, only exact ones are found.
+        """
         found: dict[str, list[Touched]] = {}
         left, renames = list(commits), "-M"
         while left:
@@ -127,7 +133,7 @@ class CommitReader:
     def patches(
         self, commits: Sequence[Message], touched: Mapping[str, Sequence[Touched]]
     ) -> Iterator[tuple[str, str]]:
-        """By commit, without context. One that is very long is left out."""
+        """Yield each commit's patch, without context. One that is very long is left out."""
         done: set[str] = set()
         if commits and not (yield from self._patches(commits, done)):
             left = [commit for commit in commits if commit.id not in done]
@@ -160,7 +166,8 @@ class CommitReader:
 def _decoded(entries: Iterable[bytes], done: set[str]) -> Iterator[tuple[str, str]]:
     for entry in entries:
         id, _, patch = entry.partition(b"\n")
-        done.add(name := id.decode(errors="replace"))
+        name = id.decode(errors="replace")
+        done.add(name)
         if id and len(entry) <= _MAX_PATCH_BYTES:
             yield name, patch.decode(errors="replace")
 

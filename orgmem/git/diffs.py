@@ -56,7 +56,7 @@ class FileDiff:
 
 
 def added_lines(diff: str) -> dict[str, list[Line]]:
-    """Each path that a diff touches, with the lines it gains. Raises InvalidQueryError if this is no diff."""
+    """Return each path that a diff touches, with the lines it gains. Raises InvalidQueryError if this is no diff."""
     return {path: file.added for path, file in parse_diff(diff).items()}
 
 
@@ -151,7 +151,10 @@ def hunks_between(old: Sequence[str], new: Sequence[str], first: int = 1) -> lis
 
 
 def from_project(path: str, project: Path) -> str:
-    """A diff made at the top of a repository names the project's own folder first, if it has one."""
+    """Return a diff's path from the project's folder.
+
+    A diff made at the top of a repository names the project's own folder first, if it has one.
+    """
     top = work_tree_of(project)
     if not top or top == project or os.path.lexists(project / path):
         return path
@@ -159,7 +162,10 @@ def from_project(path: str, project: Path) -> str:
 
 
 def _path_in_header(names: str) -> str:
-    """Names may hold spaces, so only two equal ones can be told apart. A rename names its paths again below."""
+    """Return the path in a `diff --git` line.
+
+    Names may hold spaces, so only two equal ones can be told apart. A rename names its paths again below.
+    """
     middle = len(names) // 2
     old, new = _unquoted(names[:middle]), _unquoted(names[middle + 1 :])
     if old == new:

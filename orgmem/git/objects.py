@@ -58,7 +58,7 @@ class HeadMove(NamedTuple):
 
 
 def parse_commits(output: bytes) -> list[Commit]:
-    """A log in COMMIT_FORMAT, with or without `--raw -z`."""
+    """Parse a log in COMMIT_FORMAT, with or without `--raw -z`."""
     commits, items = [], iter(output.split(b"\0"))
     for item in items:
         if item == b"commit":
@@ -70,13 +70,13 @@ def parse_commits(output: bytes) -> list[Commit]:
 
 
 def parse_changes(output: bytes) -> list[FileChange]:
-    """The output of a diff with `--raw -z`."""
+    """Parse the output of a diff with `--raw -z`."""
     items = iter(output.split(b"\0"))
     return [_change(item, items) for item in items if item]
 
 
 def parse_blobs(output: bytes) -> dict[str, bytes]:
-    """The output of `cat-file --batch`, which gives a missing object a header without a size."""
+    """Parse the output of `cat-file --batch`, which gives a missing object a header without a size."""
     found, at = {}, 0
     while (end := output.find(b"\n", at)) > 0:
         id, *_, size = output[at:end].decode().split(" ")

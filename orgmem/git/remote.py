@@ -61,7 +61,10 @@ class Remote(Repository):
     def __init__(
         self, project: Path, name: str | None, branch: str, *, seconds: float, prompts: bool, in_ci: bool
     ) -> None:
-        """All talk with the remote ends within `seconds`. Raises RemoteError if there is no such remote."""
+        """Choose the remote.
+
+        All talk with the remote ends within `seconds`. Raises RemoteError if there is no such remote.
+        """
         top = work_tree_of(project)
         if not top:
             raise RemoteError(f"{project} is not in a git repository, so it has no review branch.")
@@ -146,7 +149,7 @@ class Remote(Repository):
         return Tips()
 
     def fetched(self) -> Tips:
-        """The two branches as they were fetched last, by orgmem or by the user."""
+        """Return the two branches as they were fetched last, by orgmem or by the user."""
         review = self.resolve(self._review_ref)
         if not review:
             return Tips()
@@ -163,7 +166,10 @@ class Remote(Repository):
         self._git("update-ref", *((self._review_ref, commit) if commit else ("-d", self._review_ref)))
 
     def commit(self, parents: list[str], carried: Mapping[str, Blob], files: Mapping[str, bytes], message: str) -> str:
-        """The last parent's tree with these blobs and files, built in an index of its own. Mode 0 deletes a path."""
+        """Commit the last parent's tree with these blobs and files, built in an index of its own.
+
+        Mode 0 deletes a path.
+        """
         from tempfile import TemporaryDirectory
 
         with TemporaryDirectory(prefix="orgmem-") as scratch:
@@ -207,7 +213,7 @@ class Remote(Repository):
         return self._checked(self._git(*arguments, input=input, env=env), arguments[0]).text
 
     def _write_blobs(self, files: Mapping[str, bytes], scratch: Path) -> dict[str, Blob]:
-        """From copies, so that what is committed is what was checked."""
+        """Write the files into git, from copies, so that what is committed is what was checked."""
         copies = [scratch / str(number) for number in range(len(files))]
         for copy, data in zip(copies, files.values(), strict=True):
             copy.write_bytes(data)
@@ -232,8 +238,10 @@ class Remote(Repository):
             raise RemoteError(f"Cannot fetch from {self.name}: {reason_of(result)}")
 
     def _choose(self, name: str | None) -> tuple[str, str]:
-        if not (urls := self.config.remotes()):
-            if not (opened := self._git("rev-parse", "--git-dir")).ok:
+        urls = self.config.remotes()
+        if not urls:
+            opened = self._git("rev-parse", "--git-dir")
+            if not opened.ok:
                 raise RemoteError(reason_of(opened))
             raise RemoteError("This repository has no remote. Add one with `git remote add origin URL`.")
         name = name or (next(iter(urls)) if len(urls) == 1 else "origin")
@@ -243,7 +251,7 @@ class Remote(Repository):
 
 
 def reason_of(result: GitResult) -> str:
-    """Git's complaint in one line, without the credentials that a URL may hold."""
+    """Return Git's complaint in one line, without the credentials that a URL may hold."""
     from orgmem.text.secrets.redaction import redact
 
     if _timed_out(result):

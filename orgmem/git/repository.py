@@ -40,16 +40,16 @@ class Repository:
         self.folder, self.in_git, self.config = folder, work_tree_of(folder) is not None, GitConfig(folder)
 
     def problem(self) -> str:
-        """Why git cannot open the repository, if it cannot."""
+        """Return why git cannot open the repository, if it cannot."""
         result = self._git("rev-parse", "--git-dir")
         return "" if result.ok else result.error or f"git exited with {result.code}"
 
     def git_path(self, name: str) -> Path:
-        """Where git keeps `hooks`, `config` or the like, given its settings and any linked worktree."""
+        """Return where git keeps `hooks`, `config` or the like, given its settings and any linked worktree."""
         return self.folder / (self._git("rev-parse", "--git-path", name).text or f".git/{name}")
 
     def git_folder(self, *, shared: bool = False) -> Path | None:
-        """This work tree's own, or the one that all linked worktrees share."""
+        """Return this work tree's own, or the one that all linked worktrees share."""
         found = self._git("rev-parse", "--git-common-dir" if shared else "--absolute-git-dir").text
         return self.folder / found if found else None
 
@@ -58,35 +58,39 @@ class Repository:
         return Head(commit, ref if commit else self._git("symbolic-ref", "--quiet", "HEAD").text)
 
     def default_branch(self, remote: str = "origin") -> str:
-        """The remote's, as this clone has noted it."""
+        """Return the remote's, as this clone has noted it."""
         prefix = f"refs/remotes/{remote}/"
         return self._git("symbolic-ref", "--quiet", f"{prefix}HEAD").text.removeprefix(prefix)
 
     def default_tips(self, remote: str = "origin") -> tuple[str, list[str]]:
-        """The default branch's name, and its commits on the remote and here. Without a note of it, a usual name."""
+        """Return the default branch's name, and its commits on the remote and here.
+
+        Without a note of it, a usual name.
+        """
         name = self.default_branch(remote)
         names = [name] if name else ["main", "master", "trunk"]
         refs = [f"refs/{place}/{name}" for name in names for place in (f"remotes/{remote}", "heads")]
         listed = self._git("for-each-ref", "--format=%(refname) %(objectname)", *refs).text.split()
         found = dict(zip(listed[::2], listed[1::2], strict=True))
         for name, pair in zip(names, zip(refs[::2], refs[1::2], strict=True), strict=True):
-            if tips := [found[ref] for ref in pair if ref in found]:
+            tips = [found[ref] for ref in pair if ref in found]
+            if tips:
                 return name, list(dict.fromkeys(tips))
         return "", []
 
     def resolve(self, revision: str) -> str:
-        """The id of the commit that a revision names."""
+        """Return the id of the commit that a revision names."""
         return self._git("rev-parse", "--verify", "--quiet", revisions=[f"{revision}^{{commit}}"]).text
 
     def is_ancestor(self, earlier: str, later: str) -> bool:
-        """A commit counts as its own ancestor."""
+        """Tell whether one commit leads to another. A commit counts as its own ancestor."""
         return self._git("merge-base", "--is-ancestor", revisions=[earlier, later]).ok
 
     def merge_base(self, one: str, other: str) -> str:
         return self._git("merge-base", revisions=[one, other]).text
 
     def empty_tree(self) -> str:
-        """What a first commit is compared with."""
+        """Return what a first commit is compared with."""
         return self._git("hash-object", "-t", "tree", "--stdin").text
 
     def log(
@@ -106,14 +110,15 @@ class Repository:
         blob: str = "",
         changes: bool = False,
     ) -> list[Commit]:
-        """The commits that `tips` have and `since` lacks, newest first. Raises GitError.
+        """Return the commits that `tips` have and `since` lacks, newest first. Raises GitError.
 
         `paths`, `globs` and `without` choose files. `statuses` (of A, M and D) keeps the commits that add, modify
         or delete one; `mentioning` and `blob`, those that bring in or take out that text or content.
         `full_history` also follows branches whose changes a merge dropped, and `walk=False` reads the tips alone.
         With `changes`, each commit lists its files, from the top of the work tree, and comes before its parents.
         """
-        if not (revisions := [tip for tip in tips if tip]):
+        revisions = [tip for tip in tips if tip]
+        if not revisions:
             return []
         wanted = {
             f"--max-count={limit}": limit is not None,
@@ -132,13 +137,13 @@ class Repository:
         return objects.parse_commits(self._checked(result, "log").output)
 
     def head_moves(self, limit: int) -> list[HeadMove]:
-        """HEAD's reflog, newest first."""
+        """Return HEAD's reflog, newest first."""
         options = ("--walk-reflogs", f"--max-count={limit}", "--date=raw", "--format=%H%x00%gd%x00%gs")
         lines = self._git(*_LOG, *options, revisions=["HEAD"], paths=[]).text.split("\n")
-        return [HeadMove(*fields) for line in lines if len(fields := line.split("\0")) == 3]
+        return [HeadMove(*line.split("\0")) for line in lines if line.count("\0") == 2]
 
     def departures(self, limit: int) -> list[FileChange]:
-        """Files renamed or deleted in the index, then in the last `limit` commits, newest first."""
+        """Return files renamed or deleted in the index, then in the last `limit` commits, newest first."""
         options = (*_RAW, "-M", "--diff-filter=RD", "--relative")
         offline = {"GIT_NO_LAZY_FETCH": "1"}
         commits = self._git("rev-list", "--topo-order", "--no-merges", f"--max-count={limit}", "HEAD", "--").output
@@ -147,33 +152,41 @@ class Repository:
         return [change for result in (staged, past) if result.ok for change in objects.parse_changes(result.output)]
 
     def changes(self, old: str, new: str) -> list[FileChange]:
-        """Between two commits, with paths from the top of the work tree. Raises GitError."""
+        """Return the files that differ between two commits, with paths from the top of the work tree.
+
+        Raises GitError.
+        """
         result = self._git("diff-tree", "-r", *_RAW, "--no-renames", revisions=[old, new], paths=[])
         return objects.parse_changes(self._checked(result, "diff-tree").output)
 
     def changed_paths(
         self, old: str, new: str = "", *, within: str = ".", without: str = "", deleted: bool = True
     ) -> list[str]:
-        """The folder's files that differ between `old` and `new`, by default the work tree."""
-        options = ("--name-only", "-z", "--no-renames", *["--diff-filter=d"] * (not deleted))
+        """Return the folder's files that differ between `old` and `new`, by default the work tree."""
+        options = ["--name-only", "-z", "--no-renames"]
+        if not deleted:
+            options.append("--diff-filter=d")
         revisions = [old, new] if new else [old]
         return self._git(*_DIFF, *options, revisions=revisions, paths=_pathspecs([within], (), without)).names
 
     def patch(self, old: str, *, without: str = "") -> str:
-        """As `raw_patch`, decoded."""
+        """Return `raw_patch`, decoded."""
         return decode_lines(self.raw_patch(old, without=without))
 
     def raw_patch(self, old: str, *, without: str = "") -> bytes:
-        """From `old` to the tracked files as they are, in one fixed format without context. Raises GitError."""
+        """Return the diff from `old` to the tracked files as they are, in one fixed format without context.
+
+        Raises GitError.
+        """
         result = self._git(*_DIFF, *_PATCH, revisions=[old], paths=_pathspecs(without=without), env=_NO_LOCKS)
         return self._checked(result, "diff").output
 
     def uncommitted(self, *, without: str = "") -> str:
-        """The diff against HEAD. Records keep digests of it, so its format must stay."""
+        """Return the diff against HEAD. Records keep digests of it, so its format must stay."""
         return self._git(*_DIFF, revisions=["HEAD"], paths=_pathspecs(["."], (), without)).text
 
     def files_in(self, commit: str, *paths: str) -> dict[str, Blob]:
-        """A commit's files at or under these paths. Raises GitError."""
+        """Return a commit's files at or under these paths. Raises GitError."""
         if not commit:
             return {}
         found = {}
@@ -185,8 +198,9 @@ class Repository:
         return found
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
-        """Contents by id, less those that git lacks. Raises GitError."""
-        if not (wanted := "".join(f"{id}\n" for id in set(ids) if id.isalnum())):
+        """Return contents by id, less those that git lacks. Raises GitError."""
+        wanted = "".join(f"{id}\n" for id in set(ids) if id.isalnum())
+        if not wanted:
             return {}
         result = self._git("cat-file", "--batch", input=wanted.encode())
         return objects.parse_blobs(self._checked(result, "cat-file").output)
@@ -196,14 +210,14 @@ class Repository:
         return result.output if result.ok else None
 
     def blob_id(self, path: str) -> str:
-        """The id that a file of the work tree would have if it were committed."""
+        """Return the id that a file of the work tree would have if it were committed."""
         return self._git("hash-object", "--", path).text
 
     def tracked(self, paths: Sequence[str] = ()) -> list[str]:
         return self._git("ls-files", "-z", paths=_pathspecs(paths)).names
 
     def checked_out(self, glob: str) -> dict[str, bool]:
-        """Each tracked file that matches, and False for it if a sparse checkout leaves it out."""
+        """Return each tracked file that matches, and False for it if a sparse checkout leaves it out."""
         found = {}
         for row in self._git("ls-files", "-z", "-t", paths=_pathspecs(globs=[glob])).names:
             tag, _, path = row.partition(" ")
@@ -211,19 +225,19 @@ class Repository:
         return found
 
     def untracked(self) -> list[str]:
-        """Less what git ignores. Raises GitError."""
+        """Return the untracked files, less what git ignores. Raises GitError."""
         return self._checked(self._git("ls-files", "-z", "--others", "--exclude-standard"), "ls-files").names
 
     def files(self) -> list[str]:
-        """Those tracked, even if `missing`, and those untracked that git does not ignore."""
+        """Return those tracked, even if `missing`, and those untracked that git does not ignore."""
         return self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard").names
 
     def missing(self) -> list[str]:
-        """The tracked files that the work tree lacks."""
+        """Return the tracked files that the work tree lacks."""
         return self._git("ls-files", "-z", "--deleted").names
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Which of these paths git ignores and does not track."""
+        """Return which of these paths git ignores and does not track."""
         listed = b"\0".join(map(os.fsencode, paths))
         return set(self._git("check-ignore", "-z", "--stdin", input=listed).names) if listed else set()
 
@@ -231,7 +245,7 @@ class Repository:
         return "".join(self._git("check-attr", "-z", name, "--", path).names[2:])
 
     def mentions(self, text: str, glob: str) -> bool:
-        """Whether a matching file, tracked or not, holds this text."""
+        """Tell whether a matching file, tracked or not, holds this text."""
         return self._git("grep", "-q", "--untracked", "-F", "-e", text, paths=_pathspecs(globs=[glob])).ok
 
     def _git(
@@ -244,8 +258,9 @@ class Repository:
     ) -> GitResult:
         if not self.in_git:
             return GitResult(128, b"", f"{self.folder} is not in a git repository")
+        dashed = [revision for revision in revisions if revision.startswith("-")]
         # Not `--end-of-options`: `git diff` looks for `--no-index` beyond it.
-        if dashed := [revision for revision in revisions if revision.startswith("-")]:
+        if dashed:
             return GitResult(128, b"", f"{dashed[0]!r} is not a revision")
         return self._run([*arguments, *revisions, *(() if paths is None else ("--", *paths))], input, env or {})
 

@@ -47,7 +47,7 @@ def git(
 
 
 def git_stream(folder: Path, *arguments: str, input: bytes, env: Mapping[str, str]) -> Generator[bytes, None, bool]:
-    """Its output in pieces, for when there may be too much to hold. Returns whether it succeeded."""
+    """Yield its output in pieces, for when there may be too much to hold. Returns whether it succeeded."""
     import subprocess
     import tempfile
 

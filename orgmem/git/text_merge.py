@@ -10,10 +10,15 @@ from orgmem.git.run import git
 
 
 def merge_text(sides: list[bytes], marker_size: int) -> tuple[bytes, bool]:
-    """Of base, ours and theirs: the result, and whether it is free of conflicts. Markers are in the user's style."""
+    """Merge base, ours and theirs.
+
+    Return the result, and whether it is free of conflicts. Markers are in the user's style.
+    """
     base, ours, theirs = sides
     style = GitConfig(Path.cwd()).get("merge.conflictStyle") if base else ""
-    options = ["-p", f"--marker-size={marker_size}", *["--diff3"] * style.endswith("diff3")]
+    options = ["-p", f"--marker-size={marker_size}"]
+    if style.endswith("diff3"):
+        options.append("--diff3")
     files = {"ours": ours, "base": base, "theirs": theirs}
     with tempfile.TemporaryDirectory() as folder:
         for name, side in files.items():

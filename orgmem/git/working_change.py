@@ -43,9 +43,11 @@ def compares_nothing(project: Path, base: str | None) -> bool:
 def _starting_point(repository: Repository, base: str | None) -> str:
     if base is None:
         return repository.resolve("HEAD") or repository.empty_tree()
-    if not (commit := repository.resolve(base)):
+    commit = repository.resolve(base)
+    if not commit:
         raise InvalidQueryError(f"--base: git knows no commit {base!r}. Check its name, or fetch it first.")
-    if not (shared := repository.merge_base(commit, "HEAD")):
+    shared = repository.merge_base(commit, "HEAD")
+    if not shared:
         raise OrgmemError(f"{base} and HEAD share no commit. In a shallow clone, run `git fetch --unshallow`.")
     return shared
 

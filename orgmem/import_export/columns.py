@@ -63,8 +63,9 @@ _ASIDE = re.compile(r"[(（\[].*?[)）\]]|[*:：?？#/]")
 
 
 def known_columns(header: Sequence[str]) -> int:
-    """How many fields a row would name as the header; none unless one of them is a title."""
-    named = (fields for kind in KINDS if ".".join(NAMING_FIELD[kind]) in (fields := _named_in(header, kind)))
+    """Return how many fields a row would name as the header; none unless one of them is a title."""
+    by_kind = {kind: _named_in(header, kind) for kind in KINDS}
+    named = (fields for kind, fields in by_kind.items() if ".".join(NAMING_FIELD[kind]) in fields)
     return max(map(len, named), default=0)
 
 
@@ -73,23 +74,23 @@ def kind_of_table(header: Sequence[str]) -> Kind:
 
 
 def columns_for(header: Sequence[str], kind: Kind) -> list[str]:
-    """A field for each column. Of two that could be one field the likelier is; no column's text is dropped."""
+    """Return a field for each column. Of two that could be one field the likelier is; no column's text is dropped."""
     found = [_field_for(heading, kind) for heading in header]
     own_keys = MODELS[kind.type].keys_by_fold()
     ranked = sorted(((match, column) for column, match in enumerate(found) if match), reverse=True)
     likeliest = {field: column for (field, _), column in ranked}
     columns = []
     for column, (heading, match) in enumerate(zip(header, found, strict=True)):
+        top = heading.partition(".")[0]
         if match and (likeliest[match[0]] == column or match[0] in ("tags", "body")):
             columns.append(match[0])
         elif match and match[0] == ".".join(NAMING_FIELD[kind]):
             columns.append("body")
-        elif not match and fold(top := heading.partition(".")[0]) in own_keys:
+        elif not match and fold(top) in own_keys:
             columns.append(own_keys[fold(top)] + heading.removeprefix(top))
         else:
-            columns.append(
-                heading.replace(".", " ").strip() + " (column)" * (fold(heading) in own_keys) or f"column {column + 1}"
-            )
+            name = heading.replace(".", " ").strip() or f"column {column + 1}"
+            columns.append(f"{name} (column)" if fold(heading) in own_keys else name)
     return columns
 
 
@@ -98,7 +99,7 @@ def _named_in(header: Sequence[str], kind: Kind) -> set[str]:
 
 
 def _field_for(heading: str, kind: Kind) -> tuple[str, int] | None:
-    """The field that a heading names, and its rank among the headings that could."""
+    """Return the field that a heading names, and its rank among the headings that could."""
     if len(heading) > _LONGEST_HEADING:
         return None
     return _fields(kind).get(fold(_ASIDE.sub("", heading)).rstrip("."))

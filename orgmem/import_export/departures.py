@@ -19,13 +19,13 @@ _RECENT_COMMITS = 5_000
 
 
 def imported_from(record: Flat) -> str:
-    """The path of the page or spreadsheet that a record came from, if it did."""
+    """Return the path of the page or spreadsheet that a record came from, if it did."""
     source = record.get("source")
     return str(source.get("path") or "") if isinstance(source, dict) and source.get("digest") else ""
 
 
 def missing_files(project: Path, paths: Iterable[str]) -> set[str]:
-    """Which of these source paths the project has lost. What only this checkout lacks is not lost."""
+    """Return which of these source paths the project has lost. What only this checkout lacks is not lost."""
 
     @cache
     def entries(folder: str) -> dict[str, str]:
@@ -47,7 +47,8 @@ def missing_files(project: Path, paths: Iterable[str]) -> set[str]:
         return False
 
     inside = (path for path in set(paths) if path and "\0" not in path and not path.startswith((OUTSIDE, "/")))
-    if not (missing := {path for path in inside if ".." not in path.split("/") and is_missing(path)}):
+    missing = {path for path in inside if ".." not in path.split("/") and is_missing(path)}
+    if not missing:
         return missing
     repository = Repository(project)
     # Left out of a sparse checkout, or in a submodule that was not fetched.
@@ -62,16 +63,20 @@ def missing_files(project: Path, paths: Iterable[str]) -> set[str]:
 
 
 def lost_files(project: Path, paths: Iterable[str]) -> set[str]:
-    """The missing files to report. A spreadsheet from outside goes by its bare name, so git must have known it."""
+    """Return the missing files to report.
+
+    A spreadsheet from outside goes by its bare name, so git must have known it.
+    """
     missing = missing_files(project, paths)
-    if bare := {path for path in missing if "/" not in path and path.lower().endswith(TABLE_SUFFIXES)}:
+    bare = {path for path in missing if "/" not in path and path.lower().endswith(TABLE_SUFFIXES)}
+    if bare:
         repository = Repository(project)
         missing -= bare - {*repository.missing(), *(one.path for one in repository.departures(_RECENT_COMMITS))}
     return missing
 
 
 def renames(project: Path) -> dict[str, str]:
-    """The last name that git knows for each file that it saw renamed."""
+    """Return the last name that git knows for each file that it saw renamed."""
     latest: dict[str, str] = {}
     for change in Repository(project).departures(_RECENT_COMMITS):
         latest.setdefault(change.path, latest.get(change.new_path, change.new_path))

@@ -66,23 +66,22 @@ class Graph(NamedTuple):
             label = "\\n".join(re.sub(r'["\\]', r"\\\g<0>", line).replace("&", "&amp;") for line in _label(node))
             lines.append(f'  "{node.id}" [label="{label}", fillcolor="{_COLOURS[node.kind]}"];')
         for source, target, kind in self.edges:
-            look = (
-                "dir=none"
-                if kind == "related"
-                else f'label="{_LABELS[kind]}"' + ", style=dashed" * (kind != "supports")
-            )
+            look = "dir=none" if kind == "related" else f'label="{_LABELS[kind]}"'
+            if kind not in ("related", "supports"):
+                look += ", style=dashed"
             lines.append(f'  "{source}" -> "{target}" [{look}];')
         return "\n".join([*lines, "}"]) + "\n"
 
 
 def link_graph(catalog: Catalog, id: str | None, depth: int, tags: Iterable[str], limit: int | None) -> Graph:
-    """Around one record, nearest first; else every linked record, the largest cluster first."""
+    """Return the graph: around one record, nearest first; else every linked record, the largest cluster first."""
     neighbours = _neighbours(catalog)
     wanted = [word.casefold() for tag in ([tags] if isinstance(tags, str) else tags) for word in split_words(tag)]
     wanted += [tag[1:] for tag in wanted if tag.startswith("#")]  # as tags are shown
     tagged = [found for tag in wanted for found in catalog.labels.ids_with("tags", tag)]
     if id:
-        start = [entry.record["id"]] if (entry := catalog.entry(catalog.resolve(id))) else []
+        entry = catalog.entry(catalog.resolve(id))
+        start = [entry.record["id"]] if entry else []
         ids = [near for near in _around(start, neighbours, depth) if not wanted or near in start or near in tagged]
     elif wanted:
         ids = _around(tagged, neighbours, min(depth, 1))
@@ -105,7 +104,8 @@ def _neighbours(catalog: Catalog) -> dict[str, list[str]]:
 
 def _around(start: list[str], neighbours: dict[str, list[str]], depth: int) -> list[str]:
     found, frontier = dict.fromkeys(start), start
-    while frontier and (depth := depth - 1) >= 0:
+    while frontier and depth > 0:
+        depth -= 1
         frontier = list(dict.fromkeys(near for id in frontier for near in neighbours.get(id, ()) if near not in found))
         found |= dict.fromkeys(frontier)
     return list(found)
@@ -125,10 +125,12 @@ def _edges(record: Flat, shown: dict[str, str]) -> Iterator[Edge]:
     id = record["id"]
     for other in filter(None, map(shown.get, record["related"])):
         yield Edge(min(id, other), max(id, other), "related")
-    if successor := shown.get(record.get("supersededBy") or ""):
+    successor = shown.get(record.get("supersededBy") or "")
+    if successor:
         yield Edge(id, successor, "supersededBy")
     for entry in [*record["evidence"], *record["pendingEvidence"]] if record["type"] != "episode" else ():
-        if episode := shown.get(entry.get("episode")):
+        episode = shown.get(entry.get("episode"))
+        if episode:
             yield Edge(episode, id, "supports" if entry["support"] == "positive" else "contradicts")
 
 

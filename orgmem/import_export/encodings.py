@@ -18,12 +18,15 @@ class Decoder:
             ) from None
 
     def text(self, data: bytes, shown: str, *, path: str = "") -> str:
-        """`shown` names the file in a notice; `path` is as for `read_file_text`."""
+        """Decode a file. `shown` names the file in a notice; `path` is as for `read_file_text`."""
         try:
             decoded = read_file_text(data, path, self._encoding)
         except InvalidRecordError as error:
             hint = ", or name its encoding with --encoding"
-            problems = [one._replace(message=one.message + hint * ("UTF-8" in one.message)) for one in error.problems]
+            problems = [
+                problem._replace(message=problem.message + hint) if "UTF-8" in problem.message else problem
+                for problem in error.problems
+            ]
             raise InvalidRecordError(problems) from None
         if decoded.notice and not self._encoding:
             self._reporter.notice(f"{shown} {decoded.notice}. If it reads wrongly, name the right one with --encoding.")

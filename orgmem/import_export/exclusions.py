@@ -25,7 +25,9 @@ def is_foreign_folder(name: str) -> bool:
 
 
 def is_foreign_file(path: PurePath) -> bool:
-    """Licences, forms, personal files, another store's indexes and settings, and what editors leave behind."""
+    """Tell whether a file is none to import: licences, forms, personal files, another store's indexes and settings, and
+    what editors leave behind.
+    """
     settings = path.name == "instinct-config.yaml" or path.parts[-2:] == ("memory", "config.yaml")
     if settings or path.name == "index.json" or path.name.startswith((".", "~$")):
         return True
@@ -34,7 +36,10 @@ def is_foreign_file(path: PurePath) -> bool:
 
 
 def is_ignored(path: Path) -> bool:
-    """By the repository that holds it. A tracked file is not, nor is the top of a work tree."""
+    """Tell whether a path is ignored by the repository that holds it.
+
+    A tracked file is not, nor is the top of a work tree.
+    """
     real = Path(os.path.realpath(path))
     return not os.path.lexists(real / ".git") and bool(Repository(real.parent).ignored([f"./{real.name}"]))
 

@@ -37,7 +37,7 @@ def export(catalog: Catalog, format: str) -> str:
 
 
 def _json_lines(catalog: Catalog) -> str:
-    """What the files say, signals included, so that importing it gives the same store."""
+    """Return what the files say, signals included, so that importing it gives the same store."""
     lines = []
     records = sorted(catalog.files.records(), key=lambda file: file.content["id"])
     for number, (path, item) in enumerate([*records, *catalog.files.signals()]):
@@ -86,7 +86,8 @@ def _markdown(catalog: Catalog) -> str:
     blocks = ["# Team memory"]
     for kind in KINDS:
         records = list(catalog.records.all(kind.type))
-        blocks += [f"## {kind.name.capitalize()}{'s' * (kind.name != 'knowledge')}"] * bool(records)
+        if records:
+            blocks.append("## Knowledge" if kind.name == "knowledge" else f"## {kind.name.capitalize()}s")
         blocks += [block for record in records for block in _record_blocks(record)]
     return "\n\n".join(blocks) + "\n"
 
@@ -95,11 +96,15 @@ def _record_blocks(record: Flat) -> Iterator[str]:
     title = title_of(record)
     yield f"### {markdown_text(title)}"
     facts = [markdown_code(record["id"]), subtype_of(record), f"confidence {record['confidence']:.2f}"]
-    facts += [record["status"]] * (record["status"] != "active") + ["disputed"] * (record.get("disputed") is True)
+    if record["status"] != "active":
+        facts.append(record["status"])
+    if record.get("disputed") is True:
+        facts.append("disputed")
     yield ", ".join(filter(None, facts))
     steps = record["steps"] if kind_of(record) is PROCEDURE else []
     rest = {key: value for key, value in record.items() if key not in _IN_HEADING and value is not steps}
-    if lines := [_item(field, text) for field, text in _cells(rest, "") if text != title]:
+    lines = [_item(field, text) for field, text in _cells(rest, "") if text != title]
+    if lines:
         yield "\n".join(lines)
     for number, step in enumerate(steps, 1):
         details = [_item(field, text) for field, text in _cells(step, "") if field not in ("step", "action")]

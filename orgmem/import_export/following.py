@@ -23,7 +23,8 @@ class Follower:
         self._editor, self._report, self._dry_run, self._project = editor, report, dry_run, editor.store.project
         self._records: dict[str, list[Flat]] = {}
         for _, record in editor.catalog.files.records():
-            if path := imported_from(record):
+            path = imported_from(record)
+            if path:
                 self._records.setdefault(path, []).append(record)
 
     def sources_under(self, path: Path) -> list[str]:
@@ -36,13 +37,14 @@ class Follower:
     def report_gone(self, paths: Iterable[Path], *, prune: bool) -> None:
         sources = {source for path in paths for source in self.sources_under(path)} - set(self._report.renamed)
         for source in sorted(lost_files(self._project, sources)):
-            if ids := [record["id"] for record in self._records[source] if record["status"] == "active"]:
+            ids = [record["id"] for record in self._records[source] if record["status"] == "active"]
+            if ids:
                 self._report.gone.append(Gone(source, ids))
                 if prune:
                     self._report.archived += sum(self._set(id, {"removed": True}, status="archived") for id in ids)
 
     def rows(self, source: str, read: Callable[[str], Iterable[Item]]) -> Iterator[Item]:
-        """A spreadsheet's rows. Their ids come from its first path, which `read` is given."""
+        """Yield a spreadsheet's rows. Their ids come from its first path, which `read` is given."""
         known = self._records.get(source, [])
         if not known and (old := self._former_path(source, read)):
             known, self._report.renamed[old] = self._records[old], source
@@ -50,14 +52,16 @@ class Follower:
                 self._set(record["id"], {"path": source, "firstPath": record["source"].get("firstPath", old)})
         first = str(known[0]["source"].get("firstPath", imported_from(known[0]))) if known else source
         for item in read(first):
-            if first != source and imported_from(row := _fields(item)) == first:
+            row = _fields(item)
+            if first != source and imported_from(row) == first:
                 row["source"] |= {"path": source, "firstPath": first}
             yield item
 
     def _former_path(self, source: str, read: Callable[[str], Iterable[Item]]) -> str:
-        """The missing spreadsheet of whose rows this one has at least half."""
+        """Return the missing spreadsheet of whose rows this one has at least half."""
         tables = (path for path in self._records if path.lower().endswith(TABLE_SUFFIXES))
-        if not (missing := missing_files(self._project, tables) - set(self._report.renamed)):
+        missing = missing_files(self._project, tables) - set(self._report.renamed)
+        if not missing:
             return ""
         rows = map(_fields, read(source))
         digests = {row["source"]["digest"] for row in rows if imported_from(row)}

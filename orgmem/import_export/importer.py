@@ -91,7 +91,7 @@ class Importer:
             self._skip([document.problem(str(error))], document)
 
     def _skip(self, problems: list[Problem], document: Document) -> None:
-        """A fault in the stored file that a record would update is named with that file."""
+        """Report a record as skipped. A fault in the stored file that a record would update is named with that file."""
         own = [problem for problem in problems if problem.path in (document.path, "")]
         reason = "; ".join(str(problem._replace(path="") if problem in own else problem) for problem in problems)
         line = (own[0].line if own else None) or document.line_of(())

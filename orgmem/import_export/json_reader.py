@@ -27,7 +27,7 @@ _DECODER = json.JSONDecoder(parse_float=Unquoted, parse_constant=Unquoted, stric
 
 
 def read_json(text: str, path: str, *, by_line: bool) -> Iterator[Document | InvalidRecordError]:
-    """One value, or several in a row. In JSON Lines, a fault costs only its own line."""
+    """Yield one value, or several in a row. In JSON Lines, a fault costs only its own line."""
     by_line = bool(by_line or _OBJECT_A_LINE.match(text)) and not _ARRAY_OVER_LINES.match(text)
     line = 1
     for entry in _NEW_ENTRY.split(text) if by_line else [text]:
@@ -39,7 +39,10 @@ def read_json(text: str, path: str, *, by_line: bool) -> Iterator[Document | Inv
 
 
 def repeated_keys(document: Document) -> list[Problem]:
-    """The `json` module keeps the last of two equal keys, which would lose the first unnoticed."""
+    """Return a problem for each repeated key.
+
+    The `json` module keeps the last of two equal keys, which would lose the first unnoticed.
+    """
     return [
         Problem("duplicate key; keep one", document.path, line, ".".join(map(str, place[:-2] + place[-1:])))
         for place, line in document.lines.items()
@@ -66,7 +69,7 @@ def _values(text: str, path: str, first_line: int) -> Iterator[Document]:
 
 
 def _lines_of(value: str, line: int) -> dict[Place, int]:
-    """The line of every key and item of a valid JSON value."""
+    """Return the line of every key and item of a valid JSON value."""
     lines: dict[Place, int] = {(): line}
     place: list[str | int] = []
     keys: list[set[str]] = []

@@ -63,7 +63,7 @@ class Merger:
         self._report.signals += 1
 
     def _update(self, id: str, stated: Flat, document: Document) -> bool:
-        """What the import states wins; what only the stored record has stays."""
+        """Update a stored record. What the import states wins; what only the stored record has stays."""
         catalog = self._editor.catalog
         if not catalog.paths_of(id):
             raise InvalidRecordError([document.problem(f"duplicate id: {id} is also a document's", ("id",))])
@@ -82,16 +82,20 @@ class Merger:
         return self._dry_run or self._editor.save(opened, parse_record(Document(_merged(opened.record, stated))).record)
 
     def _same_record(self, record: Flat) -> str:
-        """The id that an earlier import gave this record, which came without one."""
+        """Return the id that an earlier import gave this record, which came without one."""
         fields = tuple(field for field in DATE_FIELDS[record["type"]] if field in record)
         ids = self._ids_by_date(text_key(read_as([record], [])), fields).get(tuple(record[field] for field in fields))
         while ids:
-            if (id := ids.popleft()) not in self._origins:
+            id = ids.popleft()
+            if id not in self._origins:
                 return id
         return ""
 
     def _ids_by_date(self, key: int, fields: tuple[str, ...]) -> dict[tuple[object, ...], deque[str]]:
-        """The stored records with one text. They are read once, since a log may repeat a text thousands of times."""
+        """Return the stored records with one text.
+
+        They are read once, since a log may repeat a text thousands of times.
+        """
         if (key, fields) not in self._alike:
             ids = self._alike[key, fields] = {}
             alike = self._editor.catalog.records.with_text(key)

@@ -50,12 +50,13 @@ def add_text(
 
 
 def record_from_words(kind_word: str, text: str, fields: Mapping[str, Any]) -> Flat:
-    """The first line names the record; the rest is its definition or body."""
+    """Make a record of plain text. The first line names the record; the rest is its definition or body."""
     kind = parse_kind(kind_word)
     first, _, rest = text.replace("\r\n", "\n").strip().partition("\n")
     naming = ".".join(NAMING_FIELD[kind])
     words = {naming: first.strip(), "definition" if kind is KNOWLEDGE else "body": rest.strip("\n")}
-    if clash := [field for field, value in words.items() if value and fields.get(field)]:
+    clash = [field for field, value in words.items() if value and fields.get(field)]
+    if clash:
         raise InvalidRecordError([Problem("is given twice, in the text and by a flag", field=clash[0])])
     blank = MODELS[kind.type]().to_dict()
     blank = {key: value for key, value in blank.items() if key not in DERIVED} | {"id": fields.get("id", "")}
@@ -65,7 +66,10 @@ def record_from_words(kind_word: str, text: str, fields: Mapping[str, Any]) -> F
 
 
 def _is_structured(text: str, kind: Kind) -> bool:
-    """YAML or JSON opens with a record's key. `Status: 503 from the gateway` alone on its line is just words."""
+    """Tell whether a text is a record's fields.
+
+    YAML or JSON opens with a record's key. `Status: 503 from the gateway` alone on its line is just words.
+    """
     opening = _FIRST_KEY.match(text[:5000])
     if not opening:
         return False

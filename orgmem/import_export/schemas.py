@@ -37,7 +37,10 @@ def json_schema(kind: Kind) -> dict[str, Any]:
 
 
 def _as_in_yaml(key: str, field: dict[str, Any]) -> dict[str, Any]:
-    """An editor reads `version: 1.10` as a number and an empty value as null, and orgmem takes both."""
+    """Widen a schema to what YAML may hold.
+
+    An editor reads `version: 1.10` as a number and an empty value as null, and orgmem takes both.
+    """
     options = [option for option in field.get("anyOf", [field]) if option.get("type") != "null"]
     if len(options) > 1:
         return {"anyOf": options}

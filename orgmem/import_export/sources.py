@@ -44,7 +44,7 @@ _UNREAD_FORMATS = {
 
 
 def files_to_import(paths: Iterable[str | os.PathLike[str]], store: Store, reporter: Reporter) -> list[Path | Skipped]:
-    """Each file once, in a fixed order. A file that is named is always tried; folders give the kinds we read."""
+    """Return each file once, in a fixed order. A file that is named is always tried; folders give the kinds we read."""
     found: dict[object, Path | Skipped] = {}
     for path in map(Path, paths):
         for item in _under(path, store, reporter):
@@ -53,7 +53,7 @@ def files_to_import(paths: Iterable[str | os.PathLike[str]], store: Store, repor
 
 
 def is_fault(skipped: Skipped) -> bool:
-    """A file of another format that merely lies in a folder is none."""
+    """Tell whether a skipped file is a fault. A file of another format that merely lies in a folder is none."""
     return not skipped.reason.startswith(_UNREAD)
 
 
@@ -103,18 +103,22 @@ def _walk(top: Path, inside: Path, store: Store, reporter: Reporter) -> Iterator
 
 
 def _listed(folder: Path, reporter: Reporter) -> Listed | None:
-    """None where git has no say: outside it, and in an ignored folder that was asked for by name."""
+    """Return the files that git lists in a folder, or none where git has no say: outside it, and in an ignored folder
+    that was asked for by name.
+    """
     repository = Repository(Path(os.path.realpath(folder)))
     if not repository.in_git or _is_named_though_ignored(folder, reporter):
         return None
-    if not (names := repository.files()) and (problem := repository.problem()):
+    names = repository.files()
+    if not names and (problem := repository.problem()):
         reporter.notice(f"Git cannot say what it ignores in {folder.as_posix()}, so all of it is read: {problem}")
         return None
     return Listed(folder, names)
 
 
 def _is_named_though_ignored(path: Path, reporter: Reporter) -> bool:
-    if ignored := is_ignored(path):
+    ignored = is_ignored(path)
+    if ignored:
         reporter.notice(f"Git ignores {path.as_posix()}. It is read because you named it, and its records are shared.")
     return ignored
 

@@ -26,9 +26,10 @@ _LIST_OPENING = re.compile(rf"{_BLANK_LINES}(?:(?P<key>\w+):{_BLANK_LINES})?(?=(
 
 
 def read_structured(text: str, path: str, suffix: str = "") -> Iterator[Item]:
-    """Each record in the text. One that is broken costs only itself, wherever the others can be told apart."""
+    """Yield each record in the text. One that is broken costs only itself, wherever the others can be told apart."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if fenced := _FENCED.fullmatch(text):  # as copied from a chat or a wiki
+    fenced = _FENCED.fullmatch(text)
+    if fenced:  # as copied from a chat or a wiki
         text = fenced[1] + fenced[2]
     try:
         check_no_conflict(text, path)
@@ -44,17 +45,19 @@ def read_structured(text: str, path: str, suffix: str = "") -> Iterator[Item]:
 
 
 def _records_in(document: Document) -> Iterator[Item]:
-    """A record, a list of them, a search result, or lists under `episodes:` and the like."""
+    """Yield a record, a list of them, a search result, or lists under `episodes:` and the like."""
     data, records = document.data, [document]
     if isinstance(data, list):
         records = document.items()
     elif isinstance(data, Mapping) and (keys := [k for k in data if _holds_records(k) and isinstance(data[k], list)]):
-        if repeated := [problem for problem in repeated_keys(document) if problem.field in keys]:
+        repeated = [problem for problem in repeated_keys(document) if problem.field in keys]
+        if repeated:
             yield InvalidRecordError(repeated)
             return
         records = [item._replace(kind=find_kind(key)) for key in keys for item in document.child(key).items()]
     for record in records:
-        yield InvalidRecordError(repeated) if (repeated := repeated_keys(record)) else record
+        repeated = repeated_keys(record)
+        yield InvalidRecordError(repeated) if repeated else record
 
 
 def _holds_records(key: str) -> bool:
@@ -62,7 +65,7 @@ def _holds_records(key: str) -> bool:
 
 
 def _read_yaml(text: str, path: str, offset: int = 0) -> Iterator[Item]:
-    """The documents of a text that starts `offset` lines into its file. If it is broken, its parts are tried."""
+    """Yield the documents of a text that starts `offset` lines into its file. If it is broken, its parts are tried."""
     try:
         documents = list(read_documents(text, path))
     except InvalidRecordError as error:
@@ -78,7 +81,7 @@ def _read_yaml(text: str, path: str, offset: int = 0) -> Iterator[Item]:
 
 
 def _parts(text: str) -> list[tuple[int, str]]:
-    """YAML cut into its documents, else into the items of its list of records, each with its line offset."""
+    """Return YAML cut into its documents, else into the items of its list of records, each with its line offset."""
     pieces, heading = _NEXT_DOCUMENT.split(text), ""
     opening = _LIST_OPENING.match(text)
     if len(pieces) == 1 and opening and _holds_records(opening["key"] or "records"):

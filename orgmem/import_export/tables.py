@@ -40,7 +40,10 @@ class _Row(NamedTuple):
 
 
 def read_table(text: str, path: str, source: str, default: Kind | None, episode_type: str) -> Iterator[Item]:
-    """`source` is the file's lasting name, from which ids derive. With no kind given or shown, rows are episodes."""
+    """Yield a document for each row of a spreadsheet.
+
+    `source` is the file's lasting name, from which ids derive. With no kind given or shown, rows are episodes.
+    """
     try:
         check_no_conflict(text, path)
         header, rows = _parse(text, path)
@@ -57,7 +60,10 @@ def read_table(text: str, path: str, source: str, default: Kind | None, episode_
 
 
 def _parse(text: str, path: str) -> tuple[list[str], list[_Row]]:
-    """The header is the row that names most known columns, so titles above it and Excel's `sep=` are passed over."""
+    """Return a table's header and rows.
+
+    The header is the row that names most known columns, so titles above it and Excel's `sep=` are passed over.
+    """
     csv.field_size_limit(1 << 30)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     candidates = [
@@ -77,14 +83,15 @@ def _parse(text: str, path: str) -> tuple[list[str], list[_Row]]:
 
 
 def _is_trimming(row: _Row) -> bool:
-    """A sum under the table, or the end of a pasted code block."""
+    """Tell whether a row is no record: a sum under the table, or the end of a pasted code block."""
     return fold(next(filter(None, row.cells))).rstrip(":：") in ("total", "grandtotal", "合计", "总计", "```")
 
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), 1
     for cells in reader:
-        if any(cells := [cell.strip() for cell in cells]):
+        cells = [cell.strip() for cell in cells]
+        if any(cells):
             yield _Row(line, cells)
         line = reader.line_num + 1
 
@@ -108,12 +115,14 @@ class _Table:
         # An "Event" or "Context" column must not take the place of the fields inside it.
         parents = {field.rpartition(".")[0] for _, field, _ in filled}
         for column, field, cell in filled:
-            self._put(data, kind, field + " (column)" * (field in parents), _ESCAPED_FORMULA.sub("", cell), column)
+            name = f"{field} (column)" if field in parents else field
+            self._put(data, kind, name, _ESCAPED_FORMULA.sub("", cell), column)
         if kind is EPISODE:
             data.setdefault("episodeType", self._episode_type)
         digest = _digest(json.dumps(data, sort_keys=True))
         data["id"] = self._id(data, kind)
-        if isinstance(source := data.setdefault("source", {}), dict) and source.keys() <= {"url"}:
+        source = data.setdefault("source", {})
+        if isinstance(source, dict) and source.keys() <= {"url"}:
             source |= {"path": self._source, "digest": digest}
         return Document(data, self._path, {(): row.line})
 
@@ -144,9 +153,10 @@ class _Table:
         target[key] = value
 
     def _id(self, data: dict[str, Any], kind: Kind) -> str:
-        """A row's own id, else one from its title and date, so that a corrected row updates its record."""
+        """Return a row's own id, else one from its title and date, so that a corrected row updates its record."""
         prefix = f"{kind.prefix}-{_slug(PurePosixPath(self._source).stem)[:30]}"
-        if own := _slug(str(data.get("id", ""))):
+        own = _slug(str(data.get("id", "")))
+        if own:
             return f"{prefix}-{own}-{_digest(self._source)[:5]}" if own.isdigit() else own
         parent, key = ("", *NAMING_FIELD[kind])[-2:]
         holder = data.get(parent, {}) if parent else data
@@ -156,7 +166,10 @@ class _Table:
 
 
 def _day_comes_first(cells: Iterator[str]) -> bool | None:
-    """One `25/03/2026` settles a whole column. None if nothing does, or it holds both orders."""
+    """Tell whether a column's dates have the day first.
+
+    One `25/03/2026` settles a whole column. None if nothing does, or it holds both orders.
+    """
     dates = [(int(match[1]), int(match[3])) for cell in cells if (match := _DAY_AND_MONTH.fullmatch(cell))]
     day_first, month_first = any(first > 12 for first, _ in dates), any(second > 12 for _, second in dates)
     return None if day_first == month_first else day_first

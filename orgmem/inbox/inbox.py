@@ -62,7 +62,7 @@ class Inbox:
         return self._offer(text, origin or {}, [])
 
     def add_session(self, name: str, *, origin: Mapping[str, str] | None = None) -> InboxItem:
-        """As `add`, with a conversation as it is now."""
+        """Add a conversation, as it is now, to the inbox."""
         from orgmem.personal.sessions.sessions import Sessions
 
         return self.add(Sessions(self._services).transcript(name), origin={"session": name, **(origin or {})})
@@ -71,11 +71,11 @@ class Inbox:
         return _item(_ITEMS.named(self._services, id))
 
     def list(self) -> builtins.list[InboxItem]:
-        """Oldest first."""
+        """Return the items, oldest first."""
         return [_item(row) for row in _ITEMS.select(self._services, "ORDER BY position")]
 
     def preview(self, id: str) -> builtins.list[Proposal]:
-        """What promotion starts from: the item's proposals, else those that the rules make of its text."""
+        """Return what promotion starts from: the item's proposals, else those that the rules make of its text."""
         return [*self._chosen(self.get(id), ()).values()]
 
     def extract(self, id: str) -> InboxItem:
@@ -104,7 +104,7 @@ class Inbox:
             return self.get(item.id)
 
     def draft(self, id: str) -> str:
-        """The proposed records as YAML, to change and pass to `revise`."""
+        """Return the proposed records as YAML, to change and pass to `revise`."""
         from orgmem.store.yaml.writer import render_record
 
         return "---\n".join(render_record(proposal["record"]) for proposal in self._additions(id))
@@ -127,7 +127,8 @@ class Inbox:
             if item.proposed_by in (_AGENT, _PERSON):
                 raise InvalidQueryError(f"{item.id} is not a note: its proposal was written by the {item.proposed_by}.")
             identity = _identity(text, item.origin, [])
-            if same := _ITEMS.select(self._services, "WHERE identity = ? AND id != ?", identity, item.id):
+            same = _ITEMS.select(self._services, "WHERE identity = ? AND id != ?", identity, item.id)
+            if same:
                 raise ConflictError(f"{same[0][0]} says this already. Reject one of the two.")
             db.execute("UPDATE inbox_items SET text = ?, identity = ? WHERE id = ?", (text, identity, item.id))
             self._keep(item.id, [], "")
@@ -142,7 +143,7 @@ class Inbox:
         private: bool = False,
         without: Collection[int] = (),
     ) -> Plan:
-        """What `promote` would write now, given the same arguments. Nothing is written."""
+        """Return what `promote` would write now, given the same arguments. Nothing is written."""
         from orgmem.inbox.plan import plan_of
 
         item = self.get(id)
@@ -174,8 +175,10 @@ class Inbox:
             promotion, chosen = self._promotion(item), self._chosen(item, without)
             if version and version != plan_of(self._services, promotion, chosen, kind, tags, private).version:
                 raise ConflictError(f"Promoting {id} would no longer write what was previewed. Preview it again.")
-            done = promotion.apply(proposals := [*chosen.values()], kind, tags, private)
-            if rest := left_out(proposals, kind):
+            proposals = [*chosen.values()]
+            done = promotion.apply(proposals, kind, tags, private)
+            rest = left_out(proposals, kind)
+            if rest:
                 self._keep(id, rest, item.proposed_by or "rules")
                 self._services.reporter.notice(
                     f"{id} stays in the inbox with its other proposals. Promote or reject it."
@@ -189,7 +192,8 @@ class Inbox:
         item = self.get(id)
         with self._services.state.writing() as db:
             _ITEMS.delete(self._services, item.id)
-            if fingerprint := item.origin.get("fingerprint"):
+            fingerprint = item.origin.get("fingerprint")
+            if fingerprint:
                 now = self._services.clock().timestamp()
                 db.execute("REPLACE INTO inbox_rejections VALUES (?, ?)", (fingerprint, now))
         return item

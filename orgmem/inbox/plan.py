@@ -40,7 +40,7 @@ def plan_of(
     tags: Iterable[str],
     private: bool,
 ) -> Plan:
-    """`chosen` are the proposals by their positions."""
+    """Return what a promotion would write. `chosen` are the proposals by their positions."""
     proposals = list(chosen.values())
     records = [scrub_record(Redactor(), record) for record in promotion.records(proposals, kind, tags, private)]
     if not records:

@@ -64,7 +64,7 @@ def proposed_in(services: Services, text: str | bytes, name: str) -> list[Propos
 
 
 def validated(services: Services, proposal: Proposal) -> Proposal:
-    """The proposal as it is stored: with full ids, and with the values that an update would replace."""
+    """Return the proposal as it is stored: with full ids, and with the values that an update would replace."""
     services = services.with_private()
     match proposal:
         case {"action": "add", "record": Mapping() as record}:
@@ -73,7 +73,8 @@ def validated(services: Services, proposal: Proposal) -> Proposal:
             with services.editor.session():
                 opened = services.editor.open(id)
                 apply_changes(opened.record, changes, opened.fields)
-                if successor := changes.get("supersededBy"):
+                successor = changes.get("supersededBy")
+                if successor:
                     changes = {**changes, "supersededBy": services.editor.catalog.resolve(successor)}
             before = {field: value_at(opened.record, field) for field in changes}
             return {"action": "update", "id": opened.record["id"], "changes": dict(changes), "before": before}
@@ -83,7 +84,10 @@ def validated(services: Services, proposal: Proposal) -> Proposal:
 
 
 def left_out(proposals: list[Proposal], kind: str | None) -> list[Proposal]:
-    """Those that promoting one kind leaves for later. Where none is of that kind, the text is read as that kind."""
+    """Return those that promoting one kind leaves for later.
+
+    Where none is of that kind, the text is read as that kind.
+    """
     others = [one for one in proposals if kind and kind_of(one["record"]) is not parse_kind(kind)]
     return others if len(others) < len(proposals) else []
 
@@ -98,9 +102,10 @@ class Promotion:
     def apply(
         self, proposals: list[Proposal], kind: str | None, tags: Iterable[str], private: bool, **fields: Any
     ) -> list[Promoted]:
-        """The caller holds the store's lock."""
+        """Carry out a proposal. The caller holds the store's lock."""
         records = self.records(proposals, kind, tags, private, **fields)
-        if (first := proposals[0])["action"] != "add":
+        first = proposals[0]
+        if first["action"] != "add":
             self._services = self._services.with_private()
             return [self._update(first) if first["action"] == "update" else self._feedback(first)]
         return [self._add(record) for record in records]
@@ -108,9 +113,10 @@ class Promotion:
     def records(
         self, proposals: list[Proposal], kind: str | None, tags: Iterable[str], private: bool, **fields: Any
     ) -> list[Flat]:
-        """The records to add, all valid. There are none for a proposal about an existing record."""
+        """Return the records to add, all valid. There are none for a proposal about an existing record."""
         tags = [tags] if isinstance(tags, str) else list(tags)
-        if (first := proposals[0])["action"] != "add":
+        first = proposals[0]
+        if first["action"] != "add":
             if kind or tags or private:
                 raise InvalidQueryError(f"{self._id} is about {first['id']}: a type, tags and private do not apply.")
             return []
@@ -136,7 +142,8 @@ class Promotion:
         if record.get("private") and self._services.allows_private:
             self._services.store.private_folder(create=True).mkdir(mode=0o700, exist_ok=True)
         services = self._services.with_private() if record.get("private") else self._services
-        with (editor := services.editor).session():
+        editor = services.editor
+        with editor.session():
             twin = twin_of(editor.catalog, editor.scrubbed(record))
             if not twin:
                 id = editor.add(record)
@@ -144,7 +151,8 @@ class Promotion:
                 id = twin["id"]
             else:
                 id, action = twin["id"], "seen" if record["type"] == "episode" else "supported"
-                if news := news_in(record, twin):
+                news = news_in(record, twin)
+                if news:
                     editor.update(id, news)
                 self._signal(services, id, action, **({"run": self._id} if action == "supported" else {}))
                 return _result(services, id, action)
@@ -154,10 +162,12 @@ class Promotion:
 
     def _update(self, proposal: Proposal) -> Promoted:
         id, changes = proposal["id"], dict(proposal["changes"])
-        with (editor := self._services.editor).session():
+        editor = self._services.editor
+        with editor.session():
             opened = editor.open(id)
             self.refuse_stale(opened, proposal)
-            if successor := changes.get("supersededBy"):
+            successor = changes.get("supersededBy")
+            if successor:
                 editor.supersede(id, successor)
             source = opened.record.get("source") or {}
             source, by = {"by": source} if isinstance(source, str) else source, self._source["by"]
@@ -193,18 +203,19 @@ class Promotion:
                 services.editor.add_signal({"record": id, "kind": kind, "source": self._source, **fields})
 
     def _wrote(self, data: Flat) -> bool:
-        return isinstance(source := data.get("source"), Mapping) and source.get("from") == self._id
+        source = data.get("source")
+        return isinstance(source, Mapping) and source.get("from") == self._id
 
 
 def twin_of(catalog: Catalog, record: Flat) -> Flat | None:
-    """The stored record that this one repeats."""
+    """Return the stored record that this one repeats."""
     twins = (entry_named(catalog, id).record for id in near_duplicates(catalog, record))
     # Evidence for a team record goes to git, where nothing private may.
     return next((one for one in twins if bool(one.get("private")) == bool(record.get("private"))), None)
 
 
 def news_in(record: Flat, twin: Flat) -> dict[str, Any]:
-    """What only the repeat says, which would otherwise go with the item."""
+    """Return what only the repeat says, which would otherwise go with the item."""
     fields = {"steps" if field.startswith("steps.") else field for field in Profile(record).texts} | {"fingerprint"}
     news = {field: value_at(record, field) for field in sorted(fields) if not value_at(twin, field)}
     for field in ("tags", "paths", "related", "applications"):

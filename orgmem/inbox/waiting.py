@@ -37,7 +37,7 @@ class Table(NamedTuple):
             return db.execute(f"SELECT {self.columns} FROM {self.name} {clause}", arguments).fetchall()
 
     def named(self, services: Services, name: str, condition: str = "1", *arguments: object) -> Any:
-        """The one row whose id starts with `name`. Its first column is the id."""
+        """Return the one row whose id starts with `name`. Its first column is the id."""
         start = self.prefix + storable(name[:100], escape=True).removeprefix(self.prefix)
         rows = self.select(services, f"WHERE id >= ? AND id < ? AND {condition}", start, start + "~", *arguments)
         if not rows or start == self.prefix:
@@ -67,7 +67,7 @@ def redacting(services: Services) -> Iterator[Redactor]:
 
 @contextmanager
 def promoting(services: Services) -> Iterator[None]:
-    """One promotion at a time. Worktrees share the database but not the store's lock, hence a second one."""
+    """Allow one promotion at a time. Worktrees share the database but not the store's lock, hence a second one."""
     file = services.state.path()
     with (
         services.cache.lock,

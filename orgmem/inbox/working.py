@@ -61,11 +61,11 @@ class WorkingMemory:
         return _entry(row)
 
     def get(self, id: str) -> WorkingEntry:
-        """An entry of any group. Raises NotFoundError or AmbiguousIdError."""
+        """Return an entry of any group. Raises NotFoundError or AmbiguousIdError."""
         return _entry(_ENTRIES.named(self._services, id, "expires_at > ?", self._services.clock().timestamp()))
 
     def list(self, group: str = "default") -> builtins.list[WorkingEntry]:
-        """Newest first."""
+        """Return a group's entries, newest first."""
         rows = _ENTRIES.select(
             self._services,
             "WHERE group_name = ? AND expires_at > ? ORDER BY position DESC LIMIT ?",
@@ -94,7 +94,7 @@ class WorkingMemory:
     def promote(
         self, id: str, *, kind: str | None = None, tags: Iterable[str] = (), private: bool = False
     ) -> builtins.list[Promoted]:
-        """As `Inbox.promote`. New records take the entry's confidence."""
+        """Turn an entry into records, as `Inbox.promote` does. New records take the entry's confidence."""
         from orgmem.inbox.promotion import Promotion, left_out, proposed_by_rules
 
         id = self.get(id).id
@@ -114,7 +114,8 @@ class WorkingMemory:
     def _admit(self, text: str, confidence: float) -> None:
         check_share("confidence", confidence)
         settings, reasons = self._services.user_config.read(), []
-        if confidence < (least := settings.working_min_confidence):
+        least = settings.working_min_confidence
+        if confidence < least:
             reasons.append(f"its confidence, {confidence}, is below {least} (workingMinConfidence)")
         if len(text) < settings.working_min_length:
             reasons.append(

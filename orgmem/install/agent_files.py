@@ -23,7 +23,7 @@ def grouped(handler: Json, **matchers: str) -> dict[str, Json]:
 
 
 def add_hooks(text: str, entries: Mapping[str, Json]) -> str:
-    """An event that already runs orgmem is left alone."""
+    """Add our hooks. An event that already runs orgmem is left alone."""
     for event, entry in entries.items():
         settings = json_text.loads(text)
         if not our_hooks(settings, [event]):
@@ -34,12 +34,14 @@ def add_hooks(text: str, entries: Mapping[str, Json]) -> str:
 
 
 def remove_hooks(text: str) -> str:
-    while ours := our_hooks(settings := json_text.loads(text), settings.get("hooks", {})):
+    settings = json_text.loads(text)
+    while ours := our_hooks(settings, settings.get("hooks", {})):
         # Take the largest part that holds nothing else: the handler, its group, the event, or all hooks.
         path = ours[0]
         while len(path) > 1 and len(_at(settings, path[:-1])) == 1:
             path = path[:3] if len(path) == 5 else path[:-1]
         text = json_text.remove(text, path)
+        settings = json_text.loads(text)
     return text
 
 
@@ -48,12 +50,13 @@ def has_hooks(settings: Json) -> bool:
 
 
 def our_hooks(settings: Json, events: Iterable[str]) -> list[list[str | int]]:
-    """Where they are. An event lists either handlers, or groups of them."""
+    """Return the places of our hooks, where they are. An event lists either handlers, or groups of them."""
     places: list[list[str | int]] = []
     for event in events:
         entries = settings.get("hooks", {}).get(event)
         for at, entry in enumerate(entries if isinstance(entries, list) else ()):
-            if isinstance(entry, dict) and isinstance(group := entry.get("hooks"), list):
+            group = entry.get("hooks") if isinstance(entry, dict) else None
+            if isinstance(group, list):
                 places += [["hooks", event, at, "hooks", inner] for inner, one in enumerate(group) if _is_ours(one)]
             elif _is_ours(entry):
                 places.append(["hooks", event, at])
@@ -76,7 +79,8 @@ def add_server(text: str, server: Json) -> str:
 
 
 def remove_server(text: str) -> str:
-    if not has_server(settings := json_text.loads(text)):
+    settings = json_text.loads(text)
+    if not has_server(settings):
         return text
     return json_text.remove(text, ["mcpServers", "orgmem"] if len(settings["mcpServers"]) > 1 else ["mcpServers"])
 
@@ -86,7 +90,10 @@ def has_server(settings: Json) -> bool:
 
 
 def edited(path: str, text: str, edit: Callable[[str], str], events: Iterable[str] = (), blank: str = "{}\n") -> str:
-    """A new file starts as `blank`, and one that comes back to that is emptied."""
+    """Return a settings file's text after a change.
+
+    A new file starts as `blank`, and one that comes back to that is emptied.
+    """
     parse(path, text, events)
     new = edit(text if text.strip() else blank)
     if new == text or new.split() != blank.split():

@@ -34,7 +34,9 @@ def _posix(agent: str) -> str:
 
 
 def _portable(agent: str) -> str:
-    """One plain command in sh, PowerShell and cmd alike, since git runs an alias in its own shell."""
+    """Return the hook's command: one plain command in sh, PowerShell and cmd alike, since git runs an alias in its own
+    shell.
+    """
     return f'git -c "alias.orgmem-hook=!unset GIT_DIR; {_posix(agent)}" orgmem-hook'
 
 
@@ -104,7 +106,10 @@ _SHARING = {"claude": AGENTS["copilot"].hooks_file, "copilot": ".claude/settings
 
 
 def install_agent(services: Services, name: str, *, remove: bool, force: bool) -> Installed:
-    """Every file is worked out before any is written, so a fault in one changes none."""
+    """Write or remove an agent's settings.
+
+    Every file is worked out before any is written, so a fault in one changes none.
+    """
     project, agent = services.store.project, AGENTS[name]
     hooks, servers = agent.hooks_file, agent.servers_file
     old = {path: files.read(project, path) for path in (hooks, servers)}
@@ -125,7 +130,7 @@ def install_agent(services: Services, name: str, *, remove: bool, force: bool) -
 
 
 def agent_status(project: Path, name: str) -> dict[str, bool]:
-    """Which of the two are installed. Files that do not mention orgmem are not judged."""
+    """Return which of the two are installed. Files that do not mention orgmem are not judged."""
     agent = AGENTS[name]
     hooks, servers = (_if_ours(project, path) for path in (agent.hooks_file, agent.servers_file))
     hooked = files.has_hooks(files.parse(agent.hooks_file, hooks))

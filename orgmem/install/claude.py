@@ -42,7 +42,10 @@ _SERVER = {"type": "stdio", "command": "orgmem", "args": ["mcp"]}
 
 
 def install_claude(services: Services, *, remove: bool, force: bool) -> Installed:
-    """Every file is worked out before any is written, so a fault in one changes none."""
+    """Write or remove an agent's settings.
+
+    Every file is worked out before any is written, so a fault in one changes none.
+    """
     project = services.store.project
     old = {path: files.read(project, path) for path in (SETTINGS, SERVERS, SKILL)}
     skill = read_template("skill.md")
@@ -69,7 +72,7 @@ def install_claude(services: Services, *, remove: bool, force: bool) -> Installe
 
 
 def claude_status(project: Path) -> dict[str, bool]:
-    """Which of the three are installed."""
+    """Return which of the three are installed."""
     settings, servers = (files.parse(path, files.read(project, path), _MATCHERS) for path in (SETTINGS, SERVERS))
     return {
         "hooks": files.has_hooks(settings),

@@ -40,7 +40,8 @@ class GitStatus(NamedTuple):
 
 
 def git_status(project: Path) -> GitStatus:
-    if not (top := work_tree_of(project)):
+    top = work_tree_of(project)
+    if not top:
         return GitStatus(False, False, False, dict.fromkeys(HOOKS, False))
     hooks = Hooks(top, project)
     driver = bool(Repository(top).config.get(_KEY))
@@ -48,10 +49,11 @@ def git_status(project: Path) -> GitStatus:
 
 
 def install_git(services: Services, *, remove: bool, force: bool, hooks: bool = False) -> Installed:
-    """With `remove`, `hooks` takes out the hooks alone."""
+    """Install the merge driver and the hooks. With `remove`, `hooks` takes out the hooks alone."""
     project = services.store.project
     top = work_tree_of(project)
-    if not top or (repository := Repository(top)).problem():
+    repository = Repository(top or project)
+    if not top or repository.problem():
         raise StoreError(f"{project} is not in a repository that git can open. Run `git init` first.")
     driver = repository.config.get(_KEY, local=True)
     if driver and "orgmem merge-driver --marker-size" not in driver and not force and not (remove and hooks):
@@ -82,7 +84,8 @@ def _additions(top: Path, project: Path, with_hooks: bool) -> tuple[list[Edit], 
     edits, notes = [_ATTRIBUTES.put(attributes)], []
     hooks = Hooks(top, project)
     for hook in HOOKS if with_hooks else ():
-        if obstacle := hooks.obstacle(hook):
+        obstacle = hooks.obstacle(hook)
+        if obstacle:
             shown = _shown(top, hooks.file(hook))
             notes.append(f"Left alone: {shown} {obstacle}. To use orgmem there, have it run: {hooks.command(hook)}")
         else:
@@ -112,7 +115,7 @@ def _attribute_applies(project: Path) -> bool:
 
 
 def _driver_is_named(top: Path) -> bool:
-    """Another project in this repository may still use it."""
+    """Tell whether any attributes still name the merge driver. Another project in this repository may still use it."""
     return Repository(top).mentions("merge=orgmem", "**/.gitattributes")
 
 

@@ -55,7 +55,7 @@ class Hooks:
         return self.folder / (f"{hook}.legacy" if generated else hook)
 
     def obstacle(self, hook: str) -> str:
-        """Why the section cannot go into this hook, if it cannot."""
+        """Return why the section cannot go into this hook, if it cannot."""
         file = self.file(hook)
         if self._leads_out(file):
             return "is behind a link that leaves the repository"
@@ -74,7 +74,10 @@ class Hooks:
         return self._section(hook).put(self.file(hook), after=_OPENING)
 
     def take_out(self, hook: str) -> list[Edit]:
-        """A hook manager may have arrived since the install, so every place is looked at."""
+        """Remove our section from the hooks.
+
+        A hook manager may have arrived since the install, so every place is looked at.
+        """
         common = Repository(self._top).git_folder(shared=True) or self._top / ".git"
         folders = (self.folder, self.file(hook).parent, Path(os.path.normpath(common / "hooks")))
         files = {(f / name).parent.resolve() / name: f / name for f in folders for name in (hook, f"{hook}.legacy")}

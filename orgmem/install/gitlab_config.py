@@ -20,7 +20,7 @@ _UNKNOWN = "a job that cannot be seen from here"
 
 
 def leaves_requests_to_us(top: Path) -> bool:
-    """Whether the project has `workflow` rules and, for certain, no job of its own."""
+    """Tell whether the project has `workflow` rules and, for certain, no job of its own."""
     try:
         keys = set(_keys(top, ".gitlab-ci.yml", set()))
     except (OrgmemError, OSError, YAMLError, RecursionError):

@@ -37,7 +37,7 @@ class _Site:
         _check("The project's folder", self.folder, forbidden="$")
 
     def options(self, file: GeneratedFile, given: Mapping[str, str]) -> dict[str, str]:
-        """What was given, else what the last install used, else a guess."""
+        """Return what was given, else what the last install used, else a guess."""
         toolchain = self.toolchain
         guessed = {"command": toolchain.command, "setup": toolchain.setup, "junit": toolchain.junit, "source": ""}
         earlier = file.options

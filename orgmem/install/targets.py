@@ -42,13 +42,17 @@ TARGETS = {
 
 
 def install(services: Services, target: str, *, remove: bool = False, force: bool = False, **options: Any) -> Installed:
-    """Raises ConflictError, having changed nothing, if a person has changed one of the files, unless `force`."""
+    """Connect orgmem to another tool.
+
+    Raises ConflictError, having changed nothing, if a person has changed one of the files, unless `force`.
+    """
     if target not in TARGETS:
         raise InvalidQueryError(
             f"Cannot install {target!r}{did_you_mean(target, TARGETS)}. Choose from: {', '.join(TARGETS)}."
         )
     given = {name: value for name, value in options.items() if value is not None}
-    if unknown := sorted(given.keys() - set(TARGETS[target].options)):
+    unknown = sorted(given.keys() - set(TARGETS[target].options))
+    if unknown:
         raise InvalidQueryError(f"`install {target}` has no option --{unknown[0]}.")
     module, function = TARGETS[target].function.split(".")
     run = getattr(import_module(f"orgmem.install.{module}"), function)

@@ -45,7 +45,7 @@ def guess_toolchain(project: Path) -> Toolchain:
 
 
 def own_source() -> str:
-    """The requirement that installs this very copy, if pip took it from a git URL that needs no credentials.
+    """Return the requirement that installs this very copy, if pip took it from a git URL that needs no credentials.
 
     It is never the bare name, which may be a stranger's on PyPI.
     """

@@ -13,7 +13,10 @@ _LIST_MARKER = re.compile(r"^\s*(?:\d+[.)]|[-*])\s+")
 
 
 def _listed(split: Callable[[str], list[str]]) -> BeforeValidator:
-    """The SDK has already decoded a list that was sent as JSON text; this splits any other text."""
+    """Return an argument as a list.
+
+    The SDK has already decoded a list that was sent as JSON text; this splits any other text.
+    """
     return BeforeValidator(
         lambda value: [item.strip() for item in split(value) if item.strip()] if isinstance(value, str) else value
     )

@@ -57,7 +57,8 @@ class Summary(Shape):
             confidence=round(record["confidence"], 2),
             date=hit.date.date().isoformat() if hit.date else "",
             source=one_line(_author(record.get("source")), 100),
-            flags=[flag for flag in _FLAGS if record.get(flag)] + [record["status"]] * (record["status"] != "active"),
+            flags=[flag for flag in _FLAGS if record.get(flag)]
+            + ([] if record["status"] == "active" else [record["status"]]),
             superseded_by=one_line(record.get("supersededBy", "")),
         )
 

@@ -63,7 +63,10 @@ class _Server(MCPServer[Any]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        """The SDK drops unknown arguments, which would lose part of a lesson or a filter without a word."""
+        """Call a tool, refusing unknown arguments.
+
+        The SDK drops unknown arguments, which would lose part of a lesson or a filter without a word.
+        """
         arguments = {key: value for key, value in arguments.items() if value is not None}
         for tool in await self.list_tools():
             known = tool.input_schema["properties"]

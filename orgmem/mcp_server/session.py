@@ -61,7 +61,7 @@ class Session:
                 return
 
     def project_paths(self, paths: list[str]) -> list[str]:
-        """Agents mostly hold absolute paths, and records relative ones."""
+        """Return paths relative to the project. Agents mostly hold absolute paths, and records relative ones."""
         root = self.memory.root
 
         def relative(path: str) -> str:

@@ -53,7 +53,7 @@ def remember(memory: Memory, kind: str, text: str, details: str | None, given: M
 
 
 def update(memory: Memory, id: str, given: Mapping[str, Any], superseded_by: str | None) -> Written:
-    """A value of None leaves its field alone, and an empty one clears it."""
+    """Change a record. A value of None leaves its field alone, and an empty one clears it."""
     given = {name: value for name, value in given.items() if value is not None}
     if not given and not superseded_by:
         raise InvalidQueryError("Nothing to change. Give at least one field besides the id.")
@@ -74,13 +74,14 @@ def update(memory: Memory, id: str, given: Mapping[str, Any], superseded_by: str
             return _hold_update(memory, hit, changes, superseded_by)
         if superseded_by:
             memory.supersede(hit.id, superseded_by)
-        if changed := bool(changes or superseded_by):
+        changed = bool(changes or superseded_by)
+        if changed:
             memory.update(hit.id, changes | {"source": _marked(hit.data.get("source"))})
         return _written(memory, hit.id, changed=changed)
 
 
 def feedback(memory: Memory, id: str, *, helped: bool, reason: str, session: str) -> Weighed:
-    """Only adds files, so feedback on two branches cannot conflict."""
+    """Record an agent's verdict on a record. It only adds files, so feedback on two branches cannot conflict."""
     with memory.batch():
         hit, episode = memory.find(id), ""
         if hit.kind == "episode":
@@ -144,7 +145,8 @@ def _contradict(memory: Memory, hit: Hit, reason: str) -> str:
 
 def _fields(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
     known = _FIELDS[kind] | _ANY_KIND
-    if foreign := [name for name in given if name not in known]:
+    foreign = [name for name in given if name not in known]
+    if foreign:
         raise InvalidQueryError(f"{', '.join(foreign)}: not for the kind {kind}, which has {', '.join(_FIELDS[kind])}.")
     return {known[name]: value or None for name, value in given.items()}
 
@@ -159,7 +161,10 @@ def _has_commands(hit: Hit) -> bool:
 
 
 def _marked(source: Mapping[str, Any] | str | None) -> Source:
-    """The first author stays. A model replaces the old source whole, where a mapping could add no new key to it."""
+    """Return the changes with a mark of who made them.
+
+    The first author stays. A model replaces the old source whole, where a mapping could add no new key to it.
+    """
     known = {"by": source} if isinstance(source, str) else dict(source or {})
     return Source.model_validate(known if known.get("by") == AGENT else known | {"updatedBy": AGENT})
 

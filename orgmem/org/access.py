@@ -27,7 +27,7 @@ def repositories(db: Connection) -> list[OrgRepository]:
 
 
 def writable(db: Connection, name: str) -> int:
-    """The repository's id. Only the owner makes a new one, so that no team can take or probe another's name."""
+    """Return the repository's id. Only the owner makes a new one, so that no team can take or probe another's name."""
     if is_owner(db):
         new = "SELECT %(name)s::text EXCEPT SELECT name FROM repositories"  # a conflict alone would use up an id
         db.execute(f"INSERT INTO repositories (name) {new} ON CONFLICT DO NOTHING", {"name": name})
@@ -60,12 +60,14 @@ def revoke(db: Connection, name: str, team: str) -> None:
 
 
 def remove(db: Connection, name: str) -> int:
-    """A team takes out the records. The owner also takes out the name and its grants."""
-    if name not in (names := column(db, "SELECT name FROM repositories")):
+    """Remove a repository. A team takes out the records. The owner also takes out the name and its grants."""
+    names = column(db, "SELECT name FROM repositories")
+    if name not in names:
         raise OrgError(
             f"No repository is named {name!r}{did_you_mean(name, names)}. `orgmem org status` shows the names."
         )
-    lock(db, id := writable(db, name))
+    id = writable(db, name)
+    lock(db, id)
     (records,) = one(db, "DELETE FROM publications WHERE repository = %s RETURNING records", (id,))
     if is_owner(db):
         db.execute("DELETE FROM repositories WHERE id = %s", (id,))

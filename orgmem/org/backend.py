@@ -37,7 +37,7 @@ LEAST_CANDIDATES = 100  # by keywords, and as many by meaning
 def ranking(
     scope: Scope, search: Search, embedder: Embedder | None, now: datetime, present: Callable[[Flat], Flat]
 ) -> Iterator[tuple[Engine, Pool]]:
-    """The local ranker, and the records to run it on."""
+    """Return the local ranker, and the records to run it on."""
     encoder = _Remembering(embedder.encoder) if embedder else None
     wanted = max(LEAST_CANDIDATES, MAX_LIMIT if search.limit is None else 2 * search.limit)
     whole = scope.listed is not None and len(scope.listed) <= 2 * wanted
@@ -55,13 +55,15 @@ def ranking(
 def _likeliest(scope: Scope, search: Search, encoder: Encoder | None, now: datetime, wanted: int) -> Iterator[int]:
     if not search.text:
         yield from candidates.by_order(scope, search, now, wanted)
-    if text := search.question or search.background:
+    text = search.question or search.background
+    if text:
         yield from candidates.by_name(scope, text)
         if encoder:
             yield from candidates.by_meaning(scope, encoder.encode_query(text), wanted)
         if search.mode != "vector" or not encoder:
             period = period_in(search.text, now)
-            scope.postings.fetch(terms := query_terms(text))
+            terms = query_terms(text)
+            scope.postings.fetch(terms)
             terms = terms_to_find(text, terms, scope.postings, period.words if period else "")
             yield from candidates.by_keywords(scope, terms, wanted)
 
@@ -122,7 +124,8 @@ class _Vectors:
 
     def score(self, query: Matrix) -> Closeness:
         best, overall = np.full(len(self._rows), np.nan), np.full(len(self._rows), np.nan)
-        if embedded := {position: rows for position, rows in enumerate(self._rows) if rows is not None}:
+        embedded = {position: rows for position, rows in enumerate(self._rows) if rows is not None}
+        if embedded:
             sizes = np.array([len(rows) for rows in embedded.values()], np.int32)
             cosines = np.concatenate(list(embedded.values())) @ query
             best[list(embedded)], overall[list(embedded)] = closeness_of(cosines, sizes, self._calibration)
@@ -137,7 +140,7 @@ class _Vectors:
 
 
 def _decoded(packed: bytes) -> Matrix:
-    """Each vector follows its width and two unused bytes."""
+    """Decode pgvector's binary form. Each vector follows its width and two unused bytes."""
     return np.frombuffer(packed, ">f2").reshape(-1, int.from_bytes(packed[:2]) + 2)[:, 2:].astype(np.float32)
 
 

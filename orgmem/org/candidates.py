@@ -45,7 +45,10 @@ _FRESHNESS = "exp(greatest(least(date - %(now)s, 0) / (365 * 86400), -50))"
 
 
 def by_keywords(scope: Scope, terms: Mapping[str, float], wanted: int) -> list[int]:
-    """Walks down the ranking of every record that holds a term, until enough have passed the filters."""
+    """Return the best candidates by keywords.
+
+    It walks down the ranking of every record that holds a term, until enough have passed the filters.
+    """
     numbers, scores = scope.postings.scores(terms, scope.census.records, scope.listed)
     if scope.listed is not None:
         return list(numbers[np.argsort(-scores, kind="stable")[:wanted]].tolist())
@@ -77,7 +80,7 @@ def by_meaning(scope: Scope, vector: Matrix, wanted: int) -> list[int]:
 
 
 def by_name(scope: Scope, text: str) -> list[int]:
-    """The records whose id is in the text."""
+    """Return the records whose id is in the text."""
     ranges = [
         (label(start), label(start) + end)
         for name, prefix in possible_ids(normalise(text))
@@ -89,7 +92,7 @@ def by_name(scope: Scope, text: str) -> list[int]:
 
 
 def by_order(scope: Scope, search: Search, now: datetime, wanted: int) -> list[int]:
-    """The first of a listing, which has no text to rank by."""
+    """Return the first of a listing, which has no text to rank by."""
     tags = f"{_TAGS_HELD} DESC, " if len(search.tags) > 1 else ""
     order = {
         "recency": 'date DESC, id COLLATE "C" DESC',
@@ -100,7 +103,7 @@ def by_order(scope: Scope, search: Search, now: datetime, wanted: int) -> list[i
 
 
 def typical_cosine(scope: Scope, vector: Matrix) -> float:
-    """The median over the records of the census, from a sample. The order of digests is as good as random."""
+    """Return the median over the records of the census, from a sample. The order of digests is as good as random."""
     if scope.listed is None:
         sql = (
             "SELECT number FROM records WHERE repository + 0 = ANY(%(among)b::integer[]) ORDER BY digest LIMIT %(size)s"

@@ -33,7 +33,7 @@ WHERE extname = 'vector'
 
 @contextmanager
 def transaction(url: str, *, write: bool = False) -> Iterator[Connection]:
-    """A reader sees one state of the database throughout, whatever is published meanwhile.
+    """Hold a transaction. A reader sees one state of the database throughout, whatever is published meanwhile.
 
     Every setting ends with the transaction, so that a connection pooler may stand in between.
     """
@@ -51,7 +51,8 @@ def transaction(url: str, *, write: bool = False) -> Iterator[Connection]:
             yield db
     except psycopg.Error as error:
         cause = str(error).strip().partition("\n")[0].rpartition("failed: ")[2].rstrip(".")
-        if password := given.get("password"):
+        password = given.get("password")
+        if password:
             cause = cause.replace(str(password), "***")
         if isinstance(error, psycopg.OperationalError):
             raise OrgUnavailableError(f"The database {described(url)} is not available: {cause}.") from None
@@ -65,7 +66,7 @@ def prepare(db: Connection) -> None:
 
 
 def one(db: Connection, sql: str, arguments: Any = None) -> tuple[Any, ...]:
-    """The row of a statement that always gives one."""
+    """Return the row of a statement that always gives one."""
     return db.execute(sql, arguments, binary=True).fetchall()[0]
 
 
@@ -74,19 +75,19 @@ def column(db: Connection, sql: str, arguments: Any = None) -> list[Any]:
 
 
 def described(url: str) -> str:
-    """Where the URL points, without its password."""
+    """Return where the URL points, without its password."""
     given = _parsed(url)
     user, port = (f"{given['user']}@" if "user" in given else ""), (f":{given['port']}" if "port" in given else "")
     return f"{user}{given.get('host', 'localhost')}{port}/{given.get('dbname', '')}"
 
 
 def as_text(text: str) -> str:
-    """PostgreSQL's text cannot hold NUL either."""
+    """Return text that PostgreSQL can store. PostgreSQL's text cannot hold NUL either."""
     return storable(text).replace("\0", "\ufffd")
 
 
 def label(text: str) -> str:
-    """A tag, glob or id as it is indexed."""
+    """Return a tag, glob or id as it is indexed."""
     return as_text(text[:_MAX_LABEL])
 
 

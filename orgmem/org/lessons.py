@@ -23,19 +23,22 @@ def is_specific(text: str) -> bool:
 
 
 def strong(hits: Iterable[Hit]) -> list[Hit]:
-    """Those that hold most of a failure's words, the rare ones above all."""
+    """Return those that hold most of a failure's words, the rare ones above all."""
     return [_because(hit, "a similar failure") for hit in hits if hit.measures["coverage"] >= _STRONG_COVERAGE]
 
 
 def close(hits: Sequence[Hit]) -> list[Hit]:
-    """Those that answer a task nearly as well as the best one."""
+    """Return those that answer a task nearly as well as the best one."""
     scores = [hit.parts["keywords"] + hit.parts["meaning"] for hit in hits]
     kept = (hit for hit, score in zip(hits, scores, strict=True) if score >= _SHARE_OF_BEST * max(scores))
     return [_because(hit, _shared_words(hit)) for hit in kept]
 
 
 def tags_in(paths: Iterable[str]) -> list[str]:
-    """Another repository's globs mean nothing here, but its tag may be the name of a folder or a file."""
+    """Return the names in these paths that may be tags.
+
+    Another repository's globs mean nothing here, but its tag may be the name of a folder or a file.
+    """
     names = (part.partition(".")[0].casefold() for path in paths for part in re.split(r"[/\\]", path))
     return list(islice(filter(None, dict.fromkeys(names)), _MAX_TAGS))
 
@@ -51,7 +54,10 @@ def tips_of(hits: Iterable[Hit]) -> list[Tip]:
 
 
 def merged(own: Advice, name: str, others: Sequence[Hit], limit: int) -> Advice:
-    """This repository's tips come first. They yield up to half of the limit, but never a tripped guard's place."""
+    """Merge this repository's advice with that of others.
+
+    This repository's tips come first. They yield up to half of the limit, but never a tripped guard's place.
+    """
     tripped = len({violation.id for violation in own.violations})
     kept = own.tips[: max(tripped, limit - min(len(others), limit // 2))]
     tips = [tip._replace(repository=name) for tip in kept]

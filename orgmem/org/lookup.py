@@ -19,7 +19,10 @@ JOIN repositories ON repositories.id = labels.repository WHERE {{}} ORDER BY dat
 
 
 def same_failure(db: Connection, fingerprint: str, symptoms: Symptoms | None, without: str) -> list[Hit]:
-    """Judged as the local ones are. Those that say what to do about it come first."""
+    """Return other repositories' episodes of a failure, judged as the local ones are.
+
+    Those that say what to do about it come first.
+    """
     others = "AND name != %s AND status = 'active'"
     found = _found(db, f"field = 'fingerprint' AND value = %s {others}", label(fingerprint), label(without))
     hits = [hit for hit in found if not (symptoms and symptoms_of(hit.data))]
@@ -43,7 +46,8 @@ def named(db: Connection, repository: str, id: str) -> Hit:
     hits = _found(db, where, repository, start, start) or _found(db, where, repository, start, start + "\U0010ffff")
     if not (hits and id):
         raise NotFoundError(f"No record of {repository} that this role may see has the id {id!r}.")
-    if len(ids := sorted({hit.id for hit in hits})) > 1:
+    ids = sorted({hit.id for hit in hits})
+    if len(ids) > 1:
         raise AmbiguousIdError(id, ids)
     return hits[0]
 

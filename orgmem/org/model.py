@@ -44,7 +44,9 @@ class Embedder:
         self.calibration = calibrate(encoder, cache)
 
     def passages(self, records: Sequence[Flat]) -> list[Matrix]:
-        """From the same cache as the local index, so nothing is embedded twice."""
+        """Return the vectors of a record's passages, from the same cache as the local index, so nothing is embedded
+        twice.
+        """
         texts = [passages_of(record, self.encoder.max_tokens) for record in records]
         rows = Embeddings(self._cache, self.encoder).of([text for own in texts for text in own])
         return np.split(rows, np.cumsum([len(own) for own in texts])[:-1])

@@ -25,9 +25,13 @@ def checked(name: str) -> str:
 
 
 def name_of(project: Path) -> str:
-    """The name last given, else the remote's path and the project's folder within it. Empty if there is neither."""
+    """Return the name last given, else the remote's path and the project's folder within it.
+
+    Empty if there is neither.
+    """
     config = GitConfig(project)
-    if given := config.get(_setting(project), local=True):
+    given = config.get(_setting(project), local=True)
+    if given:
         return given
     remotes = config.remotes()
     match = _REMOTE.fullmatch(remotes.get("origin" if "origin" in remotes else min(remotes, default=""), ""))
@@ -43,7 +47,8 @@ def remember(project: Path, name: str) -> None:
 
 
 def _setting(project: Path) -> str:
-    return "orgmem.name" if (folder := _folder(project)) == "." else _SETTING.format(folder)
+    folder = _folder(project)
+    return "orgmem.name" if folder == "." else _SETTING.format(folder)
 
 
 def _folder(project: Path) -> str:

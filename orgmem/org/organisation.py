@@ -73,7 +73,8 @@ class Organisation:
         with self._transaction(write=True) as (db, model):
             from orgmem.org import access, committed, publishing, succession
 
-            if not (own := names.name_of(project) if name is None else name):
+            own = names.name_of(project) if name is None else name
+            if not own:
                 raise OrgError("This project has no git remote to be named after. Give it a name with --name.")
             repository = access.writable(db, names.checked(own))
             embedder = self._embedder_for(model, "Publishing for searches by keywords only.")
@@ -121,7 +122,9 @@ class Organisation:
             access.revoke(db, names.checked(repository), team)
 
     def query(self, query: str | MemoryQuery | Mapping[str, Any] | None = None, /, **fields: Any) -> MemoryResult:
-        """As `Memory.query`, over what is published, with each hit's `repository`. The limit is 1,000 at most.
+        """Search what is published, as `Memory.query` does, and give each hit's `repository`.
+
+        The limit is 1,000 at most.
 
         If the database cannot be reached, it gives this project's own results, with a notice.
         """
@@ -140,7 +143,7 @@ class Organisation:
         return result
 
     def find(self, repository: str, id: str) -> Hit:
-        """One published record, by its id or a unique prefix. Raises NotFoundError or AmbiguousIdError."""
+        """Return one published record, by its id or a unique prefix. Raises NotFoundError or AmbiguousIdError."""
         with self._transaction() as (db, _):
             from orgmem.org import lookup
 
@@ -157,7 +160,10 @@ class Organisation:
         base: str | None = None,
         limit: int = 10,
     ) -> Advice:
-        """As `Memory.advise`, and then other repositories' lessons. Their guards, globs and pins do not apply here."""
+        """Advise as `Memory.advise` does, and add other repositories' lessons.
+
+        Their guards, globs and pins do not apply here.
+        """
         from orgmem.advice.advise import advise
         from orgmem.git.diffs import added_lines
         from orgmem.org import lessons
@@ -184,7 +190,7 @@ class Organisation:
         timeout: float = 2.0,
         symptoms: Symptoms | None = None,
     ) -> list[Hit]:
-        """Other repositories' records of a failure: by its symptoms or fingerprint, else by its words.
+        """Return other repositories' records of a failure: by its symptoms or fingerprint, else by its words.
 
         It is made for builds. It loads no model, and any fault or `timeout` gives a notice and no hits, after which
         it does not ask again for a minute. With no database named, it does nothing.
@@ -207,7 +213,8 @@ class Organisation:
             with self._transaction() as (db, _):
                 from orgmem.org import lookup
 
-                if same := lookup.same_failure(db, fingerprint, symptoms, names.name_of(self._services.store.project)):
+                same = lookup.same_failure(db, fingerprint, symptoms, names.name_of(self._services.store.project))
+                if same:
                     return same
         return lessons.strong(self._trusted_elsewhere(text=text, mode="keyword")) if lessons.is_specific(text) else []
 
@@ -219,12 +226,13 @@ class Organisation:
         return self._search(search, without=names.name_of(self._services.store.project), also=TRUSTED).hits
 
     def _news_among(self, hits: list[Hit]) -> list[Hit]:
-        """Each once, and none that this project has too, as it does if it is published under another name."""
+        """Return each once, and none that this project has too, as it does if it is published under another name."""
 
         def unknown(catalog: Catalog) -> list[Hit]:
             news: dict[tuple[str, str], Hit] = {}
             for hit in hits:
-                if not ((own := catalog.entry(hit.id)) and text_fields(own.record) == text_fields(hit.data)):
+                own = catalog.entry(hit.id)
+                if not (own and text_fields(own.record) == text_fields(hit.data)):
                     news.setdefault((hit.repository, hit.id), hit)
             return list(news.values())
 
@@ -252,7 +260,8 @@ class Organisation:
         return names.name_of(self._services.store.project) or self._services.store.project.name
 
     def _url(self) -> str:
-        if not (url := self._services.user_config.read().database_url):
+        url = self._services.user_config.read().database_url
+        if not url:
             raise OrgError("No database is named. Set ORGMEM_DATABASE_URL to postgresql://USER@HOST/DATABASE.")
         if not (find_spec("psycopg") and find_spec("pgvector")):
             raise OrgError(f"This needs psycopg and pgvector. {how_to_install('postgres')}")
@@ -267,7 +276,10 @@ class Organisation:
             yield db, schema.model_of(db)
 
     def _embedder_for(self, published: Model, otherwise: str = "Searching by keywords only.") -> Embedder | None:
-        """None if the database or this client has no model. Raises OrgError if they have different ones."""
+        """Return the embedder for a database, or none if the database or this client has no model.
+
+        Raises OrgError if they have different ones.
+        """
         from orgmem.org.schema import require_model
 
         try:

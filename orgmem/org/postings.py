@@ -43,7 +43,8 @@ class Postings:
 
     def fetch(self, terms: Iterable[str]) -> None:
         """Read these in one round trip."""
-        if wanted := [term for term in terms if term not in self._read]:
+        wanted = [term for term in terms if term not in self._read]
+        if wanted:
             self._read |= dict.fromkeys(wanted, _NOBODY)
             for term, heads, packed in self._db.execute(_READ, (wanted, self._repositories), binary=True):
                 repositories, sizes = np.frombuffer(heads, ">i4").astype(np.int64).reshape(-1, 2).T
@@ -63,13 +64,14 @@ class Postings:
         return self._read[term].numbers
 
     def holding_all(self, terms: Iterable[str]) -> Numbers:
-        self.fetch(terms := list(terms))
+        terms = list(terms)
+        self.fetch(terms)
         return reduce(np.intersect1d, map(self.numbers, terms)) if terms else _NOBODY.numbers
 
     def scores(
         self, terms: Mapping[str, float], total: int, among: Numbers | None
     ) -> tuple[Numbers, NDArray[np.float64]]:
-        """The records that hold any of the terms, with roughly their BM25."""
+        """Return the records that hold any of the terms, with roughly their BM25."""
         self.fetch(terms)
         numbers, scores = [_NOBODY.numbers], [np.empty(0)]
         for term, weight in terms.items():

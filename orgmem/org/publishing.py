@@ -69,7 +69,10 @@ def publish(
     commit: str = "",
     unreadable: Collection[str] = (),
 ) -> Changes:
-    """Needs `lock`. What was published from a file that is now `unreadable` stays: a typo is not a deletion."""
+    """Publish a repository's records.
+
+    It needs `lock`. What was published from a file that is now `unreadable` stays: a typo is not a deletion.
+    """
     sql = "SELECT id, number, digest, embedded FROM records WHERE repository = %s"
     published = {id: rest for id, *rest in db.execute(sql, (repository,), binary=True)}
     sql = "SELECT number FROM contents JOIN records USING (number) WHERE records.repository = %s AND path = ANY(%s)"
@@ -146,7 +149,10 @@ def _labels(record: Flat) -> set[tuple[str, str]]:
 
 
 def _insert_rows(db: Connection, repository: int, table: str, types: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Each row is a number and then values of these types. COPY is not allowed under row-level security."""
+    """Insert many rows.
+
+    Each row is a number and then values of these types. COPY is not allowed under row-level security.
+    """
     if rows:
         arrays = ", ".join(f"%b::{name}[]" for name in ("bigint", *types.split()))
         names = ", ".join(f"c{place}" for place in range(len(types.split())))

@@ -114,7 +114,7 @@ def create(db: Connection, model: Model, *, rebuild: bool) -> None:
 
 
 def model_of(db: Connection) -> Model:
-    """Raises OrgError unless the tables are there, and of this version."""
+    """Return the database's model. Raises OrgError unless the tables are there, and of this version."""
     if not exists(db):
         raise OrgError("The database has no orgmem tables yet. Its administrator creates them with `orgmem org init`.")
     version, name, probe = one(db, "SELECT version, model, probe FROM meta")
@@ -125,7 +125,10 @@ def model_of(db: Connection) -> Model:
 
 
 def require_model(published: Model, own: Model) -> None:
-    """Vectors of two models cannot be compared. A client or a database with no model uses keywords alone."""
+    """Raise OrgError if the database has another model.
+
+    Vectors of two models cannot be compared. A client or a database with no model uses keywords alone.
+    """
     if published.name and own.name and not published.agrees_with(own):
         theirs = "another revision of it" if published.name == own.name else published.name
         raise OrgError(

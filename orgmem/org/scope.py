@@ -34,7 +34,10 @@ class Scope:
     """
 
     def __init__(self, db: Connection, search: Search, *, without: str = "", also: str = "") -> None:
-        """`without` names a repository to leave out. `also` is a further condition on the `records` table."""
+        """Make the conditions of a search.
+
+        `without` names a repository to leave out. `also` is a further condition on the `records` table.
+        """
         self.db = db
         published = [row for row in db.execute(_PUBLISHED, binary=True) if row[1] != without]
         self.names: dict[int, str] = {id: name for id, name, *_ in published}
@@ -50,12 +53,12 @@ class Scope:
             self.census = Census(*map(sum, zip(*(row[2:] for row in published), strict=True)))
 
     def select(self, sql: str, **values: Any) -> list[Any]:
-        """The first column of a statement, in which `{where}` stands for the filters."""
+        """Return the first column of a statement, in which `{where}` stands for the filters."""
         return column(self.db, sql.replace("{where}", self.where), self._values | values)
 
     @contextmanager
     def cursor(self, sql: str, **values: Any) -> Iterator[ServerCursor[tuple[Any, ...]]]:
-        """As `select`, for rows that the server should find only as they are fetched."""
+        """Select rows that the server should find only as they are fetched."""
         with self.db.cursor("scope") as cursor:
             cursor.execute(sql.replace("{where}", self.where), self._values | values)
             yield cursor
@@ -66,7 +69,7 @@ class Scope:
         return int(self.select("SELECT count(*) FROM records WHERE {where}")[0])
 
     def _conditions(self, search: Search) -> list[str]:
-        """The same filters as in search/filters.py, which has the last word on each candidate."""
+        """Return the same filters as in search/filters.py, which has the last word on each candidate."""
         value, found = self._value, []
         if search.min_confidence:
             found.append(f"confidence >= {value(search.min_confidence)}")
@@ -74,7 +77,8 @@ class Scope:
             found.append(f"status = {value(search.status)}")
         if search.type:
             found.append(f"type = {value(search.type)}")
-        if subtypes := [subtype for subtype in (search.category, search.episode_type) if subtype]:
+        subtypes = [subtype for subtype in (search.category, search.episode_type) if subtype]
+        if subtypes:
             found.append(f"subtype = ANY({value(subtypes)})")
         if search.since:
             found.append(f"date >= {value(search.since.timestamp())}")
@@ -103,6 +107,7 @@ class Scope:
         return _LABELLED.format(field, f"value = ANY({self._value(list(map(label, values)))}::text[])")
 
     def _value(self, value: object) -> str:
-        """Users' text reaches SQL only as a parameter."""
-        self._values[name := f"v{len(self._values)}"] = value
+        """Return the placeholder for a value. Users' text reaches SQL only as a parameter."""
+        name = f"v{len(self._values)}"
+        self._values[name] = value
         return f"%({name})b"

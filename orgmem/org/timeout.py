@@ -13,7 +13,10 @@ _T = TypeVar("_T")
 
 
 def within(seconds: float, work: Callable[[], _T]) -> _T:
-    """The driver's own timeouts cover neither a name lookup nor a server that falls silent, hence a thread."""
+    """Run a call with a time limit.
+
+    The driver's own timeouts cover neither a name lookup nor a server that falls silent, hence a thread.
+    """
     outcome: Future[_T] = Future()
 
     def run() -> None:

@@ -16,7 +16,7 @@ def checked_text(what: str, text: str, longest: int) -> str:
 
 
 def stored_name(what: str, name: str, longest: int) -> bytes:
-    """As bytes, so that any two strings stay two names."""
+    """Return a name as bytes, so that any two strings stay two names."""
     _check_length(what, name, longest)
     return name.encode(errors="surrogatepass")
 
@@ -36,7 +36,9 @@ def check_share(what: str, share: float) -> None:
 
 
 def checked_json(what: str, value: object, most_bytes: int, deepest: int) -> str:
-    """Depth is limited because JSON that only just fits the stack now might not be readable later."""
+    """Return a value as JSON. Depth is limited because JSON that only just fits the stack now might not be readable
+    later.
+    """
     too_deep = InvalidQueryError(f"{what}: is nested deeper than the limit of {deepest} levels.")
     try:
         text = storable(json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")), escape=True)

@@ -68,13 +68,14 @@ class KeyValues:
             return _select(db, "namespace = ? AND key = ?", *names)[0]
 
     def get(self, key: str, *, namespace: str = DEFAULT_NAMESPACE) -> KeyValue:
-        """Raises NotFoundError."""
-        if found := self._read("namespace = ? AND key = ?", *_names(namespace, key)):
+        """Return an entry. Raises NotFoundError."""
+        found = self._read("namespace = ? AND key = ?", *_names(namespace, key))
+        if found:
             return found[0]
         raise self._missing(namespace, key)
 
     def list(self, *, namespace: str | None = None, prefix: str = "") -> builtins.list[KeyValue]:
-        """The entries of one namespace or of all whose keys start with `prefix`, by namespace and key."""
+        """Return the entries of one namespace or of all whose keys start with `prefix`, by namespace and key."""
         start = _name("prefix", prefix) if prefix else b""
         bounds = (start, start + b"\xff")  # no UTF-8 holds that byte
         if namespace is None:
@@ -82,7 +83,7 @@ class KeyValues:
         return self._read("namespace = ? AND key >= ? AND key < ?", _name("namespace", namespace), *bounds)
 
     def delete(self, key: str, *, namespace: str = DEFAULT_NAMESPACE) -> None:
-        """Raises NotFoundError."""
+        """Delete an entry. Raises NotFoundError."""
         if not self._remove("namespace = ? AND key = ?", *_names(namespace, key)):
             raise self._missing(namespace, key)
 
@@ -119,7 +120,7 @@ class KeyValues:
 
 
 def query_preferences(db: sqlite3.Connection, now: datetime) -> dict[str, Any]:
-    """The values of the preferences that queries read."""
+    """Return the values of the preferences that queries read."""
     keys = [key.encode() for key in preferences.FIELDS]
     where = f"namespace = ? AND key IN ({', '.join('?' * len(keys))}) AND {_LIVE}"
     return {one.key: one.value for one in _select(db, where, preferences.NAMESPACE.encode(), *keys, now.timestamp())}
@@ -164,7 +165,8 @@ def _as_json(value: Any) -> str:
 def _seconds(ttl: float | timedelta | str) -> float:
     text = str(ttl.total_seconds() if isinstance(ttl, timedelta) else ttl).strip().lower()
     span = re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]+)?) ?(min|[smhdw])?", text)
-    if not span or not 1 <= (seconds := float(span[1]) * _SECONDS[span[2] or "s"]) <= _LONGEST_TTL:
+    seconds = float(span[1]) * _SECONDS[span[2] or "s"] if span else 0.0
+    if not 1 <= seconds <= _LONGEST_TTL:
         raise InvalidQueryError(
             f"ttl: must be 1 second to 100 years, written like 90s, 30m, 12h, 7d or 2w, not {text[:40]!r}."
         )

@@ -28,7 +28,7 @@ FIELDS = {"limit": "limit", "sort": "sort_by", "type": "type"}
 
 
 def checked(key: str, value: Any) -> Any:
-    """The value in its one spelling. Keys that queries do not read are free. Raises InvalidQueryError."""
+    """Return the value in its one spelling. Keys that queries do not read are free. Raises InvalidQueryError."""
     try:
         return _READERS[key](value) if key in _READERS else value
     except ValueError as error:
@@ -36,7 +36,7 @@ def checked(key: str, value: Any) -> Any:
 
 
 def applicable(preferences: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """The preferences that a query with these fields leaves room for."""
+    """Return the preferences that a query with these fields leaves room for."""
     said = set(given)
     if given.get("category") or given.get("episode_type"):
         said.add("type")  # each implies one

@@ -36,7 +36,7 @@ class QueryHistory:
         self._services = services
 
     def list(self, prefix: str = "", *, limit: int | None = None) -> builtins.list[PastQuery]:
-        """Past questions that start with `prefix`, in any case: the most frequent first, then the latest."""
+        """Return past questions that start with `prefix`, in any case: the most frequent first, then the latest."""
         check_count("limit", limit or 0)
         if not self._available:
             return []
@@ -51,13 +51,13 @@ class QueryHistory:
         ][:limit]
 
     def suggest(self, text: str, *, limit: int = 3) -> builtins.list[PastQuery]:
-        """Other questions that found something and are like this one, in words or in spelling, the likest first."""
+        """Return other questions that found something and are like this one, in words or in spelling, the likest first."""
         asked = _folded(text[:MAX_CHARACTERS])
         pieces = _pieces(asked)
         scored = [
-            (_likeness(pieces, _pieces(folded)), past)
+            (_likeness(pieces, _pieces(_folded(past.text))), past)
             for past in self.list()
-            if past.total_found and (folded := _folded(past.text)) != asked
+            if past.total_found and _folded(past.text) != asked
         ]
         return [past for likeness, past in sorted(scored, key=lambda pair: -pair[0]) if likeness >= 0.4][:limit]
 
@@ -76,13 +76,14 @@ class QueryHistory:
 
 
 def count_question(db: sqlite3.Connection, question: str, total_found: int | None, now: datetime) -> None:
-    """Past the bound, the question that has gone unasked the longest is dropped."""
+    """Count a question as asked. Past the bound, the question that has gone unasked the longest is dropped."""
     if len(question) > MAX_CHARACTERS:
         return
     from orgmem.text.secrets.redaction import redact
 
     text = " ".join(redact(question).replace("\0", " ").split())
-    if not (folded := _folded(text)):
+    folded = _folded(text)
+    if not folded:
         return
     before = db.execute("SELECT count, total_found FROM past_queries WHERE folded = ?", (folded,)).fetchone()
     times, found_before = before or (0, None)
@@ -100,7 +101,7 @@ def _folded(text: str) -> str:
 
 
 def _pieces(text: str) -> set[str]:
-    """Runs of letters, which survive a typo. Two Chinese characters say as much as three letters."""
+    """Return runs of letters, which survive a typo. Two Chinese characters say as much as three letters."""
     pieces: set[str] = set()
     for word in text.split():
         padded, size = (f" {word} ", 3) if max(word) < "\u2e80" else (word, min(2, len(word)))
@@ -109,6 +110,6 @@ def _pieces(text: str) -> set[str]:
 
 
 def _likeness(first: set[str], second: set[str]) -> float:
-    """How much of the shorter is in the longer, lessened a little by what the longer adds."""
+    """Return how much of the shorter is in the longer, lessened a little by what the longer adds."""
     shared = len(first & second)
     return shared and shared / (0.75 * min(len(first), len(second)) + 0.25 * max(len(first), len(second)))

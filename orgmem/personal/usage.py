@@ -60,7 +60,7 @@ class Usage:
         return self._read(lambda db: dict(db.execute("SELECT record, count FROM record_uses"))) or {}
 
     def statistics(self, count_inbox: Callable[[], int]) -> dict[str, Any]:
-        """The personal part of `stats`."""
+        """Return the personal part of `stats`."""
         if not self._services.allows_private:
             return {}
         past = self._read(lambda _: QueryHistory(self._services).list()) or []
@@ -82,12 +82,14 @@ class Usage:
         )
 
     def _name_preferences(self, preferred: Mapping[str, Any], result: MemoryResult) -> None:
-        """Results that are held back unasked would look like missing records."""
+        """Say which preferences shaped a query. Results that are held back unasked would look like missing records."""
         hiding = {"type": preferred.get("type") != "all", "limit": result.total_found > len(result.hits)}
-        if keys := [key for key in preferred if hiding.get(key)]:
+        keys = [key for key in preferred if hiding.get(key)]
+        if keys:
             values = " and ".join(f"{key} {preferred[key]}" for key in keys)
             flags = " ".join({"type": "--type all", "limit": "--limit 0"}[key] for key in keys)
-            if (notice := f"Your preference for {values} applies; {flags} lifts it.") != self._last_notice:
+            notice = f"Your preference for {values} applies; {flags} lifts it."
+            if notice != self._last_notice:
                 self._services.reporter.notice(notice)
                 self._last_notice = notice
 

@@ -109,28 +109,29 @@ class Guide:
     """
 
     def approves(self, plan: Plan) -> bool:
-        """Whether the user, shown all of the plan, allows its commands, now and until it changes."""
+        """Tell whether the user, shown all of the plan, allows its commands, now and until it changes."""
         return False
 
     def ask(self, task: Task) -> Answer | None:
-        """How a prerequisite, or a step with no `run`, went. None if there is nobody to ask."""
+        """Return how a prerequisite, or a step with no `run`, went. None if there is nobody to ask."""
         return None
 
     def streams(self) -> tuple[Stream, Stream, Stream]:
-        """The standard input, output and error of commands."""
+        """Return the standard input, output and error of commands."""
         return None, None, None
 
     def run_started(self, plan: Plan, resumed_from: str | None) -> None:
-        """`resumed_from` is the time at which an interrupted run began."""
+        """Hear that a run has started. `resumed_from` is the time at which an interrupted run began."""
 
     def task_started(self, task: Task) -> None:
-        """A prerequisite, a step or the rollback is next."""
+        """Hear that a prerequisite, a step or the rollback is next."""
 
     def command_started(self, command: str) -> None:
-        """A command is about to run."""
+        """Hear that a command is about to run."""
 
 
 def _task(kind: Literal["step", "rollback"], number: int, fields: Flat, notes: tuple[str, ...]) -> Task:
-    run, check = (text if (text := fields.get(key) or "").strip() else "" for key in ("run", "check"))
+    commands = (fields.get(key) or "" for key in ("run", "check"))
+    run, check = (command if command.strip() else "" for command in commands)
     given = tuple((key, fields[key]) for key in notes if fields.get(key))
     return Task(kind, number, fields.get("action", ""), run, check, given)

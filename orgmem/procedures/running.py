@@ -39,7 +39,8 @@ def run_procedure(
     procedure = _procedure(services, id)
     plan = Plan.of(procedure)
     approved = _is_approved(services, plan)
-    if refusal := _refusal(procedure):
+    refusal = _refusal(procedure)
+    if refusal:
         return RunReport(plan, "refused", refusal, approved)
     if procedure["disputed"]:
         services.reporter.notice(f"{plan.id} is disputed: its latest evidence is against it.")
@@ -70,9 +71,11 @@ def run_procedure(
 def approve_procedure(services: Services, id: str) -> None:
     """Allow the procedure's commands as they are now. Raises OrgmemError if it could not be run anyway."""
     procedure = _procedure(services, id)
-    if refusal := _refusal(procedure):
+    refusal = _refusal(procedure)
+    if refusal:
         raise OrgmemError(refusal)
-    if (plan := Plan.of(procedure)).has_commands:
+    plan = Plan.of(procedure)
+    if plan.has_commands:
         approve(services.store.project, _SUBJECT, plan.content)
 
 
@@ -142,7 +145,7 @@ def _version(plan: Plan) -> str:
 
 
 def _record(services: Services, report: RunReport) -> str | None:
-    """The new signal's path. A store that cannot take it does not change how the run went."""
+    """Return the new signal's path. A store that cannot take it does not change how the run went."""
     support = "positive" if report.outcome == "succeeded" else "negative"
     signal = {"record": report.id, "kind": "executed", "run": report.run, "support": support}
     try:

@@ -54,7 +54,10 @@ class Shell:
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    """The terminal sent Ctrl-C to the command too, so it gets a moment to clean up. A second one cuts that short."""
+    """Stop the command.
+
+    The terminal sent Ctrl-C to the command too, so it gets a moment to clean up. A second one cuts that short.
+    """
     with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
         process.wait(_CLEAN_UP_SECONDS)
     process.kill()

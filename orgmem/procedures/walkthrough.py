@@ -64,10 +64,11 @@ class Walkthrough:
         return answer
 
     def _run_commands(self, task: Task) -> str:
-        """Why the task failed, or nothing."""
+        """Return why the task failed, or nothing."""
         try:
             if task.run and not self._progress.ran:
-                if how := self._shell.run(task.run):
+                how = self._shell.run(task.run)
+                if how:
                     return f"its command {how}"
                 self._progress.ran = True
                 self._state.save(self._progress)

@@ -41,14 +41,14 @@ class StoreHistory:
         self.head = self.repository.head()
 
     def commits_since(self, commit: str) -> set[str] | None:
-        """Those of HEAD's commits that `commit` does not have, or None if git no longer knows it."""
+        """Return those of HEAD's commits that `commit` does not have, or None if git no longer knows it."""
         try:
             return {later.id for later in self.repository.log(self.head.commit, since=commit)}
         except GitError:
             return None
 
     def stems_starting(self, prefix: str) -> set[str]:
-        """The names, less their suffix, of all record files there have ever been that start so."""
+        """Return the names, less their suffix, of all record files there have ever been that start so."""
         touches = self._log(self.head.commit, globs=[self._glob(f"{_escaped(prefix)}*.y*ml")], statuses="AD")
         return {PurePosixPath(touch.path).stem for touch in touches}
 
@@ -56,10 +56,17 @@ class StoreHistory:
         return self._log(self.head.commit, globs=[self._glob("*.y*ml")], mentioning=text)[:_CANDIDATES]
 
     def trail(self, stems: Iterable[str], same: Callable[[Touch, Touch], bool], start: str = "") -> list[Touch]:
-        """A touch for each commit, newest first. `same` says whether a removed and an added file are one record."""
+        """Return a touch for each commit, newest first.
+
+        `same` says whether a removed and an added file are one record.
+        """
         patterns = [self._glob(_escaped(stem) + suffix) for stem in stems for suffix in (".yaml", ".yml")]
         trail = _one_a_commit(self._log(start or self.head.commit, globs=patterns))
-        while trail and not any((first := trail[-1]).parent_blobs) and (source := self._source_of(first, same)):
+        while trail and not any(trail[-1].parent_blobs):
+            first = trail[-1]
+            source = self._source_of(first, same)
+            if not source:
+                break
             trail[-1] = first._replace(parent_blobs=source.parent_blobs, earlier_path=source.path)
             trail += self._log(f"{first.commit}^", paths=[self._prefix + source.path])
         return trail
@@ -87,7 +94,7 @@ class StoreHistory:
 
 
 def _one_a_commit(touches: list[Touch]) -> list[Touch]:
-    """A move is a removal and an addition in one commit."""
+    """Return one change for each commit. A move is a removal and an addition in one commit."""
     by_commit: dict[str, Touch] = {}
     for touch in touches:
         other = by_commit.setdefault(touch.commit, touch)

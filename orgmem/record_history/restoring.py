@@ -32,7 +32,10 @@ class Restored(NamedTuple):
 
 
 def restore(services: Services, id: str, revision: str | None = None) -> Restored:
-    """By default to the latest valid version that differs from the present one. What it replaces is kept."""
+    """Restore a record, by default to the latest valid version that differs from the present one.
+
+    What it replaces is kept.
+    """
     from orgmem.record_history.timeline import Timeline
 
     editor = services.editor
@@ -79,9 +82,11 @@ def _named(timeline: Timeline, revision: str) -> Version:
 
 
 def _as_of(timeline: Timeline, revision: str) -> Version | None:
-    if not (commit := timeline.repository.resolve(revision)):
+    commit = timeline.repository.resolve(revision)
+    if not commit:
         raise OrgmemError(f"{revision!r} is not a commit or a kept copy. `orgmem history {timeline.id}` lists them.")
-    if versions := timeline.committed(commit):
+    versions = timeline.committed(commit)
+    if versions:
         return versions[-1]
     later = timeline.history.commits_since(commit) or set()  # the file may have had another name then
     return next((one for one in reversed(timeline.commits) if one.touch and one.touch.commit not in later), None)
@@ -102,7 +107,8 @@ def _write(editor: Editor, timeline: Timeline, version: Version) -> str:
         present = timeline.versions[-1].record()
         belongs_elsewhere = present and record["type"] != "procedural" and home_of(present) != home_of(record)
         return home if belongs_elsewhere and store.move(timeline.path, home) else timeline.path
-    if taken := editor.paths_of(record["id"]):
+    taken = editor.paths_of(record["id"])
+    if taken:
         raise ConflictError(f"That file held {record['id']}, which is now in {store.shown(taken[0])}. Use that id.")
     for path in (home, editor.home_of(record)):
         if not os.path.lexists(store.folder / path):

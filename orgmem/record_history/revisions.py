@@ -48,7 +48,10 @@ class Revision(NamedTuple):
 
 
 def history(services: Services, id: str) -> list[Revision]:
-    """Newest first. Raises RecordNotFoundError if neither the store, git nor a kept copy knows the record."""
+    """Return a record's revisions, newest first.
+
+    Raises RecordNotFoundError if neither the store, git nor a kept copy knows the record.
+    """
     from orgmem.record_history.timeline import Timeline, Version
 
     timeline = services.cache.read(
@@ -60,8 +63,9 @@ def history(services: Services, id: str) -> list[Revision]:
     revisions: list[Revision] = []
     last_valid: Flat = {}
     for previous, version in zip([None, *timeline.versions], timeline.versions, strict=False):
+        touch = version.touch
         # Branches run side by side, so a commit is compared with its own parents and not with its neighbour.
-        if touch := version.touch:
+        if touch:
             path = touch.earlier_path or touch.path
             parents = [Version("", path, blobs[blob]) for blob in touch.parent_blobs if blob in blobs]
         else:
@@ -74,7 +78,7 @@ def history(services: Services, id: str) -> list[Revision]:
 
 
 def changes_between(old: Flat, new: Flat) -> list[Change]:
-    """Secrets are redacted: one that was taken out of a record is still in its past."""
+    """Return the fields that differ. Secrets are redacted: one that was taken out of a record is still in its past."""
     from orgmem.records.shapes import without_blanks
     from orgmem.text.secrets.redaction import Redactor
 
@@ -124,7 +128,7 @@ def _revision(version: Version, parents: list[Version], last_valid: Flat, user: 
 
 
 def _own_changes(record: Flat, parents: list[Flat]) -> list[Change]:
-    """A merge changed only what it took from neither parent."""
+    """Return what a commit itself changed. A merge changed only what it took from neither parent."""
     first, *others = (changes_between(parent, record) for parent in parents)
     return [change for change in first if all(change.field in {one.field for one in other} for other in others)]
 

@@ -33,7 +33,7 @@ class Version(NamedTuple):
     touch: Touch | None = None
 
     def parse(self) -> Flat:
-        """Raises InvalidRecordError."""
+        """Return this version's record. Raises InvalidRecordError."""
         if len(self.data or b"") > MAX_RECORD_BYTES:
             raise InvalidRecordError([Problem(f"is {TOO_BIG}", Store.shown(self.path), 1)])
         return parse_file(self.path, decode_file(self.data or b"", Store.shown(self.path))).record
@@ -44,7 +44,7 @@ class Version(NamedTuple):
         return None
 
     def same_text(self, other: Version) -> bool:
-        """Git may convert line ends on checkout."""
+        """Tell whether two versions have the same text. Git may convert line ends on checkout."""
         return (self.data and self.data.replace(b"\r\n", b"\n")) == (other.data and other.data.replace(b"\r\n", b"\n"))
 
 
@@ -63,7 +63,7 @@ class Timeline:
         self._add_work_tree()
 
     def committed(self, start: str = "") -> list[Version]:
-        """The versions that lead up to a commit, by default HEAD."""
+        """Return the versions that lead up to a commit, by default HEAD."""
         trail = self.history.trail(self._stems, self._same_record, start)
         blobs = self.repository.blobs(touch.blob for touch in trail)
         return [Version(touch.commit[:10], touch.path, blobs.get(touch.blob), touch.date, touch) for touch in trail][
@@ -71,7 +71,10 @@ class Timeline:
         ]
 
     def _identify(self, catalog: Catalog, name: str) -> tuple[str, str | None]:
-        """As elsewhere an exact id wins, but deleted records and broken files count too."""
+        """Find the record that a name means.
+
+        As elsewhere an exact id wins, but deleted records and broken files count too.
+        """
         errors = (problem.path for problem in catalog.problems() if problem.severity == "error")
         paths = (path.removeprefix(f"{STORE}/") for path in errors)
         broken = {PurePosixPath(path).stem: path for path in paths if not path.startswith(f"{SIGNALS}/")}
@@ -81,7 +84,8 @@ class Timeline:
         if len(ids) > 1:
             raise AmbiguousIdError(name, ids)
         id = ids[0] if ids else catalog.resolve(name)
-        if len(files := catalog.paths_of(id)) > 1:
+        files = catalog.paths_of(id)
+        if len(files) > 1:
             raise InvalidRecordError(one for one in catalog.problems() if one.path in map(Store.shown, files))
         return id, files[0] if files else broken.get(id)
 
@@ -92,14 +96,15 @@ class Timeline:
         return [name] if name in ids else sorted(ids)
 
     def _files_by_id(self, prefix: str) -> dict[str, str]:
-        """A slower search, by content, for a record whose file is not named after its id."""
+        """Return a slower search, by content, for a record whose file is not named after its id."""
         touches = self.history.mentioning(prefix)[::-1]
         blobs = self.repository.blobs(touch.blob for touch in touches)
         records = ((Version("", touch.path, blobs.get(touch.blob)).record(), touch.path) for touch in touches)
         return {record["id"]: path for record, path in records if record and record["id"].startswith(prefix)}
 
     def _committed_under_another_name(self) -> list[Version]:
-        if not (path := self._files_by_id(self.id).get(self.id)):
+        path = self._files_by_id(self.id).get(self.id)
+        if not path:
             return []
         self._stems.add(PurePosixPath(path).stem)
         return self.committed()
@@ -113,7 +118,7 @@ class Timeline:
         return bool(old and new and (old["id"] == new["id"] or title_of(old) == title_of(new)))
 
     def _with_copies(self, commits: list[Version]) -> list[Version]:
-        """Each copy goes before the first commit that was made after it."""
+        """Insert the kept copies among the versions. Each copy goes before the first commit that was made after it."""
         copies = copies_of(self._store, self.id, private=self._private)
         places = {key: self._place_of(copy, commits) for key, copy in {(c.head, c.branch): c for c in copies}.items()}
         versions: list[Version] = []
@@ -129,7 +134,9 @@ class Timeline:
         return versions
 
     def _place_of(self, copy: Copy, commits: list[Version]) -> int | None:
-        """None for a copy that belongs to another branch's line of changes."""
+        """Return a copy's place among the versions, or none for a copy that belongs to another branch's line of
+        changes.
+        """
         if not commits or not copy.head:
             return 0
         head = self.history.head

@@ -19,7 +19,7 @@ _WORD_LISTS = ("tags", "related", "agents", "requirements")
 
 
 def apply_changes(record: Flat, changes: Mapping[str, Any], where: Document) -> tuple[Flat, bool]:
-    """The record with `changes` merged in and validated, and whether they set its confidence.
+    """Return the record with `changes` merged in and validated, and whether they set its confidence.
 
     `where` locates problems in its file.
     Keys may be dotted (`steps.0.action`). Mappings merge, lists are replaced, None removes. A key ending
@@ -28,7 +28,8 @@ def apply_changes(record: Flat, changes: Mapping[str, Any], where: Document) -> 
     if not isinstance(changes, Mapping):
         raise InvalidQueryError(f"updates: must map fields to values, not be {type(changes).__name__}.")
     Document(changes, where.path).check_limits()
-    if (wrapper := wrapper_of(changes)) and len(changes) == 1:
+    wrapper = wrapper_of(changes)
+    if wrapper and len(changes) == 1:
         changes = changes[wrapper]
     changed = copy.deepcopy(without_step_numbers(record))  # so that steps are renumbered as others come and go
     del changed["confidence"]
@@ -37,7 +38,8 @@ def apply_changes(record: Flat, changes: Mapping[str, Any], where: Document) -> 
         if steps[0] in DERIVED and "id" in changes:
             continue  # a whole record that was read, changed and handed back
         _set(changed, MODELS[record["type"]], steps, value, where, ())
-    if pending := changes.get("pendingEvidence"):
+    pending = changes.get("pendingEvidence")
+    if pending:
         changed["pendingEvidence"] = pending  # its confidence rests on them, so they go into the file too
     if kind_of(record) is EPISODE and "confidence" in changed.get("learning", {}):
         changed["confidence"] = changed["learning"].pop("confidence")
@@ -53,7 +55,7 @@ def _same_kind(changed: Flat, record: Flat) -> bool:
 
 
 def _flat_steps(key: str, value: object, record: Flat) -> list[str]:
-    """A dotted key as steps into the flat shape, though it may be spelt as in the file."""
+    """Return a dotted key as steps into the flat shape, though it may be spelt as in the file."""
     steps = re.sub(r"\[(\d+)\]", r".\1", key.strip()).split(".")
     if len(steps) > 1 and find_kind(steps[0]):
         steps = steps[1:]
@@ -110,7 +112,7 @@ def _keys_of(model: type[Model] | None) -> list[str]:
 
 
 def _model_of(model: type[Model] | None, key: str) -> type[Model] | None:
-    """The model of a field, or of its items."""
+    """Return the model of a field, or of its items."""
     fields = model.model_fields.values() if model else ()
     pending = [field.annotation for field in fields if field.alias == key]
     while pending:

@@ -38,7 +38,7 @@ def format_time(moment: datetime) -> str:
 
 
 def parse_time(value: object) -> datetime:
-    """A time from any common spelling; without a zone it is UTC. Raises ValueError rather than guess."""
+    """Return a time from any common spelling; without a zone it is UTC. Raises ValueError rather than guess."""
     if isinstance(value, datetime):
         moment = value
     elif isinstance(value, date):
@@ -58,9 +58,10 @@ def parse_time(value: object) -> datetime:
 
 
 def parse_bound(value: object, now: datetime, *, end: bool = False) -> datetime:
-    """One end of a time range: a time, or a span back from now such as `30d`. A day as an end is whole."""
+    """Return one end of a time range: a time, or a span back from now such as `30d`. A day as an end is whole."""
     text = str(value).strip()
-    if span := _SPAN.fullmatch(text):
+    span = _SPAN.fullmatch(text)
+    if span:
         hours = int(span[1]) * _SPAN_HOURS[span[2].lower()]
         return now - timedelta(hours=min(hours, 100 * _SPAN_HOURS["y"]))
     moment = parse_time(value)
@@ -69,7 +70,7 @@ def parse_bound(value: object, now: datetime, *, end: bool = False) -> datetime:
 
 
 def date_of(record: Mapping[str, Any]) -> datetime | None:
-    """When a flat record happened or was last vouched for, else the date in its id."""
+    """Return when a flat record happened or was last vouched for, else the date in its id."""
     times = [datetime.fromisoformat(record[key]) for key in DATE_FIELDS[record["type"]] if record.get(key)]
     return max(times) if times else date_in_id(record.get("id", ""))
 

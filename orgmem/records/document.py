@@ -22,7 +22,7 @@ class Document(NamedTuple):
     kind: Kind | None = None  # what the surroundings say it is
 
     def items(self) -> list[Document]:
-        """A document for each item of this list."""
+        """Return a document for each item of this list."""
         assert isinstance(self.data, list)
         lines: list[dict[Place, int]] = [{(): self.lines.get((), 1)} for _ in self.data]
         for place, line in self.lines.items():
@@ -31,13 +31,13 @@ class Document(NamedTuple):
         return [Document(item, self.path, own) for item, own in zip(self.data, lines, strict=True)]
 
     def child(self, key: str) -> Document:
-        """The document under one key of this mapping."""
+        """Return the document under one key of this mapping."""
         step = fold(key)
         lines = {place[1:]: line for place, line in self.lines.items() if place[:1] == (step,)}
         return Document(self.data[key], self.path, lines)  # type: ignore[index]
 
     def line_of(self, place: Sequence[str | int]) -> int | None:
-        """The line of a place, or of the nearest one around it that exists."""
+        """Return the line of a place, or of the nearest one around it that exists."""
         folded = tuple(step if isinstance(step, int) else fold(step) for step in place)
         return next((line for n in range(len(folded), -1, -1) if (line := self.lines.get(folded[:n]))), None)
 

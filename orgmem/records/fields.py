@@ -38,7 +38,7 @@ def _prose(value: object) -> str:
 
 
 def as_list(value: object) -> list[object]:
-    """A lone value stands for a list of one; empty items are dropped."""
+    """Return a value as a list. A lone value stands for a list of one; empty items are dropped."""
     items = value if isinstance(value, list | tuple | set | frozenset) else [value]
     return [item for item in items if item is not None and item != ""]
 
@@ -58,7 +58,7 @@ def _distinct(words: list[str]) -> list[str]:
 
 
 def parse_share(value: object) -> float:
-    """A number from 0 to 1, given as `0.95`, `0,95` or `95%`. Raises ValueError."""
+    """Return a number from 0 to 1, given as `0.95`, `0,95` or `95%`. Raises ValueError."""
     text = unicodedata.normalize("NFKC", str(value)).strip().replace(",", ".")
     try:
         share = round(float(text[:-1]) / 100, 10) if text.endswith("%") else float(text)
@@ -71,7 +71,10 @@ def parse_share(value: object) -> float:
 
 
 def _scale_hint(number: float) -> str:
-    """A small number is more often marks out of five or ten than a percentage."""
+    """Return a hint for a number that is too large.
+
+    A small number is more often marks out of five or ten than a percentage.
+    """
     if 1 < number <= 10:
         marks = [f"{number / top:g} for {number:g} out of {top}" for top in (5, 10) if number <= top]
         return f"; write {', '.join(marks)}, or {number:g}% if you mean that"
@@ -93,7 +96,7 @@ Time = Annotated[datetime, BeforeValidator(parse_time), PlainSerializer(format_t
 
 
 def _json_ready(value: object) -> object:
-    """The value of an unknown key. With no schema to say otherwise, YAML's own typing applies."""
+    """Return the value of an unknown key. With no schema to say otherwise, YAML's own typing applies."""
     if isinstance(value, Mapping):
         return {_text(key): _json_ready(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -117,7 +120,7 @@ class Model(BaseModel):
     @classmethod
     @cache
     def keys_by_fold(cls) -> dict[str, str]:
-        """The model's camelCase keys, by their folded spelling."""
+        """Return the model's camelCase keys, by their folded spelling."""
         return {fold(name): field.alias or name for name, field in cls.model_fields.items()}
 
     @model_validator(mode="before")
@@ -139,5 +142,5 @@ class Model(BaseModel):
         return respelt
 
     def to_dict(self) -> dict[str, Any]:
-        """The flat, camelCase, JSON-ready shape."""
+        """Return the flat, camelCase, JSON-ready shape."""
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)

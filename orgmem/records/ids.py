@@ -33,7 +33,7 @@ def random_suffix(length: int = 5) -> str:
 
 
 def random_part(id: str) -> str:
-    """`k7fq2` of `ep-20260218-003-k7fq2`; empty for an id that has none."""
+    """Return `k7fq2` of `ep-20260218-003-k7fq2`; empty for an id that has none."""
     return id.rpartition("-")[2] if _DATED.match(id) and id.count("-") == 3 else ""
 
 
@@ -47,12 +47,13 @@ def highest_counter(prefix: str, ids: Iterable[str]) -> int:
 
 
 def make_id(prefix: str, counter: int, *, sequential: bool) -> str:
-    """A counter alone collides between branches and parallel CI jobs, hence the random suffix."""
+    """Return a new id. A counter alone collides between branches and parallel CI jobs, hence the random suffix."""
     return f"{prefix}{counter:03d}" + ("" if sequential else f"-{random_suffix()}")
 
 
 def date_in_id(id: str) -> datetime | None:
-    if match := _DATED.match(id):
+    match = _DATED.match(id)
+    if match:
         try:
             return datetime(int(match[1]), int(match[2]), int(match[3]), tzinfo=UTC)
         except ValueError:

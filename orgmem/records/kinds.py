@@ -46,7 +46,7 @@ _folded: dict[str, str] = {}  # the same few keys are folded a hundred times for
 
 
 def fold(word: object) -> str:
-    """The form in which keys and enum values are compared: `root_cause` is `rootCause`."""
+    """Return the form in which keys and enum values are compared: `root_cause` is `rootCause`."""
     if type(word) is str and (known := _folded.get(word)):
         return known
     text = str(word) if str(word).isascii() else unicodedata.normalize("NFKC", str(word))
@@ -57,7 +57,7 @@ def fold(word: object) -> str:
 
 
 def fold_value(word: object) -> str:
-    """A value may also end as a sentence does."""
+    """Return a value in its folded form. A value may also end as a sentence does."""
     return fold(word).rstrip(".。")
 
 
@@ -66,8 +66,9 @@ def find_kind(word: object) -> Kind | None:
 
 
 def parse_kind(word: str) -> Kind:
-    """Raises InvalidQueryError."""
-    if kind := find_kind(word):
+    """Return the kind that a word names. Raises InvalidQueryError."""
+    kind = find_kind(word)
+    if kind:
         return kind
     hint = did_you_mean(word[:40], [kind.name for kind in KINDS])
     raise InvalidQueryError(f"{word[:40]!r} is not a kind of record: use episode, knowledge or procedure{hint}.")
@@ -78,24 +79,28 @@ def kind_of(record: Mapping[str, Any]) -> Kind:
 
 
 def subtype_of(record: Mapping[str, Any]) -> str:
-    """The episode type or the category; procedures have neither."""
+    """Return the episode type or the category; procedures have neither."""
     key = {"episode": "episodeType", "semantic": "category"}.get(record["type"])
     return str(record[key]) if key else ""
 
 
 def choose(word: object, choices: Iterable[str]) -> str:
-    """The choice that `word` spells, in any case and with any separators, or is a synonym of. Raises ValueError."""
+    """Return the choice that `word` spells, in any case and with any separators, or is a synonym of.
+
+    Raises ValueError.
+    """
     choices, folded = list(choices), fold_value(word)
     for choice in choices:
         if folded in (fold(choice), fold(choice) + "s"):
             return choice
-    if (meaning := MEANINGS.get(folded) or MEANINGS.get(folded.removesuffix("s"))) in choices:
+    meaning = MEANINGS.get(folded) or MEANINGS.get(folded.removesuffix("s"))
+    if meaning in choices:
         return str(meaning)
     raise ValueError(f"{str(word)!r} is not one of {', '.join(choices)}{did_you_mean(str(word), choices)}")
 
 
 def parse_truth(value: object) -> bool:
-    """Raises ValueError."""
+    """Return what a word such as `yes` means. Raises ValueError."""
     word = MEANINGS.get(fold_value(value), fold_value(value))
     if word not in ("true", "false") or str(value).startswith("-"):
         raise ValueError("expected true or false")
@@ -103,5 +108,5 @@ def parse_truth(value: object) -> bool:
 
 
 def split_words(text: str) -> list[str]:
-    """Tags or ids typed as one string, with Western or Chinese separators."""
+    """Return tags or ids typed as one string, with Western or Chinese separators."""
     return [word for part in _LIST_SEPARATORS.split(text) if (word := part.strip())]

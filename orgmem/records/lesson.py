@@ -10,7 +10,7 @@ _FIRST_STEPS = 3
 
 
 def lesson_of(record: Flat) -> list[str]:
-    """What the record teaches beyond its title."""
+    """Return what the record teaches beyond its title."""
     if record["type"] == "episode":
         lines = _episode(record)
     elif record["type"] == "procedural":
@@ -27,7 +27,7 @@ def _episode(record: Flat) -> list[str]:
 
 
 def _fix(record: Flat) -> str:
-    """The latest, by its subject unless the title already is that."""
+    """Name an episode's fix: the latest, by its subject unless the title already is that."""
     if not record.get("fixedBy"):
         return ""
     commit = record["fixedBy"][-1]

@@ -15,13 +15,15 @@ class Unquoted(str):
     __slots__ = ()
 
     def typed(self) -> bool | int | float | str:
-        """The value for a key with no schema: a number only where that loses no digit."""
+        """Return the value for a key with no schema: a number only where that loses no digit."""
         if self.lower() in ("true", "false"):
             return self.lower() == "true"
         if _INTEGER.fullmatch(self):
             return int(self)
-        if _DECIMAL.fullmatch(self) and math.isfinite(number := float(self)) and repr(number) == self:
-            return number
+        if _DECIMAL.fullmatch(self):
+            number = float(self)
+            if math.isfinite(number) and repr(number) == self:
+                return number
         return str(self)
 
 

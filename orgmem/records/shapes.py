@@ -64,14 +64,14 @@ class Parsed(NamedTuple):
 
 
 def wrapper_of(data: object) -> str | None:
-    """The `episode`, `knowledge` or `procedure` key of the nested shape."""
+    """Return the `episode`, `knowledge` or `procedure` key of the nested shape."""
     if not isinstance(data, Mapping) or find_kind(_get(data, "type")):
         return None
     return next((key for key, value in data.items() if find_kind(key) and isinstance(value, Mapping)), None)
 
 
 def kind_in(data: object) -> Kind | None:
-    """The kind that data says it is, by its wrapper or its `type`."""
+    """Return the kind that data says it is, by its wrapper or its `type`."""
     if not isinstance(data, Mapping):
         return None
     return find_kind(wrapper_of(data) or _get(data, "type"))
@@ -110,9 +110,13 @@ def validate(model: type[_M], document: Document) -> _M:
 
 
 def misspelt_keys(model: Model, document: Document, place: Place = ()) -> Iterator[Problem]:
-    """Unknown keys are kept, but one that is nearly a known key was probably meant to be it."""
+    """Yield a warning for each misspelt key.
+
+    Unknown keys are kept, but one that is nearly a known key was probably meant to be it.
+    """
     for key in model.model_extra or ():
-        if hint := _hint(key, model):
+        hint = _hint(key, model)
+        if hint:
             yield document.problem(f"unknown key{hint}", (*place, key), "warning")
     for name, value in vars(model).items():
         if not value or isinstance(value, str):
@@ -127,19 +131,26 @@ def misspelt_keys(model: Model, document: Document, place: Place = ()) -> Iterat
 def _hint(key: str, model: Model) -> str:
     if isinstance(model, Episode):
         for part in ("event", "learning", "context"):
-            if inner := getattr(model, part).keys_by_fold().get(fold(key)):
+            inner = getattr(model, part).keys_by_fold().get(fold(key))
+            if inner:
                 return f" (did you mean '{part}.{inner}'?)"
     return _nearest(fold(key), tuple(model.keys_by_fold().values()))
 
 
 @lru_cache(maxsize=1024)
 def _nearest(key: str, names: tuple[str, ...]) -> str:
-    """Every captured episode has the same few unknown keys in its `source`."""
+    """Return the known key that is nearest to a name.
+
+    Every captured episode has the same few unknown keys in its `source`.
+    """
     return did_you_mean(key, [name for name in names if name not in DERIVED])
 
 
 def _misspelt_outside(document: Document, model: Model) -> Iterator[Problem]:
-    """Nothing reads a key beside the wrapper, so one that looks like a field is lost without a word."""
+    """Yield a warning for each field outside the wrapper.
+
+    Nothing reads a key beside the wrapper, so one that looks like a field is lost without a word.
+    """
     if isinstance(document.data, Mapping) and (wrapper := wrapper_of(document.data)):
         for key in document.data:
             if key != wrapper and (hint := _hint(str(key), model)):
@@ -147,7 +158,7 @@ def _misspelt_outside(document: Document, model: Model) -> Iterator[Problem]:
 
 
 def to_nested(record: Flat) -> Flat:
-    """The fields that go under the wrapper in a file."""
+    """Return the fields that go under the wrapper in a file."""
     fields = {}
     for key, value in record.items():
         if key == "episodeType":
@@ -160,7 +171,7 @@ def to_nested(record: Flat) -> Flat:
 
 
 def without_blanks(record: Flat) -> Flat:
-    """A record or signal less what need not be written: empty known fields, and flags at their default."""
+    """Return a record or signal less what need not be written: empty known fields, and flags at their default."""
 
     def prune(value: Any) -> Any:
         if isinstance(value, dict):
@@ -177,7 +188,7 @@ def without_blanks(record: Flat) -> Flat:
 
 
 def without_step_numbers(record: Flat) -> Flat:
-    """A record less the numbers of its steps, if they only count from 1."""
+    """Return a record less the numbers of its steps, if they only count from 1."""
     if kind_of(record) is not PROCEDURE or "steps" not in record:
         return record
     if any(step["step"] != position for position, step in enumerate(record["steps"], 1)):
@@ -197,7 +208,8 @@ def _unwrap(document: Document, expected: Kind | None) -> tuple[Document, Kind]:
     if not isinstance(data, Mapping) or not data:
         raise InvalidRecordError([document.problem(NOT_A_RECORD if data else "is empty")])
     kind = kind_in(data)
-    if wrapper := wrapper_of(data):
+    wrapper = wrapper_of(data)
+    if wrapper:
         for key in data:
             if key != wrapper and (fold(key) in _FOLDED_RECORD_KEYS or find_kind(key)):
                 message = f"stands outside `{wrapper}:`; indent it, or give it a file of its own"
@@ -223,15 +235,17 @@ def _flatten(fields: Document, kind: Kind) -> dict[Any, Any]:
             raise InvalidRecordError([fields.problem(f"should be {kind.type!r}, or left out", ("type",))])
         data["episodeType"] = stated_type
     if kind is not EPISODE:
+        pending = _get(fields.data, "pendingevidence")
         # A record that was read and is written back keeps the verdicts its confidence rests on.
-        if isinstance(pending := _get(fields.data, "pendingevidence"), list) and pending:
+        if isinstance(pending, list) and pending:
             key = next((key for key in data if fold(key) == "evidence"), "evidence")
             data[key] = [*as_list(data.get(key)), *pending]
         return data
     for key, learning in list(data.items()):
         if fold(key) == "learning" and isinstance(learning, Mapping):
             data[key] = {name: value for name, value in learning.items() if fold(name) != "confidence"}
-            if (confidence := _get(learning, "confidence")) is not None:
+            confidence = _get(learning, "confidence")
+            if confidence is not None:
                 if str(_get(data, "confidence") or confidence) != str(confidence):
                     raise InvalidRecordError([fields.problem("differs from learning.confidence", ("confidence",))])
                 data = {name: value for name, value in data.items() if fold(name) != "confidence"}

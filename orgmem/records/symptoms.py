@@ -40,14 +40,18 @@ class Symptoms(NamedTuple):
     cut: bool = False
 
     def stored(self) -> Flat:
-        """Tests with the same error share an entry. Every error is listed before any gets its second test."""
+        """Return the form that is stored.
+
+        Tests with the same error share an entry. Every error is listed before any gets its second test.
+        """
         tests: dict[tuple[str, str, str], list[Symptom]] = {}
         for one in self.each:
             tests.setdefault((one.error_type, one.message, one.origin), []).append(one)
         entries: list[Flat] = []
         room, listed = _MAX_CHARACTERS, 0
         for (kind, message, origin), own in tests.items():
-            if (room := room - len(message) - len(own[0].test)) < 0 and entries:
+            room = room - len(message) - len(own[0].test)
+            if room < 0 and entries:
                 break
             names = [one.test for one in own if one.test][: max(1, _MAX_TESTS // len(tests))]
             entry = {"type": kind, "message": message, "origin": origin, "site": own[0].site, "tests": names}
@@ -58,7 +62,10 @@ class Symptoms(NamedTuple):
 
 
 def symptoms_of(holder: Flat) -> Symptoms | None:
-    """Of an episode or a signal. None for another version's, so that the fingerprint decides."""
+    """Return the stored symptoms of an episode or a signal.
+
+    None for another version's, so that the fingerprint decides.
+    """
     stored = holder.get(KEY)
     if not isinstance(stored, Mapping) or stored.get("version") != VERSION:
         return None
@@ -73,13 +80,19 @@ def symptoms_of(holder: Flat) -> Symptoms | None:
 
 
 def identity_of(episode: Flat) -> str | None:
-    """Episodes that share it read as one, as when two branches have each recorded a failure."""
+    """Return an episode's identity.
+
+    Episodes that share it read as one, as when two branches have each recorded a failure.
+    """
     stored = episode.get(KEY)
     return str(stored["key"]) if isinstance(stored, Mapping) and stored.get("key") else episode.get("fingerprint")
 
 
 def clues_of(symptoms: Iterable[Symptom]) -> set[str]:
-    """Two failures can match only if they share one of these, so they index the episodes."""
+    """Return the clues of these symptoms.
+
+    Two failures can match only if they share one of these, so they index the episodes.
+    """
     clues = set()
     for one in symptoms:
         words = words_of(one.test.partition("[")[0])
@@ -91,18 +104,18 @@ def clues_of(symptoms: Iterable[Symptom]) -> set[str]:
 
 
 def clues_in(holders: Iterable[Flat]) -> set[str]:
-    """Of episodes and signals."""
+    """Return the clues of episodes and signals."""
     return clues_of(one for holder in holders if (symptoms := symptoms_of(holder)) for one in symptoms.each)
 
 
 @lru_cache(maxsize=4096)
 def words_of(test: str) -> tuple[str, ...]:
-    """Reporters join the parts of a test's id in many ways, and agree on its words."""
+    """Return the words of a test's id. Reporters join the parts of a test's id in many ways, and agree on its words."""
     return tuple(re.findall(r"[^\s./\\:>›#()]+", test))
 
 
 def suite_of(test: str) -> str:
-    """The class, module or outermost group of a test."""
+    """Return the class, module or outermost group of a test."""
     name = test.partition("[")[0]
     return name.split()[0] if " " in name.strip() else re.sub(r"[.:/]+[^.:/]*$", "", name)
 

@@ -24,7 +24,7 @@ _LABELS_IN_DETAIL = ("context.environment", "event.duration", "steps.agent", "st
 
 
 def title_field(record: Mapping[str, Any]) -> tuple[str, str]:
-    """The field that names the record, and its whole text; both are empty if it has none."""
+    """Return the field that names the record, and its whole text; both are empty if it has none."""
     for field in _TITLE_FIELDS[record["type"]]:
         parent, _, key = field.rpartition(".")
         text = (record[parent] if parent else record).get(key) or ""
@@ -38,19 +38,19 @@ def title_of(record: Mapping[str, Any]) -> str:
 
 
 def headline_of(record: Mapping[str, Any]) -> str:
-    """What a list shows: the title, or for a captured failure its cause, once someone has written it."""
+    """Return what a list shows: the title, or for a captured failure its cause, once someone has written it."""
     cause = is_captured(record) and record["learning"].get("rootCause", "").strip().partition("\n")[0]
     return cause or title_of(record)
 
 
 def is_captured(record: Mapping[str, Any]) -> bool:
-    """Whether it is a failure that a run recorded."""
+    """Tell whether it is a failure that a run recorded."""
     source = record.get("source")
     return record["type"] == "episode" and "fingerprint" in record and isinstance(source, Mapping) and "run" in source
 
 
 def text_fields(record: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """Every piece of text as (field, text), the naming field first. Unknown keys count too."""
+    """Return every piece of text as (field, text), the naming field first. Unknown keys count too."""
     first = title_field(record)[0]
     return sorted(_walk(record, ""), key=lambda item: (item[0] != first, item[0] == "tags"))
 

@@ -15,14 +15,17 @@ _DIGITS = 4
 
 
 def confidence_formula(evidence: float, supports: int, total: int, age_days: float) -> float:
-    """`evidence` is the summed relevance of the `supports` supporting entries, out of `total`."""
+    """Return the confidence that evidence gives.
+
+    `evidence` is the summed relevance of the `supports` supporting entries, out of `total`.
+    """
     return min(1.0, evidence / total * math.exp(-age_days / 365) * (1 + supports / total))
 
 
 def spec_relevance(
     keywords: Sequence[str], tags: Sequence[str], record_tags: Sequence[str], confidence: float
 ) -> float:
-    """0.4 for keywords found inside the record's tags, 0.3 for tags it has, 0.3 for its confidence."""
+    """Return a score of 0.4 for keywords found inside the record's tags, 0.3 for tags it has, 0.3 for its confidence."""
     score = 0.3 * confidence
     if keywords:
         score += 0.4 * sum(any(word in tag for tag in record_tags) for word in keywords) / len(keywords)
@@ -88,7 +91,7 @@ class Standing(NamedTuple):
         return round(confidence_formula(sum(supporting), len(supporting), total, self.age(as_of)), _DIGITS)
 
     def after(self, verdict: Verdict) -> Standing:
-        """The standing once a dated verdict is in: support never lowers it, contradiction never raises it."""
+        """Return the standing once a dated verdict is in: support never lowers it, contradiction never raises it."""
         assert verdict.date
         moved = self._replace(verdicts=(*self.verdicts, verdict))
         if verdict.supports:
@@ -100,6 +103,9 @@ class Standing(NamedTuple):
         return min(self.confidence, self.by_formula(as_of))
 
     def confirmed(self, now: datetime) -> Standing:
-        """Age reset and decay undone, up to the author's number. Contradictions still count."""
+        """Return the standing with its age reset and decay undone, up to the author's number.
+
+        Contradictions still count.
+        """
         fresh = self.renew(now)
         return fresh._replace(confidence=max(self.confidence, min(self.stated, fresh.by_formula(now))))

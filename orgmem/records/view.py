@@ -44,10 +44,11 @@ def is_stale(record: Flat, now: datetime, after_days: int) -> bool:
 
 
 def links_of(record: Flat) -> Iterator[tuple[str, str]]:
-    """The ids a record names, each with the field that names it."""
+    """Yield the ids a record names, each with the field that names it."""
     for id in record["related"]:
         yield id, "related"
-    if successor := record.get("supersededBy"):
+    successor = record.get("supersededBy")
+    if successor:
         yield successor, "supersededBy"
     if record["type"] != "episode":
         for entry in [*record["evidence"], *record.get("pendingEvidence", ())]:
@@ -56,7 +57,7 @@ def links_of(record: Flat) -> Iterator[tuple[str, str]]:
 
 
 def sightings_of(episodes: Sequence[Flat], signals: Sequence[Flat]) -> list[datetime | None]:
-    """One for each episode, None if it has no date, and then one for each `seen` signal."""
+    """Return one for each episode, None if it has no date, and then one for each `seen` signal."""
     again = [datetime.fromisoformat(signal["timestamp"]) for signal in signals if signal["kind"] == "seen"]
     return [*map(date_of, episodes), *again]
 
@@ -99,7 +100,7 @@ def _episode(twins: Sequence[Flat], merged: Sequence[Flat], signals: Sequence[Fl
 
 
 def _last_fixes(fixes: Sequence[Flat]) -> list[dict[str, str]]:
-    """The newest first, each dated by the run that showed it to work."""
+    """Return the newest first, each dated by the run that showed it to work."""
     listed: dict[str, dict[str, str]] = {}
     for fix in reversed(fixes[-_LAST_FIXES:]):
         for commit, subject in reversed(subjects_of(fix).items()):
@@ -108,7 +109,7 @@ def _last_fixes(fixes: Sequence[Flat]) -> list[dict[str, str]]:
 
 
 def subjects_of(fix: Flat) -> dict[str, str]:
-    """Of a `fixed` signal, by commit."""
+    """Return the subjects of a `fixed` signal, by commit."""
     return dict(zip(fix["commits"], fix["subjects"] + [""] * len(fix["commits"]), strict=False))
 
 
@@ -121,7 +122,10 @@ def _claim(record: Flat, signals: Sequence[Flat]) -> Flat:
             if moment > datetime.fromisoformat(view.get("lastExecuted", "1900-01-01T00:00Z")):
                 view["lastExecuted"] = signal["timestamp"]
         entry = _evidence_in(signal)
-        if entry and not standing.has_counted((verdict := Verdict.of(entry)).origin):
+        if not entry:
+            continue
+        verdict = Verdict.of(entry)
+        if not standing.has_counted(verdict.origin):
             standing = standing.after(verdict)
             pending.append(entry)
     if pending:

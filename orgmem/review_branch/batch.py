@@ -45,7 +45,8 @@ class Batch:
         from orgmem.store.loading import load
 
         loaded = Door().file(load(path, data))
-        if content := loaded.record or loaded.signal:
+        content = loaded.record or loaded.signal
+        if content:
             self.files[path] = _File(data, decode_file(data), content, not loaded.record)
         elif loaded.folded:
             self.skip(path, "holds folded signals; commit it with the deletion of their own files")
@@ -57,7 +58,7 @@ class Batch:
         self.skipped[Store.shown(path)] = reason
 
     def untitled(self) -> set[str]:
-        """The ids of the records that its signals speak of, and whose titles it lacks."""
+        """Return the ids of the records that its signals speak of, and whose titles it lacks."""
         own = {record["id"] for record in self._contents(signals=False)}
         return {signal["record"] for signal in self._contents(signals=True)} - own - self.titles.keys()
 

@@ -34,7 +34,7 @@ class ReviewBranch:
         return self._remote.files_in(self.tips.review, self._folder)
 
     def unreviewed(self, paths: Iterable[str]) -> list[str]:
-        """Those of the branch's files that neither the default branch nor the checked-out one has had."""
+        """Return those of the branch's files that neither the default branch nor the checked-out one has had."""
         paths = list(paths)
         if not paths:
             return []
@@ -43,7 +43,7 @@ class ReviewBranch:
         return [path for path in paths if path not in had]
 
     def ever_in(self, *commits: str, since: str = "") -> set[str]:
-        """The store's paths that the history of these commits touches."""
+        """Return the store's paths that the history of these commits touches."""
         log = self._remote.log(
             *commits, since=since, paths=[self._folder], merges=False, full_history=True, changes=True
         )
@@ -100,7 +100,7 @@ class ReviewBranch:
         return 0
 
     def _starting_point(self) -> tuple[list[str], dict[str, Blob]]:
-        """The next commit's parents, and the changes to carry over onto the last one's tree."""
+        """Return the next commit's parents, and the changes to carry over onto the last one's tree."""
         review, default = self.tips
         if not review or self._base == review:
             return [default], {}
@@ -115,6 +115,9 @@ class ReviewBranch:
         return [review, default], {path: blob for path, blob in changes.items() if path not in settled}
 
     def _changes(self, commit: str) -> dict[str, Blob]:
-        """What differs from the base. A deleted file has the mode 0, which is also how an index is told of one."""
+        """Return what differs from the base.
+
+        A deleted file has the mode 0, which is also how an index is told of one.
+        """
         changes = self._remote.changes(self._base, commit)
         return {change.path: Blob(change.mode, change.blob or "0" * len(commit)) for change in changes}

@@ -28,7 +28,7 @@ class Waiting(NamedTuple):
 
 
 def waiting(services: Services) -> Waiting:
-    """The valid, unreviewed records and signals on the review branch that the work tree lacks.
+    """Return the valid, unreviewed records and signals on the review branch that the work tree lacks.
 
     It never raises and never prompts. In a person's own clone it reads what was fetched last, sparing the network.
     """

@@ -104,7 +104,7 @@ def _mention_private_files(services: Services) -> None:
 
 
 def _outgoing(store: Store, remote: Remote) -> Batch:
-    """The files that the checked-out commit lacks and that are fit to leave the machine."""
+    """Return the files that the checked-out commit lacks and that are fit to leave the machine."""
     from orgmem.store.scrubbing import secrets_in_file
     from orgmem.text.secrets.redaction import Redactor
 
@@ -148,7 +148,10 @@ def _drop_known(batch: Batch, remote: Remote, review: ReviewBranch, folder: str)
 
 
 def _take_waiting_titles(batch: Batch, remote: Remote, review: ReviewBranch, folder: str) -> None:
-    """A failure may return while its episode still waits for review."""
+    """Take the titles of the episodes on the review branch.
+
+    A failure may return while its episode still waits for review.
+    """
     wanted, waiting = batch.untitled(), Batch()
     named = {path: blob for path, blob in review.files.items() if PurePosixPath(path).stem in wanted}
     ids = {path: blob.id for path, blob in named.items() if blob.size <= MAX_RECORD_BYTES}
@@ -163,7 +166,8 @@ def _take_waiting_titles(batch: Batch, remote: Remote, review: ReviewBranch, fol
 def _send(batch: Batch, remote: Remote, review: ReviewBranch, folder: str, *, replacing_kept: str | None) -> str:
     files = {folder + path: file.data for path, file in batch.files.items()}
     commit = review.commit(files, as_commit_message(batch.summary()))
-    if refusal := remote.send(commit, replacing_kept=replacing_kept):
+    refusal = remote.send(commit, replacing_kept=replacing_kept)
+    if refusal:
         raise RemoteError(f"{remote.name} refused the push to {remote.branch}: {refusal} The files are still here.")
     remote.remember(commit)
     return commit

@@ -31,11 +31,11 @@ class Transfer:
     summary: tuple[Section, ...] = ()
 
     def to_text(self) -> str:
-        """The summary for a reviewer: new and returning failures, fixes, flaky tests and lessons weighed."""
+        """Return the summary for a reviewer: new and returning failures, fixes, flaky tests and lessons weighed."""
         return as_text(self.summary)
 
     def to_markdown(self) -> str:
-        """The same summary as Markdown in which stored text cannot link, mention anyone or run a quick action."""
+        """Return the same summary as Markdown in which stored text cannot link, mention anyone or run a quick action."""
         return as_markdown(self.summary)
 
     def to_dict(self) -> dict[str, Any]:

@@ -34,7 +34,10 @@ class Section(NamedTuple):
 
 
 def summarise(records: Sequence[Flat], signals: Sequence[Flat], titles: Mapping[str, str]) -> tuple[Section, ...]:
-    """`titles` are those of the other records that the signals speak of. What happened most comes first."""
+    """Summarise a batch for its reviewer.
+
+    `titles` are those of the other records that the signals speak of. What happened most comes first.
+    """
     new = {record["id"]: record for record in records}
     about: dict[str, list[Flat]] = defaultdict(list, {id: [] for id in new})
     for signal in signals:
@@ -52,8 +55,11 @@ def as_text(summary: Sequence[Section]) -> str:
     for heading, items, more in _shown(summary):
         lines += ["", heading]
         for item in items:
-            lines += [f"  {item.id}  {item.title}".rstrip(), *[f"    {item.detail}"] * bool(item.detail)]
-        lines += [f"  {more}"] * bool(more)
+            lines.append(f"  {item.id}  {item.title}".rstrip())
+            if item.detail:
+                lines.append(f"    {item.detail}")
+        if more:
+            lines.append(f"  {more}")
     return "\n".join(lines[1:])
 
 
@@ -72,7 +78,8 @@ def as_markdown(summary: Sequence[Section]) -> str:
         for item in items:
             detail = f" ({markdown_text(item.detail)})" if item.detail else ""
             lines.append(f"- {markdown_code(item.id)} {markdown_text(item.title)}".rstrip() + detail)
-        lines += [f"- {more}"] * bool(more)
+        if more:
+            lines.append(f"- {more}")
     return "\n".join(lines[1:])
 
 
@@ -83,7 +90,7 @@ def _shown(summary: Sequence[Section]) -> Iterator[tuple[str, list[Item], str]]:
 
 
 def _news(record: Flat | None, signals: Sequence[Flat]) -> Iterator[tuple[str, int, str]]:
-    """For one record: each heading that it belongs under, how often that happened, and the words for it."""
+    """Yield each heading that a record belongs under, how often that happened, and the words for it."""
     new, returned, fixed, flaky, weighed, other = _HEADINGS
     times = Counter(signal["kind"] for signal in signals)
 
@@ -104,7 +111,8 @@ def _news(record: Flat | None, signals: Sequence[Flat]) -> Iterator[tuple[str, i
     if times["flaky"]:
         tests = _listed(values("flaky", "tests"))
         yield flaky, times["flaky"], f"passed unchanged {count(times['flaky'], 'time')}" + (tests and f": {tests}")
-    if verdicts := [f"{word} {count(times[kind], 'time')}" for kind, word in _VERDICTS.items() if times[kind]]:
+    verdicts = [f"{word} {count(times[kind], 'time')}" for kind, word in _VERDICTS.items() if times[kind]]
+    if verdicts:
         yield weighed, times["contradicted"], ", ".join(verdicts)
 
 
@@ -115,5 +123,5 @@ def _commits(signal: Flat) -> Iterator[str]:
 
 def _listed(names: Iterable[str]) -> str:
     unique = list(dict.fromkeys(names))
-    more = [f"and {len(unique) - _MOST_NAMED:,} more"] * (len(unique) > _MOST_NAMED)
+    more = [f"and {len(unique) - _MOST_NAMED:,} more"] if len(unique) > _MOST_NAMED else []
     return "; ".join([*(one_line(name, 120) for name in unique[:_MOST_NAMED]), *more])

@@ -18,7 +18,7 @@ class VectorScorer(Protocol):
     def score(self, query: Matrix) -> Closeness: ...
 
     def vectors_of(self, position: int) -> Matrix | None:
-        """A record's passages, in order."""
+        """Return a record's passages, in order."""
 
 
 class Backend(Protocol):
@@ -28,7 +28,10 @@ class Backend(Protocol):
     def keywords(self) -> KeywordScorer: ...
 
     def vectors(self, priority: Scores) -> VectorScorer | None:
-        """None if there is no model. Records that lack vectors may get them now, highest priority first."""
+        """Return the vector index, or none if there is no model.
+
+        Records that lack vectors may get them now, highest priority first.
+        """
 
     @property
     def loaded_vectors(self) -> VectorScorer | None:

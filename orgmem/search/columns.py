@@ -38,7 +38,7 @@ class Columns:
         return catalog is self.catalog and catalog.generation == self.generation
 
     def positions(self, keys: NDArray[np.int64] | Sequence[int]) -> Positions:
-        """The position of each key, or -1 where no record has it any more."""
+        """Return the position of each key, or -1 where no record has it any more."""
         wanted = np.asarray(keys, np.int64)
         if not self.count:
             return np.full(len(wanted), -1, np.intp)
@@ -52,5 +52,5 @@ class Columns:
         return mask
 
     def entry(self, position: int | np.integer) -> Entry | None:
-        """None if another process has just seen the record go."""
+        """Return the record at a position, or none if another process has just seen the record go."""
         return self.catalog.entry_by_key(int(self.keys[position]))

@@ -55,7 +55,8 @@ class Profile:
         elif record["type"] == "procedural":
             facts |= {"version": record["version"], "start": record["trigger"].get("type")}
             facts["commands"] = [(step.get("run"), step.get("check")) for step in record["steps"]]
-            facts["undo"] = (undo := record.get("rollback")) and (undo.get("run"), undo.get("check"))
+            undo = record.get("rollback")
+            facts["undo"] = undo and (undo.get("run"), undo.get("check"))
         return {name: fact for name, fact in facts.items() if fact}
 
     def wording(self, field: str) -> Wording:
@@ -69,7 +70,7 @@ def facts_agree(first: Profile, second: Profile) -> bool:
 
 
 def are_duplicates(first: Profile, second: Profile, synonyms: Synonyms | None = None) -> bool:
-    """Whether each field that both have says the same. What only one has is no obstacle: a merge keeps it."""
+    """Tell whether each field that both have says the same. What only one has is no obstacle: a merge keeps it."""
     if not (first.title.stems and facts_agree(first, second) and say_the_same(first.title, second.title, synonyms)):
         return False
     shared = [field for field in first.texts if field in second.texts]
@@ -83,7 +84,10 @@ def are_duplicates(first: Profile, second: Profile, synonyms: Synonyms | None = 
 
 
 def contradict(members: Sequence[Profile], profile: Profile, synonyms: Synonyms) -> bool:
-    """Two records can each repeat a barer one, and still disagree on what it leaves out."""
+    """Tell whether a record disagrees with any member of a group.
+
+    Two records can each repeat a barer one, and still disagree on what it leaves out.
+    """
     return not all(are_duplicates(member, profile, synonyms) for member in members[1:_PER_PROBE])
 
 
@@ -92,7 +96,10 @@ def group(
     terms_of: Callable[[Profile], frozenset[str]],
     belongs: Callable[[Sequence[Profile], Profile], bool],
 ) -> list[list[Profile]]:
-    """Each record joins an earlier group or starts one. It tries the few groups that share its rarest terms."""
+    """Group the records.
+
+    Each record joins an earlier group or starts one. It tries the few groups that share its rarest terms.
+    """
     frequency = Counter(chain.from_iterable(map(terms_of, profiles)))
     groups: list[list[Profile]] = []
     holding: dict[str, list[int]] = {}
@@ -106,7 +113,8 @@ def group(
         near = sorted({number for term in probes for number in holding[term][-_PER_PROBE:]})
         closeness = {n: overlap(terms, terms_of(groups[n][0])) for n in near}
         closest = (groups[number] for number in nlargest(_COMPARED, near, key=closeness.__getitem__))
-        if home := next((members for members in closest if belongs(members, profile)), None):
+        home = next((members for members in closest if belongs(members, profile)), None)
+        if home:
             home.append(profile)
         else:
             for term in terms:
@@ -116,7 +124,7 @@ def group(
 
 
 def near_duplicates(catalog: Catalog, record: Flat) -> list[str]:
-    """The ids of the active records that say the same as this one, by words alone."""
+    """Return the ids of the active records that say the same as this one, by words alone."""
     profile = Profile(record)
     alike = (one.record for one in neighbours(catalog, title_of(record), titles_only=True) if one.coverage >= 0.5)
     others = (other for other in alike if other["type"] == record["type"] and other["id"] != record["id"])

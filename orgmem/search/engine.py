@@ -105,8 +105,10 @@ class Engine:
             terms, keywords = self._by_keywords(text, terms, allowed, optional)
         if mode != "keyword" and (terms or any(map(str.isalnum, text))):
             try:
-                if vectors := self.indexes.vectors(np.where(allowed, 1 + (keywords.bm25 if keywords else 0.0), 0.0)):
-                    closeness = vectors.score(vector := self.query_vectors.of(vectors.encoder, text))
+                vectors = self.indexes.vectors(np.where(allowed, 1 + (keywords.bm25 if keywords else 0.0), 0.0))
+                if vectors:
+                    vector = self.query_vectors.of(vectors.encoder, text)
+                    closeness = vectors.score(vector)
             except ModelUnavailableError as error:
                 self.indexes.give_up_model(error)
             if not closeness and not keywords:
@@ -178,8 +180,9 @@ def _spec_scores(search: Search, columns: Columns, found: Mask) -> Scores:
 def _with_variety(
     search: Search, columns: Columns, ranked: Positions, parts: dict[str, Scores], match: Match
 ) -> Positions:
-    """Adds the part `repeat`, if any record is one, and orders again."""
-    if not (repeats := repeats_among(columns, ranked, search.limit)):
+    """Add the part `repeat` to the scores, if any record is one, and order them again."""
+    repeats = repeats_among(columns, ranked, search.limit)
+    if not repeats:
         return ranked
     scores = np.sum([values[repeats] for values in parts.values()], axis=0)
     parts["repeat"] = np.zeros(columns.count)
@@ -190,7 +193,10 @@ def _with_variety(
 def _ordered(
     search: Search, columns: Columns, found: Positions, parts: Mapping[str, Scores], match: Match | None
 ) -> Positions:
-    """Best first. What is still tied stays in the order of ids, newest first when sorting by time."""
+    """Return the positions, best first.
+
+    What is still tied stays in the order of ids, newest first when sorting by time.
+    """
     keys = [np.round([values[found] for values in parts.values()], 6).sum(axis=0)]
     if search.rank == "spec" and match:
         keys.append(match.scores.keyword[found] + match.scores.meaning[found])

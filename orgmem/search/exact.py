@@ -36,7 +36,7 @@ def exact_bonus(
 
 
 def possible_ids(text: str) -> list[tuple[str, str]]:
-    """What in a normalised text could be an id, each with the start of an id that it could also be, if any."""
+    """Return what in a normalised text could be an id, each with the start of an id that it could also be, if any."""
     names = [text, *_ID_LIKE.findall(text)[:_MAX_NAMES]]
     return [(name, name.lower() if _ID_PREFIX.fullmatch(name.lower()) else "") for name in names]
 
@@ -58,7 +58,8 @@ def _holding_verbatim(text: str, columns: Columns, scores: KeywordScores, allowe
     phrase = _plain(text).strip("\"'`“”‘’ ")
     candidates = np.flatnonzero(allowed & (scores.coverage > 0.999))
     for position in candidates[np.argsort(-scores.bm25[candidates], kind="stable")][:_MAX_CHECKED]:
-        if entry := columns.entry(position):
+        entry = columns.entry(position)
+        if entry:
             holding[position] = any(phrase in _plain(normalise(text)) for _, text in text_fields(entry.record))
     return holding
 

@@ -12,7 +12,7 @@ from orgmem.text.terms import query_terms
 
 
 def allowed_by(search: Search, columns: Columns) -> Mask:
-    """Every filter but tags and keywords, which also rank."""
+    """Return every filter but tags and keywords, which also rank."""
     catalog = columns.catalog
     allowed = columns.confidence >= search.min_confidence
     if search.status == "active":
@@ -34,7 +34,7 @@ def allowed_by(search: Search, columns: Columns) -> Mask:
 
 
 def tags_held(search: Search, columns: Columns) -> Scores:
-    """How many of the search's tags each record has."""
+    """Return how many of the search's tags each record has."""
     held = np.zeros(columns.count)
     for tag in search.tags:
         held += columns.mask(columns.catalog.labels.keys_tagged(tag))
@@ -42,7 +42,10 @@ def tags_held(search: Search, columns: Columns) -> Scores:
 
 
 def holding_a_keyword(search: Search, columns: Columns, keywords: KeywordScorer) -> Mask:
-    """A keyword may be in the text, inside a tag, or be the record's category or episode type."""
+    """Mark the records that hold a keyword.
+
+    A keyword may be in the text, inside a tag, or be the record's category or episode type.
+    """
     holding = np.zeros(columns.count, np.bool_)
     for keyword in search.keywords:
         holding |= keywords.holding_all(query_terms(keyword))

@@ -24,7 +24,7 @@ _MAX_SIMILAR = 20
 def related(
     engine: Engine, catalog: Catalog, start: Entry, depth: int, limit: int | None, *, similar: bool
 ) -> MemoryResult:
-    """Nearer links first, and every link before any similar record."""
+    """Return the related records: nearer links first, and every link before any similar record."""
     hits = [
         Hit(engine.present(entry.record), Store.shown(entry.path), {"link": 1 + 1 / distance}, reason=reason)
         for entry, distance, reason in _linked(catalog, start.record, depth)
@@ -36,11 +36,13 @@ def related(
 
 def _linked(catalog: Catalog, start: Flat, depth: int) -> Iterator[tuple[Entry, int, str]]:
     seen, frontier, distance = {start["id"]}, [start], 0
-    while frontier and (distance := distance + 1) <= depth:
+    while frontier and distance < depth:
+        distance += 1
         sources, frontier = frontier, []
         for source in sources:
             for id, reason in _neighbours(catalog, source):
-                if (entry := catalog.entry(id)) and entry.record["id"] not in seen:
+                entry = catalog.entry(id)
+                if entry and entry.record["id"] not in seen:
                     seen.add(entry.record["id"])
                     frontier.append(entry.record)
                     yield entry, distance, reason.format(source["id"])
@@ -57,7 +59,7 @@ def _neighbours(catalog: Catalog, record: Flat) -> Iterator[tuple[str, str]]:
 
 def _similar(engine: Engine, catalog: Catalog, record: Flat, listed: list[str]) -> Iterator[Hit]:
     columns = engine.indexes.columns(catalog)
-    allowed = columns.active & ~columns.mask([key for id in listed if (key := catalog.key_of(id)) is not None])
+    allowed = columns.active & ~columns.mask([key for id in listed for key in catalog.keys_of(id)])
     if not allowed.any():
         return
     match = engine.match(
@@ -68,9 +70,11 @@ def _similar(engine: Engine, catalog: Catalog, record: Flat, listed: list[str]) 
     close = np.flatnonzero(allowed & ((cosine >= _MIN_COSINE) | (match.keywords.coverage >= _MIN_COVERAGE)))
     scores = match.scores.keyword + match.scores.meaning
     for position in close[np.argsort(-scores[close], kind="stable")][:_MAX_SIMILAR]:
-        if entry := columns.entry(position):
+        entry = columns.entry(position)
+        if entry:
             reason = f"similar meaning ({cosine[position]:.2f})" if cosine[position] >= _MIN_COSINE else "similar words"
-            if shared := [tag for tag in entry.record["tags"] if tag in record["tags"]]:
+            shared = [tag for tag in entry.record["tags"] if tag in record["tags"]]
+            if shared:
                 reason += f", shares {', '.join(shared[:3])}"
             parts = {"similarity": round(float(scores[position]), 6)}
             yield Hit(engine.present(entry.record), Store.shown(entry.path), parts, reason=reason)

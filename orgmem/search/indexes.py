@@ -59,7 +59,7 @@ class Indexes:
         return self._keywords
 
     def vectors(self, priority: Scores) -> VectorIndex | None:
-        """The vector index, after a few seconds at most of embedding what it lacks, highest priority first.
+        """Return the vector index, after a few seconds at most of embedding what it lacks, highest priority first.
 
         None if there is no model. Raises ModelUnavailableError, to be passed to `give_up_model`.
         """
@@ -68,13 +68,15 @@ class Indexes:
             self._reporter.notice(self._model_fault)  # each answer may go to someone who has not heard it
         if vectors and self._embed_elsewhere and not self._embedded_for_this_answer and len(vectors.missing):
             vectors.reload()
-        if vectors and not self._embedded_for_this_answer and len(missing := vectors.missing):
+        if vectors and not self._embedded_for_this_answer and len(vectors.missing):
+            missing = vectors.missing
             self._embedded_for_this_answer = True
             if len(missing) > _FEW_RECORDS and self._embed_elsewhere and self._embed_elsewhere():
                 self._reporter.notice("Searching some records by keywords only, until the server has embedded them.")
                 return vectors
             vectors.embed(missing[np.argsort(-priority[missing], kind="stable")].tolist(), _QUERY_EMBEDDING_SECONDS)
-            if left := len(vectors.missing):
+            left = len(vectors.missing)
+            if left:
                 self._reporter.notice(
                     f"Searching {count(left, 'record')} by keywords only, until `orgmem reindex` is run."
                 )
@@ -109,7 +111,8 @@ class Indexes:
         self._retry_model_at = 0.0
         try:
             vectors = self._open_vectors() if columns.count else None
-            if vectors and len(missing := vectors.missing):
+            if vectors and len(vectors.missing):
+                missing = vectors.missing
                 if len(missing) >= _BULK_RECORDS:
                     bulk = self._choose_model().open(self._cache.root, self._reporter, download=False, bulk=True)
                     vectors = VectorIndex(columns, bulk, self._cache.root, self._reporter)

@@ -77,7 +77,8 @@ def _write(
     postings: defaultdict[str, list[int]] = defaultdict(list)
     indexed, sizes, block = [], [], 0
     for done, position in enumerate(positions):
-        if entry := columns.entry(position):
+        entry = columns.entry(position)
+        if entry:
             words = analyse(entry.record)
             for terms in words.blocks:
                 for term, count in Counter(terms).items():

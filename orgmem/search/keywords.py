@@ -56,7 +56,10 @@ class KeywordScorer(ABC):
     """Scores records from their blocks, wherever those are kept."""
 
     def __init__(self, sizes: NDArray[np.int32], owners: Positions, blocks: Positions) -> None:
-        """`sizes` has a row for each position. In the order of the blocks, `owners[n]` has `blocks[n]` of them."""
+        """Prepare the scorer.
+
+        `sizes` has a row for each position. In the order of the blocks, `owners[n]` has `blocks[n]` of them.
+        """
         self._count = len(sizes)
         self._owners = np.repeat(owners, blocks)
         self._is_title = np.zeros(len(self._owners), np.bool_)
@@ -67,11 +70,11 @@ class KeywordScorer(ABC):
 
     @abstractmethod
     def known(self, terms: Sequence[str]) -> list[str]:
-        """Those that any record has or once had; cheaper than `holders`."""
+        """Return those that any record has or once had; cheaper than `holders`."""
 
     @abstractmethod
     def _occurrences(self, term: str) -> tuple[Positions, Scores] | None:
-        """The blocks that hold the term, in order, and how often each does."""
+        """Return the blocks that hold the term, in order, and how often each does."""
 
     def _census(self, allowed: Mask) -> Census:
         counts = (
@@ -141,7 +144,8 @@ class KeywordScorer(ABC):
         return self._remembered[term]
 
     def _read(self, term: str) -> _Postings:
-        if not (found := self._occurrences(term)):
+        found = self._occurrences(term)
+        if not found:
             return _NOWHERE
         blocks, counts = found
         owners = self._owners[blocks]
@@ -161,7 +165,7 @@ def block_counts(sizes: NDArray[np.int32]) -> Positions:
 
 
 def worth(weight: float, holders: int, total: int) -> float:
-    """What a term of the query adds to a record that is full of it."""
+    """Return what a term of the query adds to a record that is full of it."""
     return weight * rarity(holders, total) ** _RARITY_POWER
 
 

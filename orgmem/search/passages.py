@@ -18,7 +18,7 @@ _LONGEST_WORDS = 20  # characters, on average
 
 
 def passages_of(record: Flat, max_tokens: int) -> list[str]:
-    """The record's prose in order, whole sentences where they fit. Each passage opens with the title."""
+    """Return the record's prose in order, whole sentences where they fit. Each passage opens with the title."""
     # Sizes are in UTF-8 bytes, which track tokens about equally well in English and Chinese.
     budget = int(min(max_tokens, _LONG) * _BYTES_PER_TOKEN)
     # A model with a short window keeps the passages that caches and organisations' databases hold for it.
@@ -49,17 +49,21 @@ def _sentences(record: Flat, room: int) -> Iterator[str]:
                 continue  # an imported page repeats its summary in its body, and logs repeat themselves
             seen.add(rest)
             while rest:
-                yield (head := _head(rest, room))
+                head = _head(rest, room)
+                yield head
                 rest = rest[len(head) :].lstrip()
 
 
 def _is_machine_text(sentence: str) -> bool:
-    """Such as a stack frame, a link or a hash. Keywords find those, and they only blur the meaning."""
+    """Tell whether a sentence is machine text, such as a stack frame, a link or a hash.
+
+    Keywords find those, and they only blur the meaning.
+    """
     return sentence.isascii() and len(sentence) > _LONGEST_WORDS * (sentence.count(" ") + 1)
 
 
 def _head(text: str, size: int) -> str:
-    """The start of the text that fits, ending at a space if one is near."""
+    """Return the start of the text that fits, ending at a space if one is near."""
     head = text[:size].encode()[:size].decode(errors="ignore")
     space = head.rfind(" ")
     return head[:space] if len(head) < len(text) and space > len(head) // 2 else head

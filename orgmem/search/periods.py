@@ -36,7 +36,7 @@ class Period(NamedTuple):
     spans: list[tuple[datetime, datetime]]  # several, for a month without its year
 
     def nearness(self, dates: Scores) -> Scores:
-        """1 for a date inside it, fading outside."""
+        """Return each date's nearness: 1 for a date inside it, fading outside."""
         fades = [
             np.maximum(dates - end.timestamp(), 0) / _FADE_AFTER
             + np.maximum(start.timestamp() - dates, 0) / _FADE_BEFORE
@@ -47,11 +47,12 @@ class Period(NamedTuple):
 
 
 def period_in(text: str, now: datetime) -> Period | None:
-    """A date in a pasted log is not what its owner is asking about."""
+    """Return the period that a question names. A date in a pasted log is not what its owner is asking about."""
     text = text.lower() if len(text) <= _MAX_TYPED else ""
     try:
         for pattern in _WITH_YEAR if re.search(r"\d{4}", text) else ():
-            if match := re.search(pattern, text):
+            match = re.search(pattern, text)
+            if match:
                 return Period(match[0], [_span(int(match["year"]), match.groupdict())])
         if any(f" {month}" in text for month in _MONTHS) and (match := re.search(_NAMED_MONTH, text)):
             return Period(match[0], [_span(year, match.groupdict()) for year in range(now.year - 5, now.year + 1)])

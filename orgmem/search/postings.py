@@ -55,7 +55,7 @@ def write_postings(folder: Path, name: str, postings: Mapping[str, list[int]]) -
 
 
 def _block(documents: list[int], counts: list[int], most: int) -> bytes:
-    """A whole posting list in the codec's format. Its own writer takes several calls for each posting."""
+    """Return a whole posting list in the codec's format. Its own writer takes several calls for each posting."""
     gaps = tuple(map(sub, documents, [0, *documents]))
     data = zlib.compress(pickle.dumps((gaps, tuple(counts) if most > 1 else None, None), 2), 1)
     info = pickle.dumps((len(gaps), documents[-1], most, 1, 1, 1), 2)
@@ -68,7 +68,7 @@ class PostingsReader:
             self._terms = _CODEC.terms_reader(FileStorage(str(folder)), _segment(name))
 
     def read(self, term: str) -> tuple[NDArray[np.intp], NDArray[np.float64]] | None:
-        """The documents that hold the term, and how often each does."""
+        """Return the documents that hold the term, and how often each does."""
         with _any_failure_is_damage():
             try:
                 matcher = self._terms.matcher(_FIELD, term.encode(), _FORMAT)

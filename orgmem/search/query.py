@@ -108,7 +108,7 @@ class Search(NamedTuple):
 
 
 def given_fields(query: str | MemoryQuery | Mapping[str, Any] | None, given: Mapping[str, Any]) -> dict[str, Any]:
-    """What a query and keyword arguments say, whose names may be camelCase. Raises InvalidQueryError."""
+    """Return what a query and keyword arguments say, whose names may be camelCase. Raises InvalidQueryError."""
     own = vars(query) if isinstance(query, MemoryQuery) else {}
     values = {name: value for name, value in own.items() if not isinstance(value, _UnsaidText | _UnsaidNumber)}
     names = {fold(field.name): field.name for field in fields(MemoryQuery)}
@@ -171,7 +171,8 @@ def _words(value: Any) -> list[str]:
 
 
 def _type(value: object) -> str:
-    if kind := find_kind(value):
+    kind = find_kind(value)
+    if kind:
         return kind.type
     choose(value, ("episode", "knowledge", "procedure", "all"))
     return ""

@@ -70,7 +70,10 @@ def _scaled(cosine: Scores, embedded: Mask, typical: float) -> Scores:
 def _matching(
     keywords: KeywordScores | None, cosine: Scores, embedded: Mask, allowed: Mask, fused: Scores, chance: float
 ) -> tuple[Mask, Mask]:
-    """Some record is always the least unrelated, so one must be convincing before any is shown."""
+    """Return which records match, and which of them convince.
+
+    Some record is always the least unrelated, so one must be convincing before any is shown.
+    """
     coverage, words = (keywords.coverage, keywords.words) if keywords else (np.zeros(len(allowed)),) * 2
     bar = chance + (_FOREIGN_MARGIN if keywords and keywords.foreign else 0.0)
     by_meaning = embedded & (cosine + _COVERAGE_AS_COSINE * coverage >= bar)
@@ -83,5 +86,5 @@ def _matching(
 
 
 def _chance_cosine(records: int) -> float:
-    """The cosine that the closest of this many unrelated records seldom reaches."""
+    """Return the cosine that the closest of this many unrelated records seldom reaches."""
     return min(0.55, max(0.33, 0.26 + 0.034 * math.log(max(1, records))))

@@ -113,7 +113,10 @@ class MemoryResult:
         return [hit.score for hit in self.hits]
 
     def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
-        """The JSON shape. `reasons` (from `related`), `repositories` and `explanations` run parallel to `memories`."""
+        """Return the JSON shape.
+
+        `reasons` (from `related`), `repositories` and `explanations` run parallel to `memories`.
+        """
         result = {
             "memories": [hit.data for hit in self.hits],
             "totalFound": self.total_found,

@@ -56,13 +56,12 @@ class Segments:
             positions = self._columns.positions(np.frombuffer(keys, np.int64))
             if self._columns.count:
                 positions[self.covered[positions]] = -1  # two processes indexed it at once
-            self.all.append(
-                segment := Segment(name, positions, np.frombuffer(sizes, np.int32).reshape(-1, self._width))
-            )
+            segment = Segment(name, positions, np.frombuffer(sizes, np.int32).reshape(-1, self._width))
+            self.all.append(segment)
             self.covered[segment.live] = True
 
     def worth_merging(self, incoming: int) -> list[Segment]:
-        """The segments to fold into a new one: the mostly dead, and the small, so that there are always few."""
+        """Return the segments to fold into a new one: the mostly dead, and the small, so that there are always few."""
         chosen = []
         for segment in sorted(self.all, key=lambda segment: len(segment.live)):
             live = len(segment.live)

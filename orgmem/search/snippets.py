@@ -20,7 +20,7 @@ _PREFERRED = ("learning.rootCause", "learning.prevention", "definition", "trigge
 
 
 def excerpt(record: Flat, terms: Collection[str], closest: str = "") -> tuple[Snippet, Snippet | None]:
-    """The title, and the passage with most of the query's terms, else the start of the `closest` in meaning."""
+    """Return the title, and the passage with most of the query's terms, else the start of the `closest` in meaning."""
     title = _squeeze(headline_of(record)[:1000])
     fields = [(field, _squeeze(text[:_MAX_SCANNED]).removeprefix(title).strip()) for field, text in text_fields(record)]
     fields = [(field, text) for field, text in fields if text]
@@ -39,14 +39,15 @@ def excerpt(record: Flat, terms: Collection[str], closest: str = "") -> tuple[Sn
 def _without_match(fields: list[tuple[str, str]], closest: str) -> Snippet | None:
     prose = [(field, text) for field, text in fields if is_prose(field) and field != "tags"]
     for field, text in prose if closest else ():
-        if (start := text.find(closest[:40])) > 0:
+        start = text.find(closest[:40])
+        if start > 0:
             return _window(field, text, start + _LEAD_IN, ())
     ranked = sorted(prose, key=lambda item: _PREFERRED.index(item[0]) if item[0] in _PREFERRED else len(_PREFERRED))
     return _window(*ranked[0], 0, ()) if ranked else None
 
 
 def _densest(text: str, terms: Collection[str]) -> tuple[int, int]:
-    """Where the window with the most distinct terms starts, and how many it has."""
+    """Return where the window with the most distinct terms starts, and how many it has."""
     spans = list(matching_spans(text, terms))[:500]
     best = (0, 0)
     for first, (start, _, _) in enumerate(spans):
@@ -60,10 +61,13 @@ def _densest(text: str, terms: Collection[str]) -> tuple[int, int]:
 
 def _window(field: str, text: str, start: int, terms: Collection[str]) -> Snippet:
     begin = max(0, start - _LEAD_IN)
-    if begin and text[begin - 1] != " " and (space := text.find(" ", begin, start)) >= 0:
+    space = text.find(" ", begin, start)
+    if begin and text[begin - 1] != " " and space >= 0:
         begin = space + 1
     end = begin + _WINDOW
-    return _marked(field, "…" * (begin > 0) + text[begin:end] + "…" * (end < len(text)), terms)
+    opening = "…" if begin else ""
+    closing = "…" if end < len(text) else ""
+    return _marked(field, opening + text[begin:end] + closing, terms)
 
 
 def _marked(field: str, text: str, terms: Collection[str]) -> Snippet:

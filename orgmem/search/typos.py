@@ -21,13 +21,13 @@ class Vocabulary(Protocol):
 
 
 def terms_to_find(text: str, terms: dict[str, float], index: Vocabulary, optional: str) -> dict[str, float]:
-    """The text's terms, corrected, and without those of its `optional` words that no record has."""
+    """Return the text's terms, corrected, and without those of its `optional` words that no record has."""
     absent = [term for term in query_terms(optional) if not index.holders(term)]
     return _corrected(text, {term: terms[term] for term in terms if term not in absent}, index)
 
 
 def _corrected(text: str, terms: dict[str, float], index: Vocabulary) -> dict[str, float]:
-    """The terms, with a word that no record has replaced by the commonest one that is a single slip away."""
+    """Return the terms, with a word that no record has replaced by the commonest one that is a single slip away."""
     if len(terms) > _MAX_TERMS:
         return terms  # pasted, not typed
     words = (word.lower() for word in _LONG_WORD.findall(text))
@@ -35,13 +35,14 @@ def _corrected(text: str, terms: dict[str, float], index: Vocabulary) -> dict[st
     fixes = {}
     for word in unknown[:_MAX_CORRECTED]:
         known = index.known(sorted({stem(edit) for edit in _slips(word)}))
-        if known and index.holders(best := max(known, key=index.holders)):
+        best = max(known, key=index.holders, default="")
+        if best and index.holders(best):
             fixes[stem(word)] = best
     return {fixes.get(term, term): weight for term, weight in terms.items()}
 
 
 def _slips(word: str) -> Iterator[str]:
-    """A letter added, swapped or left out. A wrong letter only among vowels: else `button` could be `bottom`."""
+    """Yield a letter added, swapped or left out. A wrong letter only among vowels: else `button` could be `bottom`."""
     for at in range(1, len(word)):
         head, letter, tail = word[:at], word[at], word[at + 1 :]
         yield head + tail

@@ -11,7 +11,7 @@ _MAX_LOOKED_AT = 500
 
 
 def repeats_among(columns: Columns, ranked: Positions, limit: int | None) -> list[int]:
-    """The records that open with the same words, numbers aside, as two that rank above them."""
+    """Return the records that open with the same words, numbers aside, as two that rank above them."""
     kinds: list[tuple[frozenset[str], list[int]]] = []
     repeats: list[int] = []
     for looked_at, position in enumerate(ranked[:_MAX_LOOKED_AT].tolist()):

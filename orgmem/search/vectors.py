@@ -42,7 +42,7 @@ class Closeness(NamedTuple):
 
 
 def closeness_of(cosines: Matrix, passages: NDArray[np.int32], calibration: Calibration) -> tuple[Matrix, Scores]:
-    """`cosine` and `overall` for records that have this many passages each."""
+    """Return `cosine` and `overall` for records that have this many passages each."""
     closest = np.maximum.reduceat(calibration.scaled(cosines), np.cumsum(passages, dtype=np.intp) - passages)
     return closest, closest - _LUCK * np.log(passages)
 
@@ -68,7 +68,8 @@ class VectorIndex:
     def score(self, query: Matrix) -> Closeness:
         best, overall = np.full(self._columns.count, np.nan), np.full(self._columns.count, np.nan)
         for segment in self._segments.all:
-            if (live := segment.positions >= 0).any():
+            live = segment.positions >= 0
+            if live.any():
                 matrix = self._matrix(segment)
                 if matrix.shape[1] != len(query):
                     raise CacheDamagedError("vector index: wrong width")
@@ -85,7 +86,7 @@ class VectorIndex:
         return calibrate(self.encoder, self._cache)
 
     def vectors_of(self, position: int) -> Matrix | None:
-        """A record's passages, in order."""
+        """Return a record's passages, in order."""
         for segment in self._segments.all:
             for row in np.flatnonzero(segment.positions == position):
                 start = int(segment.sizes[:row].sum())
@@ -125,7 +126,8 @@ class VectorIndex:
             if time.monotonic() > deadline or tried - len(found) > max(_TRIES, len(found)):
                 break
             entry = self._columns.entry(position)
-            if entry and not embeddings.count_unknown(passages := passages_of(entry.record, self.encoder.max_tokens)):
+            passages = passages_of(entry.record, self.encoder.max_tokens) if entry else []
+            if passages and not embeddings.count_unknown(passages):
                 found[position] = embeddings.of(passages)
         if found:
             self._write(found)
@@ -137,7 +139,8 @@ class VectorIndex:
         batch: dict[int, list[str]] = {}
         unknown = 0
         for done, position in enumerate(positions, 1):
-            if entry := self._columns.entry(position):
+            entry = self._columns.entry(position)
+            if entry:
                 batch[position] = passages_of(entry.record, self.encoder.max_tokens)
                 unknown += embeddings.count_unknown(batch[position])
             if batch and (unknown >= size or len(batch) >= 256 or done == len(positions)):

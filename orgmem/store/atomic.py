@@ -14,7 +14,7 @@ from orgmem.records.ids import random_suffix
 
 @contextmanager
 def drafted(folder: Path, data: bytes, *, durable: bool = True) -> Iterator[Path]:
-    """A finished file in `folder`, to be linked or renamed into place on the same disk."""
+    """Return a finished file in `folder`, to be linked or renamed into place on the same disk."""
     draft = folder / f"{random_suffix(12)}.draft"
     try:
         with open(draft, "xb") as file:
@@ -28,7 +28,7 @@ def drafted(folder: Path, data: bytes, *, durable: bool = True) -> Iterator[Path
 
 
 def sync_all(files: Iterable[Path] = (), folders: Iterable[Path] = ()) -> None:
-    """Side by side, since a file system commits all that wait for it in one go."""
+    """Sync files and folders, side by side, since a file system commits all that wait for it in one go."""
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(16) as pool:

@@ -18,7 +18,9 @@ _AS_GIT_WRITES_IT = re.compile(rb"^\[orgmem\]\r?\n\tid = (\w+)\r?$", re.MULTILIN
 
 @cache  # where it fails, one try in a process is enough
 def name_clone(top: Path) -> None:
-    """Several processes may get here at once, and all must leave with whichever id was added first.
+    """Give a clone its id.
+
+    Several processes may get here at once, and all must leave with whichever id was added first.
 
     Git does not wait for its config's lock. One that went on without an id would keep its data in another folder.
     """
@@ -30,7 +32,10 @@ def name_clone(top: Path) -> None:
 
 
 def clone_id(top: Path) -> str:
-    """Every query needs this, so git is started only if its file is not in the form that git writes."""
+    """Return a clone's id.
+
+    Every query needs this, so git is started only if its file is not in the form that git writes.
+    """
     with suppress(OSError):
         common = top / ".git"
         if common.is_file():  # a linked worktree or a submodule
@@ -38,7 +43,8 @@ def clone_id(top: Path) -> str:
             if (common / "commondir").exists():
                 common /= os.fsdecode((common / "commondir").read_bytes().strip())
         config = (common / "config").read_bytes()
-        if found := _AS_GIT_WRITES_IT.search(config):
+        found = _AS_GIT_WRITES_IT.search(config)
+        if found:
             return found[1].decode()
         if b"[orgmem" not in config.lower():
             return ""

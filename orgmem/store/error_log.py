@@ -19,7 +19,10 @@ class LoggedError(NamedTuple):
 
 
 def log_file() -> Path:
-    """One for the user, since an error may come before any store is found."""
+    """Return the path of the error log.
+
+    There is one for the user, since an error may come before any store is found.
+    """
     return user_folder("data") / "hook-errors.log"
 
 

@@ -7,12 +7,12 @@ from orgmem.text.decoding import Decoded, decode
 
 
 def decode_file(data: bytes, path: str = "") -> str:
-    """The text alone of `read_file_text`."""
+    """Return the text alone of `read_file_text`."""
     return read_file_text(data, path).text
 
 
 def read_file_text(data: bytes, path: str = "", encoding: str | None = None) -> Decoded:
-    """The text and its encoding. Raises InvalidRecordError if the bytes are not text.
+    """Return the text and its encoding. Raises InvalidRecordError if the bytes are not text.
 
     A YAML file also has its slips mended, so that an update can edit the text that was read.
     """

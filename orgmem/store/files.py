@@ -57,7 +57,7 @@ class Store:
 
     @staticmethod
     def shown(path: str) -> str:
-        """A store path as users see it: relative to the project."""
+        """Return a store path as users see it: relative to the project."""
         return path if is_private(path) else f"{STORE}/{path}"
 
     def private_folder(self, *, create: bool = False) -> Path:
@@ -71,7 +71,7 @@ class Store:
         return is_writable(self.folder)
 
     def scan(self) -> dict[str, Stamp]:
-        """Every file that may be a record or a signal.
+        """Return every file that may be a record or a signal.
 
         While the lock is held no other writer can act, so a second scan looks only at what this one wrote.
         """
@@ -84,7 +84,7 @@ class Store:
         return {f"{folder.as_posix()}/{path}": stamp for path, stamp in Scanner(folder).scan().items()}
 
     def read(self, path: str, limit: int = MAX_RECORD_BYTES) -> bytes:
-        """A file's bytes. Raises FileNotFoundError, or InvalidRecordError if it may not or cannot be read."""
+        """Return a file's bytes. Raises FileNotFoundError, or InvalidRecordError if it may not or cannot be read."""
         return read_bounded(path if is_private(path) else f"{self.folder}/{path}", self.shown(path), limit)
 
     @contextmanager
@@ -97,7 +97,8 @@ class Store:
             with self._writing(_SCRATCH):
                 scratch = self._scratch()
             with exclusive(scratch / "lock", _LOCK_SECONDS), ExitStack() as stack:
-                if is_writable(private := self.private_folder()):  # every worktree of a clone writes to it
+                private = self.private_folder()
+                if is_writable(private):  # every worktree of a clone writes to it
                     stack.enter_context(exclusive(private / ".lock", _LOCK_SECONDS))
                     sweep_drafts(private / _SCRATCH)
                 sweep_drafts(scratch)
@@ -109,7 +110,10 @@ class Store:
 
     @contextmanager
     def batch(self) -> Iterator[None]:
-        """Files created inside wait for the disk together. They may not appear until it ends, and are durable then."""
+        """Create many files at once.
+
+        Files created inside wait for the disk together. They may not appear until it ends, and are durable then.
+        """
         with self.locked():
             self._batch = batch = _Batch({}, set(), ExitStack())
             try:
@@ -123,7 +127,8 @@ class Store:
         """Write a new file. Raises ConflictError if the name is taken."""
         with self._lock, self._writing(path):
             target = self._target(path)
-            if not (batch := self._batch):
+            batch = self._batch
+            if not batch:
                 with self._draft(path, text) as draft:
                     self._link(path, draft, target)
                 sync_folder(target.parent)
@@ -136,7 +141,7 @@ class Store:
             batch.waiting[name] = path, batch.drafts.enter_context(self._draft(path, text, durable=False)), target
 
     def _publish(self, batch: _Batch) -> None:
-        """No file gets its name before its content is on the disk."""
+        """Give the batch's drafts their names. No file gets its name before its content is on the disk."""
         waiting = list(batch.waiting.values())
         batch.waiting.clear()
         with self._writing(_SCRATCH), batch.drafts:
@@ -188,7 +193,7 @@ class Store:
             self._target(f"{path}/file")
 
     def _target(self, path: str) -> Path:
-        """Where to write `path`, its folders made. No link may lead the write out of the store."""
+        """Return where to write `path`, its folders made. No link may lead the write out of the store."""
         if is_private(path):
             return self._private_target(path)
         target = self.folder / path
@@ -240,12 +245,12 @@ class Store:
 
 
 def version_of(data: bytes) -> str:
-    """A token for a file's content. A write that hands it back fails if the file has changed since."""
+    """Return a token for a file's content. A write that hands it back fails if the file has changed since."""
     return hashlib.sha256(data).hexdigest()[:16]
 
 
 def read_bounded(file: str | Path, shown: str, limit: int) -> bytes:
-    """The bytes of a regular file no larger than `limit`. A link is not followed."""
+    """Return the bytes of a regular file no larger than `limit`. A link is not followed."""
     try:
         status = os.lstat(file)
         if stat.S_ISLNK(status.st_mode):

@@ -23,7 +23,7 @@ _ROOM = MAX_RECORD_BYTES * 9 // 10  # git may lengthen each line's ending
 
 
 def folded_files(signals: Mapping[str, Flat]) -> Iterator[bytes]:
-    """As few files as the limit on their size allows. The same signals give the same bytes."""
+    """Return as few files as the limit on their size allows. The same signals give the same bytes."""
     lines: list[bytes] = []
     size = 0
     for name, signal in sorted(signals.items()):
@@ -49,7 +49,7 @@ def _line(name: str, signal: Flat) -> bytes:
 
 
 def plain_entries(data: bytes, holding: bytes = b"") -> dict[str, Any]:
-    """Unchecked fields by name, from the lines `holding` some bytes. Raises NotPlainError for another layout."""
+    """Return unchecked fields by name, from the lines `holding` some bytes. Raises NotPlainError for another layout."""
     data = data.replace(b"\r\n", b"\n")
     if not (data.startswith(OPENING) and data.endswith(CLOSING)) or _SURROGATE.search(data):
         raise NotPlainError

@@ -11,7 +11,10 @@ allowed = False
 
 
 def is_possible() -> bool:
-    """Only on Linux: Windows cannot fork, and the system libraries of macOS do not survive it."""
+    """Tell whether a fork is safe and useful.
+
+    That is only on Linux: Windows cannot fork, and the system libraries of macOS do not survive it.
+    """
     if not allowed or sys.platform != "linux":
         return False
     try:
@@ -21,7 +24,7 @@ def is_possible() -> bool:
 
 
 def in_child(work: Callable[[], bytes], meanwhile: Callable[[], object]) -> bytes | None:
-    """What `work` returns, or None if the child failed in any way. `meanwhile` runs here."""
+    """Return what `work` returns, or None if the child failed in any way. `meanwhile` runs here."""
     if sys.platform != "linux":
         return None
     reading, writing = os.pipe()

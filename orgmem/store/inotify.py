@@ -39,7 +39,7 @@ class Inotify:
                 raise OSError("cannot watch a folder")
 
     def is_quiet(self) -> bool:
-        """Whether nothing has happened since it was made. Once false, it is of no more use."""
+        """Tell whether nothing has happened since it was made. Once false, it is of no more use."""
         try:
             if self._identify(self._top) != self._identity:
                 return False
@@ -53,7 +53,10 @@ class Inotify:
 
     @staticmethod
     def _identify(top: Path) -> tuple[int, int]:
-        """A forked child would take its parent's events, and a replaced parent folder raises none."""
+        """Return what tells this process and this folder from others.
+
+        A forked child would take its parent's events, and a replaced parent folder raises none.
+        """
         return os.getpid(), os.stat(top).st_ino
 
 
@@ -66,7 +69,7 @@ def _names(data: bytes) -> Iterable[bytes]:
 
 
 def _matters(name: bytes) -> bool:
-    """An event with no name is about a folder itself, or is an overflow."""
+    """Tell whether an event concerns the store. An event with no name is about a folder itself, or is an overflow."""
     return not name.startswith(b".") and name != b"index.json"
 
 

@@ -32,13 +32,13 @@ _MAX_BYTES = 500_000_000
 
 
 def entry_of(record: Flat) -> str:
-    """A record's line in an index. The catalog keeps it, so that rewriting an index is only a join."""
+    """Return a record's line in an index. The catalog keeps it, so that rewriting an index is only a join."""
     fields = {("type" if key == "episodeType" else key): record.get(key) for key in _ENTRY_FIELDS[record["type"]]}
     return f"{json.dumps(record['id'], ensure_ascii=False)}: {json.dumps(fields, ensure_ascii=False)}"
 
 
 def stamp(store: Store) -> str:
-    """Changes when anything else touches an index."""
+    """Return a stamp that changes when anything else touches an index."""
     stamps = []
     for path in INDEXES:
         try:
@@ -50,12 +50,13 @@ def stamp(store: Store) -> str:
 
 
 def refreshable(store: Store) -> list[str]:
-    """The indexes that a read or an automatic writer may write without showing in `git status`."""
+    """Return the indexes that a read or an automatic writer may write without showing in `git status`."""
     from orgmem.git.repository import Repository
 
     if not store.writable:
         return []
-    if not (repository := Repository(store.folder)).in_git:
+    repository = Repository(store.folder)
+    if not repository.in_git:
         return list(INDEXES)
     quiet = repository.ignored(INDEXES)
     return [path for path in INDEXES if path in quiet]
@@ -99,7 +100,7 @@ def keep_out_of_git(store: Store) -> None:
 
 
 def tracked_indexes(store: Store) -> list[str]:
-    """Our indexes that git tracks, relative to the project."""
+    """Return our indexes that git tracks, relative to the project."""
     from orgmem.git.repository import Repository
 
     paths = Repository(store.folder).tracked(list(INDEXES))
@@ -123,7 +124,7 @@ def _section(entries: Sequence[str]) -> str:
 
 
 def _own_text(store: Store, path: str) -> str | None:
-    """An index's text, empty if there is none yet, or None if the file is not ours to write."""
+    """Return an index's text, empty if there is none yet, or None if the file is not ours to write."""
     if (store.folder / path).parent.is_symlink():
         return None
     try:

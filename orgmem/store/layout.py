@@ -22,7 +22,7 @@ _IN_PRIVATE_FOLDER = re.compile(rf".*/stores/[\w-]+/{PRIVATE}/(.*)", re.DOTALL)
 
 
 def find_project(start: Path) -> Path | None:
-    """The nearest folder at or above `start` that has a store, without leaving the work tree."""
+    """Return the nearest folder at or above `start` that has a store, without leaving the work tree."""
     top = work_tree_of(start)
     for folder in (start, *start.parents):
         if (folder / STORE).is_dir():
@@ -33,7 +33,7 @@ def find_project(start: Path) -> Path | None:
 
 
 def locate_project(path: str | os.PathLike[str] | None, *, create: bool, search: bool, optional: bool = False) -> Path:
-    """The project folder to open. Without a `path`, `ORGMEM_ROOT` names it, else the search starts here."""
+    """Return the project folder to open. Without a `path`, `ORGMEM_ROOT` names it, else the search starts here."""
     if path is None and os.environ.get("ORGMEM_ROOT"):
         path, search = os.environ["ORGMEM_ROOT"], False
     start = Path(path or ".").expanduser().resolve()
@@ -64,18 +64,21 @@ def _refuse_left_out(path: str, projects: list[Path]) -> None:
 
 
 def is_private(path: str) -> bool:
-    """The team's files go by their path inside the store, and a user's private ones by their absolute path."""
+    """Tell whether a path is a private file's.
+
+    The team's files go by their path inside the store, and a user's private ones by their absolute path.
+    """
     return path.startswith("/") or path[1:3] == ":/"
 
 
 def inner_path(path: str) -> str:
-    """A private file's path as it would be in the team's store."""
+    """Return a private file's path as it would be in the team's store."""
     found = _IN_PRIVATE_FOLDER.fullmatch(path) if is_private(path) else None
     return found[1] if found else path
 
 
 def home_of(record: Flat, area: str | None = None) -> str:
-    """The path of a new record's file, relative to the store."""
+    """Return the path of a new record's file, relative to the store."""
     kind = kind_of(record)
     if kind is EPISODE:
         date = date_of(record)

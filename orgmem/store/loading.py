@@ -29,7 +29,7 @@ class Loaded(NamedTuple):
 
 
 def load(path: str, data: bytes) -> Loaded:
-    """What the file at a store path holds. Outside orgmem's folders, what is not a record is another tool's."""
+    """Return what the file at a store path holds. Outside orgmem's folders, what is not a record is another tool's."""
     try:
         return load_plain(path, data)
     except NotPlainError:
@@ -37,7 +37,7 @@ def load(path: str, data: bytes) -> Loaded:
 
 
 def load_plain(path: str, data: bytes) -> Loaded:
-    """A faultless file as orgmem writes it. Raises NotPlainError for any other."""
+    """Return a faultless file as orgmem writes it. Raises NotPlainError for any other."""
     folder = inner_path(path).partition("/")[0]
     if folder == SIGNALS and data.startswith(b"{") and not is_private(path):
         return Loaded(folded={name: plain_signal(one) for name, one in folded.plain_entries(data).items()})
@@ -46,7 +46,8 @@ def load_plain(path: str, data: bytes) -> Loaded:
     document = read_plain(data)
     if folder != SIGNALS:
         with suppress(InvalidRecordError):
-            if not (parsed := _parse(path, Document(document))).warnings:
+            parsed = _parse(path, Document(document))
+            if not parsed.warnings:
                 return Loaded(parsed.record)
     elif len(document) == 1:
         signal = plain_signal(document.get("signal"))
@@ -62,7 +63,9 @@ def load_fully(path: str, data: bytes) -> Loaded:
     ours = folder in OWN_FOLDERS
     try:
         decoded = read_file_text(data, shown)
-        guessed = (Problem(f"{decoded.notice}; save it as UTF-8", shown, 1, severity="warning"),) * bool(decoded.notice)
+        guessed = (
+            (Problem(f"{decoded.notice}; save it as UTF-8", shown, 1, severity="warning"),) if decoded.notice else ()
+        )
         document = read_document(decoded.text, shown)
         if folder == SIGNALS and not kind_in(document.data):
             if isinstance(document.data, Mapping) and folded.KEY in document.data and not is_private(path):
@@ -81,7 +84,7 @@ def load_fully(path: str, data: bytes) -> Loaded:
 
 
 def _unfold(document: Document, fields: Mapping[str, Any]) -> Loaded:
-    """One bad signal does not take the others with it."""
+    """Read a file of folded signals. One bad signal does not take the others with it."""
     from orgmem.records.shapes import parse_signal
 
     if str(fields[folded.KEY]) != str(folded.VERSION):
@@ -101,7 +104,7 @@ def _unfold(document: Document, fields: Mapping[str, Any]) -> Loaded:
 
 
 def parse_file(path: str, text: str) -> Parsed:
-    """The record in a file's text. Its folder and name stand in for a missing kind and id."""
+    """Return the record in a file's text. Its folder and name stand in for a missing kind and id."""
     from orgmem.store.yaml.reader import read_document
 
     return _parse(path, read_document(text, Store.shown(path)))
@@ -122,7 +125,7 @@ def _parse(path: str, document: Document) -> Parsed:
 
 
 def locate(store: Store, path: str) -> Document:
-    """A record file's fields with their lines, for pointing at one. Without lines if it no longer reads."""
+    """Return a record file's fields with their lines, for pointing at one. Without lines if it no longer reads."""
     try:
         return parse_file(path, decode_file(store.read(path))).fields
     except (FileNotFoundError, InvalidRecordError):

@@ -20,7 +20,10 @@ _MAX_DEPTH = 20
 
 
 def plain_signal(fields: Any) -> Flat:
-    """Raises NotPlainError for what `records.signals.Signal` would respell, convert or refuse."""
+    """Return a signal's checked fields.
+
+    Raises NotPlainError for what `records.signals.Signal` would respell, convert or refuse.
+    """
     if type(fields) is not dict:
         raise NotPlainError
     try:
@@ -36,7 +39,7 @@ def plain_signal(fields: Any) -> Flat:
 
 
 def plain_source(fields: Any) -> Flat:
-    """Raises NotPlainError."""
+    """Return a source's checked fields. Raises NotPlainError."""
     if type(fields) is not dict:
         raise NotPlainError
     known, others = _source_keys(tuple(fields))
@@ -69,7 +72,8 @@ def _text(value: Any) -> str:
 
 
 def _word(value: Any) -> str:
-    if (text := _text(value)) != text.strip() or "，" in text or "、" in text:
+    text = _text(value)
+    if text != text.strip() or "，" in text or "、" in text:
         raise NotPlainError
     return text
 
@@ -87,7 +91,8 @@ def _time(value: Any) -> str:
 
 
 def _share(value: Any) -> float:
-    if type(value) is bool or not 0 <= (share := float(value)) <= 1:
+    share = float(value)
+    if type(value) is bool or not 0 <= share <= 1:
         raise NotPlainError
     return share
 
@@ -103,7 +108,8 @@ def _words(value: Any) -> list[str]:
 
 
 def _flag(value: Any) -> bool:
-    if type(flag := _data(value)) is not bool:
+    flag = _data(value)
+    if type(flag) is not bool:
         raise NotPlainError
     return flag
 

@@ -53,7 +53,10 @@ class RunState:
             yield held
 
     def load(self) -> Progress | None:
-        """The saved progress. Raises StoreError if it is damaged, since starting over would repeat steps unasked."""
+        """Return the saved progress.
+
+        Raises StoreError if it is damaged, since starting over would repeat steps unasked.
+        """
         try:
             progress = Progress(**json.loads(self._file.read_bytes()))
             if not isinstance(progress.results, list):

@@ -32,7 +32,7 @@ class Scanner:
         self._watch: Inotify | None = None
 
     def scan(self) -> dict[str, Stamp]:
-        """The same object as last time if nothing can have changed. Links are listed but never followed."""
+        """Return the same object as last time if nothing can have changed. Links are listed but never followed."""
         if self._watch and self._watch.is_quiet():
             return self._found
         self._scans += 1
@@ -44,7 +44,7 @@ class Scanner:
         return self._found
 
     def amended(self, found: dict[str, Stamp], paths: Iterable[str]) -> dict[str, Stamp]:
-        """An earlier scan, with only these paths looked at again."""
+        """Return an earlier scan, with only these paths looked at again."""
         found = dict(found)
         for path in set(paths) - {CONFIG}:
             found.pop(path, None)
@@ -98,7 +98,7 @@ class Scanner:
 
 
 def contents(folder: Path, limit: int) -> Iterator[tuple[str, bytes]]:
-    """The files that a scan lists and that can be read, in no order, and without the cost of a stamp for each."""
+    """Yield the files that a scan lists and that can be read, in no order, and without the cost of a stamp for each."""
     folders = [""]
     for prefix in folders:
         with suppress(OSError), os.scandir(f"{folder}/{prefix}") as entries:
@@ -118,7 +118,10 @@ def contents(folder: Path, limit: int) -> Iterator[tuple[str, bytes]]:
 
 
 def read_file(file: str | Path, limit: int) -> bytes:
-    """In three system calls for a small file, where `open` makes twice as many. It stops once past `limit`."""
+    """Read a file, in three system calls for a small file, where `open` makes twice as many.
+
+    It stops once past `limit`.
+    """
     handle = os.open(file, _FOR_READING)
     try:
         data = os.read(handle, _SMALL)
@@ -130,5 +133,7 @@ def read_file(file: str | Path, limit: int) -> bytes:
 
 
 def _may_matter(entry: os.DirEntry[str]) -> bool:
-    """Another spelling of the ending, or a link in a folder's place."""
+    """Tell whether an entry may matter although it is no `.yaml`: another spelling of the ending, or a link in a
+    folder's place.
+    """
     return entry.name.lower().endswith((".yaml", ".yml")) or (entry.is_symlink() and "." not in entry.name)

@@ -20,15 +20,18 @@ _COMMENTS = r"(?<!\S)#.*(?:\n[ \t]*#.*)*"
 
 
 def scrub_record(redactor: Redactor, record: Flat) -> Flat:
-    """The record with its secrets redacted. One in the id, which is also the file's name, is refused."""
-    if found := redactor.find(record["id"]):
+    """Return the record with its secrets redacted. One in the id, which is also the file's name, is refused."""
+    found = redactor.find(record["id"])
+    if found:
         raise InvalidRecordError([Problem(f"holds a secret ({found[0].kind}); choose another id", field="id")])
     clean = redactor.data(record)
     return record if clean == record else parse_record(Document(clean)).record
 
 
 def scrub_file(redactor: Redactor, path: str, text: str, record: Flat) -> str:
-    """`text`, which reads as the scrubbed `record`, without secrets in comments or other places that no field reads."""
+    """Return `text`, which reads as the scrubbed `record`, without secrets in comments or other places that no field
+    reads.
+    """
     if not secrets_in_file(redactor, path, text):
         return text
     for attempt in (redactor.text(text), re.sub(_COMMENTS, lambda comment: redactor.text(comment[0]), text)):
@@ -80,7 +83,7 @@ def _scrub_signal(redactor: Redactor, signal: Flat) -> Flat:
 
 
 def secrets_in_file(redactor: Redactor, path: str, text: str) -> list[Problem]:
-    """An error for each line with a secret; a private key counts once."""
+    """Return an error for each line with a secret; a private key counts once."""
     # An exemption in a YAML comment does not cover the value beside it, which the next write would redact.
     found = redactor.find(text) or (redactor.find(text, exempt=False) if EXEMPTION in text else [])
     problems = list(_by_line(found, Store.shown(path), text))
@@ -97,7 +100,10 @@ def _by_line(found: list[Secret], shown: str, text: str) -> Iterator[Problem]:
 
 
 def _only_in_the_quoting(redactor: Redactor, text: str) -> bool:
-    """YAML's quotes and escapes can make harmless text look like an assignment."""
+    """Tell whether a finding is only due to quoting.
+
+    YAML's quotes and escapes can make harmless text look like an assignment.
+    """
     try:
         data = read_document(text, "").data
     except InvalidRecordError:

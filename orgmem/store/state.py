@@ -35,7 +35,8 @@ class StateDatabase:
         self._opened_as: tuple[Path, int, int] | None = None  # file, inode and process
 
     def path(self, *, create: bool = False) -> Path:
-        if chosen := self._chosen():
+        chosen = self._chosen()
+        if chosen:
             return Path(chosen).expanduser().absolute()
         return data_folder(self._project, create=create) / "state.db"
 
@@ -45,13 +46,13 @@ class StateDatabase:
 
     @contextmanager
     def reading(self, wait: float = WAIT_SECONDS) -> Iterator[sqlite3.Connection]:
-        """One consistent view. It waits for no writer."""
+        """Hold one consistent view. It waits for no writer."""
         with self._transaction("BEGIN", wait) as connection:
             yield connection
 
     @contextmanager
     def writing(self, wait: float = WAIT_SECONDS) -> Iterator[sqlite3.Connection]:
-        """All or nothing. Inside another `writing` it is part of that one."""
+        """Hold a transaction: all or nothing. Inside another `writing` it is part of that one."""
         with self._transaction("BEGIN IMMEDIATE", wait) as connection:
             yield connection
 
@@ -86,7 +87,10 @@ class StateDatabase:
 
     @contextmanager
     def _taking_turn(self, wait: float) -> Iterator[None]:
-        """A thread that waits for a locked file must not hold up one that would rather go without."""
+        """Return this thread's connection.
+
+        A thread that waits for a locked file must not hold up one that would rather go without.
+        """
         if not self._lock.acquire(timeout=wait):
             raise StateError(f"{self.path()} is locked by another thread. Try again later.")
         try:
@@ -95,7 +99,10 @@ class StateDatabase:
             self._lock.release()
 
     def _is_open(self) -> bool:
-        """A deleted file would swallow writes, and a connection must not cross a fork."""
+        """Tell whether the connection can still be used.
+
+        A deleted file would swallow writes, and a connection must not cross a fork.
+        """
         if not self._opened_as:
             return False
         file, inode, process = self._opened_as
@@ -160,7 +167,8 @@ def _migrate(connection: sqlite3.Connection, version: int) -> None:
             # `executescript` would commit, and a migration must be whole or absent.
             statement = ""
             for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
-                if sqlite3.complete_statement(statement := statement + line):
+                statement = statement + line
+                if sqlite3.complete_statement(statement):
                     connection.execute(statement)
                     statement = ""
         connection.execute(f"PRAGMA user_version = {step}")

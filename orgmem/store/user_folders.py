@@ -14,8 +14,9 @@ from orgmem.store.clone_id import clone_id, name_clone
 
 
 def user_folder(purpose: str) -> Path:
-    """The user's `cache`, `data` or `config` folder for orgmem."""
-    if given := os.environ.get(f"ORGMEM_{purpose.upper()}_DIR"):
+    """Return the user's `cache`, `data` or `config` folder for orgmem."""
+    given = os.environ.get(f"ORGMEM_{purpose.upper()}_DIR")
+    if given:
         return Path(given).expanduser().absolute()
     import platformdirs
 
@@ -32,7 +33,7 @@ def is_writable(path: Path) -> bool:
 
 
 def make_own_folder(folder: Path) -> None:
-    """Closed to other users, and to git: a home folder may itself be a repository."""
+    """Make a folder that is closed to other users, and to git: a home folder may itself be a repository."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     ignore = folder / ".gitignore"
     with suppress(OSError):
@@ -41,12 +42,13 @@ def make_own_folder(folder: Path) -> None:
 
 
 def data_folder(project: Path, *, create: bool = False) -> Path:
-    """This store's folder of the user's own data.
+    """Return this store's folder of the user's own data.
 
     It is keyed by the clone's id. Without git it is keyed by the path, and renamed once git is there.
     """
     folder = by_path = user_folder("data") / "stores" / path_key(project)
-    if top := work_tree_of(project):
+    top = work_tree_of(project)
+    if top:
         clone = clone_id(top)
         if not clone and (create or os.path.isdir(by_path)) and is_writable(top / ".git"):
             name_clone(top)
@@ -70,7 +72,7 @@ def writing_data(path: Path) -> Iterator[None]:
 
 
 def _renamed(old: Path, new: Path) -> Path:
-    """The folder to use: `new`, unless the data is in `old` and cannot be moved."""
+    """Return the folder to use: `new`, unless the data is in `old` and cannot be moved."""
     if os.path.isdir(new) or not os.path.isdir(old):
         return new
     with suppress(OSError):

@@ -8,7 +8,9 @@ _CONTROLS = r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufff
 
 
 def shorten(text: str, length: int, *, at: Literal["character", "word", "sentence"] = "character") -> str:
-    """At most `length` characters, cut at such a boundary if one is near enough. An ellipsis marks a broken sentence.
+    """Return at most `length` characters, cut at such a boundary if one is near enough.
+
+    An ellipsis marks a broken sentence.
 
     Text that is not yet redacted must be cut at a word, because half a secret is no longer recognised as one.
     """
@@ -26,22 +28,28 @@ def one_line(text: str, length: int = 220) -> str:
 
 
 def printable(line: str, *, mark: str = "") -> str:
-    """For showing: odd spaces become plain ones, and whatever else cannot be seen becomes `mark`. Tabs stay."""
+    """Return the text for showing: odd spaces become plain ones, and whatever else cannot be seen becomes `mark`.
+
+    Tabs stay.
+    """
     if line.isprintable():
         return line
     return "".join(char if char.isprintable() or char == "\t" else " " if char.isspace() else mark for char in line)
 
 
 def visible(text: str) -> str:
-    """One line, with nothing hidden in it."""
+    """Return one line, with nothing hidden in it."""
     return printable(" ".join(text.split()), mark="\ufffd")
 
 
 def without_controls(text: str) -> str:
-    """For keeping: no colours or control codes, but the joiners and wide spaces that some scripts need."""
+    """Return the text for keeping: no colours or control codes, but the joiners and wide spaces that some scripts need."""
     return re.sub(_CONTROLS, "", re.sub(r"\r\n?", "\n", text)).strip()
 
 
 def storable(text: str, *, escape: bool = False) -> str:
-    """No file, database or wire takes half a surrogate pair. It becomes `?`, or with `escape` what JSON writes."""
+    """Return text that can be stored.
+
+    No file, database or wire takes half a surrogate pair. It becomes `?`, or with `escape` what JSON writes.
+    """
     return text.encode(errors="backslashreplace" if escape else "replace").decode()

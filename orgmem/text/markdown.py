@@ -14,7 +14,7 @@ _ACTIVE = re.compile(rf"[\\`*~<]|&#?\w+;|\][(\[:]|(?<![^\W_])_|_(?![^\W_])|{_SEL
 
 
 def markdown_text(text: str) -> str:
-    """Text for the middle of a line, in which no HTML, image, link or mention takes effect."""
+    """Return text for the middle of a line, in which no HTML, image, link or mention takes effect."""
 
     def inert(run: re.Match[str]) -> str:
         return markdown_code(run[0]) if _SELF_LINKING.search(run[0]) else _MARKUP.sub(r"\\\g<0>", run[0])
@@ -23,7 +23,9 @@ def markdown_text(text: str) -> str:
 
 
 def markdown_prose(text: str) -> str:
-    """As inert as `markdown_text`, for a reader of the source: words with markup become code, so nothing is escaped."""
+    """Return as inert as `markdown_text`, for a reader of the source: words with markup become code, so nothing is
+    escaped.
+    """
 
     def inert(run: re.Match[str]) -> str:
         is_plain = run[1] or (len(run[0]) == 1 and run[0] not in "`\\" and _stands_alone(run))
@@ -43,7 +45,7 @@ def markdown_code(text: str) -> str:
 
 
 def markdown_block(text: str) -> str:
-    """Many lines, in a fence that nothing in them can close."""
+    """Return many lines, in a fence that nothing in them can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     lines = (printable(line, mark="\ufffd") for line in text.expandtabs(4).splitlines())
     return "\n".join([f"{fence}text", *lines, fence])

@@ -48,22 +48,23 @@ _local = threading.local()
 
 
 def normalise(text: str) -> str:
-    """Full-width and other compatibility forms become the ordinary ones."""
+    """Normalise a text. Full-width and other compatibility forms become the ordinary ones."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 
 def is_chinese(text: str) -> bool:
-    """Whether a good part of the text is. One character says about as much as four letters."""
+    """Tell whether a good part of the text is. One character says about as much as four letters."""
     return not text.isascii() and 8 * sum(len(match[1] or "") for match in _chunks(text)) > len(text)
 
 
 def terms_of(text: str) -> list[str]:
-    """Every term under which the text is found, repeats included."""
+    """Return every term under which the text is found, repeats included."""
     if text.isascii():  # no chunk spans a space, and most words have been seen before
         return list(chain.from_iterable(map(_spaced_terms, text.split())))
     terms: list[str] = []
     for match in _chunks(normalise(text)):
-        if run := match[1]:
+        run = match[1]
+        if run:
             terms += run
             terms += _pairs(run)
         else:
@@ -72,11 +73,12 @@ def terms_of(text: str) -> list[str]:
 
 
 def query_terms(text: str) -> dict[str, float]:
-    """The terms of a query, with their weights. Filler words count only where there is nothing else."""
+    """Return the terms of a query, with their weights. Filler words count only where there is nothing else."""
     weights: dict[str, float] = {}
     filler: dict[str, float] = {}
     for match in _chunks(normalise(text)):
-        if run := match[1]:
+        run = match[1]
+        if run:
             for term in (*_pairs(run), *run):
                 weight = _SINGLE_CHARACTER_WEIGHT if len(term) == 1 < len(run) else 1.0
                 (filler if term in _FILLER else weights).setdefault(term, weight)
@@ -92,14 +94,15 @@ def query_terms(text: str) -> dict[str, float]:
 
 
 def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int, str]]:
-    """Where these terms occur in the text, for highlighting: start, end and term."""
+    """Yield where these terms occur in the text, for highlighting: start, end and term."""
     wants_pairs = any(len(term) == 2 and any(match[1] for match in _chunks(term)) for term in terms)
     # Stemming every word of a long record would take longer than the search did.
     starts = re.compile("|".join({re.escape(term[:3]) for term in terms}), re.IGNORECASE)
     for match in _chunks(text):
         if match[0].isascii() and not starts.search(match[0]):
             continue
-        if run := match[1]:
+        run = match[1]
+        if run:
             for offset, term in enumerate(_pairs(run) if wants_pairs and len(run) > 1 else run):
                 if term in terms:
                     yield match.start() + offset, match.start() + offset + len(term), term
@@ -117,7 +120,7 @@ def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int
 
 
 def _chunks(text: str) -> Iterator[re.Match[str]]:
-    """Runs of Chinese, which are group 1, and words or dotted names."""
+    """Return runs of Chinese, which are group 1, and words or dotted names."""
     return _chunk_pattern(text.isascii() or max(text) < _CJK[0]).finditer(text)
 
 
@@ -139,7 +142,7 @@ def _spaced_terms(word: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=100_000)
 def _word_terms(chunk: str) -> tuple[str, ...]:
-    """`fs.getUserId` gives itself, `fs`, `getuserid`, `get`, `user` and `id`."""
+    """Return the terms of a word. `fs.getUserId` gives itself, `fs`, `getuserid`, `get`, `user` and `id`."""
     if not chunk.isascii():
         chunk = "".join(c for c in unicodedata.normalize("NFD", chunk) if not "\u0300" <= c <= "\u036f")
     chunk = _CONTRACTION.sub("", chunk)

@@ -6,7 +6,10 @@ _PIECE = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|[0-9]{1,2}|[^ ]")
 
 
 def estimate_tokens(text: str) -> int:
-    """Texts joined together never cost more than they do apart, so a budget can be spent piece by piece."""
+    """Estimate a text's tokens.
+
+    Texts joined together never cost more than they do apart, so a budget can be spent piece by piece.
+    """
     # A Chinese character is three bytes, and comes to one and a half tokens.
     extra_bytes = len(text.encode(errors="replace")) - len(text)
     return max(_PIECE.subn("", text)[1] + -(-extra_bytes // 4), -(-len(text) // 4))

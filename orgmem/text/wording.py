@@ -57,7 +57,8 @@ class Wording:
             ends_sentence = word in ".!?。\n"
             if not ends_sentence and (word.casefold() not in _FILLER or (word == "A" and not opens_sentence)):
                 self.words.append(word)
-                self.stems.append(stem := _stem(word))
+                stem = _stem(word)
+                self.stems.append(stem)
                 if _NAME.search(word) or (word[0].isupper() and not opens_sentence):
                     self.names.add(stem)
             opens_sentence = ends_sentence
@@ -90,7 +91,10 @@ def names_differ(first: Wording, second: Wording) -> bool:
 
 
 def say_the_same(first: Wording, second: Wording, synonyms: Synonyms | None = None) -> bool:
-    """By words, one text may only add a little to the other. Replacing or moving words takes `synonyms`."""
+    """Tell whether two texts say the same.
+
+    By words, one text may only add a little to the other. Replacing or moving words takes `synonyms`.
+    """
     if first.stems == second.stems:
         return True
     if first.stance != second.stance or names_differ(first, second):
@@ -106,7 +110,8 @@ def say_the_same(first: Wording, second: Wording, synonyms: Synonyms | None = No
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
-    if (folded := word.casefold()) in _NEGATIONS:
+    folded = word.casefold()
+    if folded in _NEGATIONS:
         return "not"
     return folded if not folded.isalpha() else next(iter(terms_of(folded)), folded)
 
@@ -121,13 +126,16 @@ def _is_within(shorter: Sequence[str], longer: Sequence[str]) -> bool:
 
 
 def _same_word(first: str, second: str) -> bool:
-    """`config` is `configuration`, but `java` is not `javascript`, nor `state` `stateless`."""
+    """Tell whether two stems are one word.
+
+    `config` is `configuration`, but `java` is not `javascript`, nor `state` `stateless`.
+    """
     short, long = sorted((first, second), key=len)
     return short == long or (len(short) >= 5 and long.startswith(short) and len(long) - len(short) <= 3)
 
 
 def _trade_places(first: Sequence[str], second: Sequence[str]) -> bool:
-    """As in "tabs over spaces" and "spaces over tabs"."""
+    """Tell whether two words have traded places, as in "tabs over spaces" and "spaces over tabs"."""
     for pivot in _PIVOTS.intersection(first, second):
         (left, right), (other_left, other_right) = _sides(first, pivot), _sides(second, pivot)
         if left & other_right and right & other_left:
@@ -146,7 +154,7 @@ def _own_words(wording: Wording, other: Wording) -> list[str]:
 
 
 def _one_is_negated(first: Sequence[str], second: Sequence[str]) -> bool:
-    """As in "mutable" and "immutable", or "stateful" and "stateless"."""
+    """Tell whether a word is negated in one text, as in "mutable" and "immutable", or "stateful" and "stateless"."""
 
     def negations(words: Sequence[str]) -> set[str]:
         prefixed = {prefix + word.casefold() for word in words for prefix in ("un", "in", "im", "dis", "de", "non")}

@@ -47,7 +47,7 @@ def check(services: Services, *, staged: bool = False) -> list[Problem]:
 
 
 def _check(services: Services, project: Path) -> list[Problem]:
-    """`project` holds the code and pages that the records speak of."""
+    """Return every problem in a store. `project` holds the code and pages that the records speak of."""
     store, redactor = services.store, Redactor()
     problems = services.cache.read(lambda catalog: _apply_rules(_Subject(catalog, store, project)), quiet=True)
     problems += services.config.read(quiet=True).problems + load_settings(store.project).problems
@@ -65,7 +65,10 @@ def _broken_files(subject: _Subject) -> Iterator[Problem]:
 
 
 def _dangling_links(subject: _Subject) -> Iterator[Problem]:
-    """A warning, since the other record may be on an unmerged branch; an error where it hides this record."""
+    """Yield a problem for each link that leads nowhere.
+
+    It is a warning, since the other record may be on an unmerged branch; an error where it hides this record.
+    """
     for file in subject.files:
         for target, place in file.links():
             if target not in subject.by_id:
@@ -78,7 +81,8 @@ def _dangling_links(subject: _Subject) -> Iterator[Problem]:
 def _supersession(subject: _Subject) -> Iterator[Problem]:
     successors = {file.id: file.record["supersededBy"] for file in subject.files if file.record.get("supersededBy")}
     for loop in _loops(successors):
-        shown = " -> ".join([*loop[:5], *["..."] * (len(loop) > 5), loop[0]])
+        start = [*loop[:5], "..."] if len(loop) > 5 else loop
+        shown = " -> ".join([*start, loop[0]])
         message = f"supersession goes in a circle ({shown}); make the newest record active again"
         yield from (subject.problem(subject.by_id[id][0], message, ("supersededBy",), "error") for id in loop)
     for file in subject.files:
@@ -100,14 +104,16 @@ def _loops(successors: dict[str, str]) -> Iterator[list[str]]:
 
 def _invalid_guards(subject: _Subject) -> Iterator[Problem]:
     for file in subject.files:
-        if (guard := file.record.get("guard")) and (fault := guard_problem(guard["pattern"])):
+        guard = file.record.get("guard")
+        if guard and (fault := guard_problem(guard["pattern"])):
             severity: Literal["error", "warning"] = "error" if file.record["status"] == "active" else "warning"
             yield subject.problem(file, fault, ("guard", "pattern"), severity)
 
 
 def _misplaced_files(subject: _Subject) -> Iterator[Problem]:
     for file in subject.files:
-        if len(subject.by_id[file.id]) == 1 and (proper := file.proper_path()) != file.path:
+        proper = file.proper_path()
+        if len(subject.by_id[file.id]) == 1 and proper != file.path:
             same_folder = PurePosixPath(proper).parent == PurePosixPath(file.path).parent
             fault = "is not named after its id" if same_folder else "is in the wrong folder"
             yield Problem(f"{fault}; move it to {Store.shown(proper)}", Store.shown(file.path), 1, severity="warning")
@@ -119,7 +125,8 @@ def _lost_paths(subject: _Subject) -> Iterator[Problem]:
         for glob, place in file.globs():
             if glob in lost:
                 advice = "correct it, or archive the record if the code is gone"
-                if rename := lost[glob]:
+                rename = lost[glob]
+                if rename:
                     advice = f"it {'was' if rename.certain else 'may have been'} renamed to {rename.glob}"
                 yield subject.problem(file, f"{glob} matches no file; {advice}", place, "warning")
 

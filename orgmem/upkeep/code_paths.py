@@ -82,20 +82,23 @@ def lost_globs(project: Path, globs: Iterable[str]) -> dict[str, Rename | None]:
 
 
 def _split(glob: str) -> tuple[str, str]:
-    """The folders that a glob names outright, from the project's top, and the rest of it."""
+    """Return the folders that a glob names outright, from the project's top, and the rest of it."""
     pieces = pieces_of_glob(glob)
     fixed = [] if matches_at_any_depth(glob) else list(takewhile(lambda piece: not WILDCARD.search(piece), pieces))
     return "/".join(fixed), "/".join(pieces[len(fixed) :])
 
 
 def _is_there(project: Path, glob: str) -> bool:
-    """Only a file counts: `git mv` can leave a folder behind, with ignored files in it."""
+    """Tell whether a path still exists.
+
+    Only a file counts: `git mv` can leave a folder behind, with ignored files in it.
+    """
     pieces = pieces_of(glob)
     return not pieces or (".." not in pieces and ":" not in glob and os.path.isfile(project.joinpath(*pieces)))
 
 
 def _in_a_submodule(glob: str, files: _Listing) -> bool:
-    """Git lists a submodule as if it were one file."""
+    """Tell whether a path lies in a submodule. Git lists a submodule as if it were one file."""
     pieces = pieces_of(glob)
     return any("/".join(pieces[:length]) in files.paths for length in range(1, len(pieces)))
 
@@ -103,14 +106,15 @@ def _in_a_submodule(glob: str, files: _Listing) -> bool:
 def _not_ignored(project: Path, globs: list[str]) -> list[str]:
     """Build output and local settings are missing from a fresh clone, and nothing is wrong with that."""
     inside = [glob for glob in globs if ".." not in pieces_of(glob) and "\0" not in glob]
-    names = {glob: "./" + "/".join(pieces_of(glob)) + "/" * glob.endswith("/") for glob in inside}
+    names = {glob: "./" + "/".join(pieces_of(glob)) + _final_slash(glob) for glob in inside}
     skipped = Repository(project).ignored(names.values())
     return [glob for glob in globs if names.get(glob) not in skipped]
 
 
 def _project_files(project: Path) -> Iterable[str]:
     repository = Repository(project)
-    if listed := repository.files():
+    listed = repository.files()
+    if listed:
         return {name.rstrip("/") for name in listed} - set(repository.missing())
     return _walk(project)
 
@@ -123,7 +127,7 @@ def _walk(project: Path) -> Iterator[str]:
 
 
 def _fates(project: Path) -> dict[str, _Fate]:
-    """What became of each path that was renamed or deleted, through any later renames."""
+    """Return what became of each path that was renamed or deleted, through any later renames."""
     latest: dict[str, _Fate] = {}
     onward: dict[str, _Fate] = {}  # as of the change being read; a name can be used more than once
     for change in Repository(project).departures(_RECENT_COMMITS):
@@ -136,7 +140,10 @@ def _fates(project: Path) -> dict[str, _Fate]:
 
 
 def _rename_of(glob: str, fates: dict[str, _Fate], files: _Listing) -> Rename | None:
-    """Certain if all that moved went one way, and the new glob does not take in much else."""
+    """Return what a glob was renamed to.
+
+    That is certain if all that moved went one way, and the new glob does not take in much else.
+    """
     moved = {old: fate for old, fate in fates.items() if fate.path in files.paths}
     votes = Counter(_following(glob, old, fate.path) for old, fate in moved.items())
     new = next((new for new, _ in votes.most_common() if new and any(files.matching(new))), None)
@@ -148,7 +155,7 @@ def _rename_of(glob: str, fates: dict[str, _Fate], files: _Listing) -> Rename | 
 
 
 def _following(glob: str, old: str, new: str) -> str:
-    """The glob that is to `new` as `glob` was to `old`, if there is one."""
+    """Return the glob that is to `new` as `glob` was to `old`, if there is one."""
     fixed, rest = _split(glob)
     if not fixed and not WILDCARD.search(rest):
         pieces = old.split("/")
@@ -156,4 +163,8 @@ def _following(glob: str, old: str, new: str) -> str:
     below = old[len(fixed) :]
     if not fixed or not new.endswith(below):
         return ""
-    return new.removesuffix(below) + (f"/{rest}" if rest else "") + "/" * glob.endswith("/")
+    return new.removesuffix(below) + (f"/{rest}" if rest else "") + _final_slash(glob)
+
+
+def _final_slash(glob: str) -> str:
+    return "/" if glob.endswith("/") else ""

@@ -52,12 +52,14 @@ def _store(services: Services) -> Iterator[Finding]:
     yield Finding("store", "ok", f"{count(records, 'record')} in {services.store.folder}")
     if not services.store.writable:
         yield Finding("store", "warning", "It is read-only.", "Make the folder writable to add or change records.")
-    if (files := sum(fold_signals(services).months.values())) >= DUE_AT:
+    files = sum(fold_signals(services).months.values())
+    if files >= DUE_AT:
         detail = f"{count(files, 'signal file')} of old months slow down every fresh clone."
         yield Finding("store", "warning", detail, "orgmem consolidate --fold-signals --apply")
     problems = check(services)
     for severity in ("error", "warning"):
-        if found := [problem for problem in problems if problem.severity == severity]:
+        found = [problem for problem in problems if problem.severity == severity]
+        if found:
             more = f" ({len(found) - 1:,} more like this)" if len(found) > 1 else ""
             remedy = "`orgmem check` lists them, and `orgmem check --fix` makes the safe repairs."
             yield Finding("store", severity, f"{found[0]}{more}", remedy)
@@ -85,7 +87,7 @@ def _git_helpers(services: Services) -> Iterator[Finding]:
         detail = "The repository asks for the merge driver, but this clone has not set it up."
         yield Finding("git hooks", "warning", detail, "Run `orgmem install git`.")
     elif status.in_git:
-        installed = ["merge driver"] * status.driver + [name for name, there in status.hooks.items() if there]
+        installed = [name for name, there in {"merge driver": status.driver, **status.hooks}.items() if there]
         optional = "None; `orgmem install git --hooks` adds a merge driver and hooks."
         yield Finding("git hooks", "ok", ", ".join(installed) or optional)
         if installed and not shutil.which("orgmem"):
@@ -97,8 +99,9 @@ def _claude(services: Services) -> Iterator[Finding]:
 
 
 def _agent(name: str, services: Services) -> Iterator[Finding]:
-    """An agent that is not connected gets no line."""
-    if any((status := agent_status(services.store.project, name)).values()):
+    """Yield a finding for each agent. An agent that is not connected gets no line."""
+    status = agent_status(services.store.project, name)
+    if any(status.values()):
         yield from _connection(name, AGENTS[name].title, status)
 
 
@@ -154,7 +157,7 @@ def _user_settings(services: Services) -> Iterator[Finding]:
 
 
 def _can_write_in(folder: Path) -> bool:
-    """It need not exist yet."""
+    """Tell whether a folder can be written. It need not exist yet."""
     nearest = next(parent for parent in (folder, *folder.parents) if os.path.exists(parent))
     return nearest.is_dir() and os.access(nearest, os.W_OK)
 
@@ -182,7 +185,8 @@ def _model(services: Services) -> Iterator[Finding]:
         return len(VectorIndex(Columns(catalog), encoder, services.cache.root, services.reporter).missing)
 
     yield Finding("model", "ok", model.name)
-    if missing := services.cache.read(count_missing, quiet=True):
+    missing = services.cache.read(count_missing, quiet=True)
+    if missing:
         yield Finding("vectors", "warning", f"Missing for {count(missing, 'record')}.", "Run `orgmem reindex`.")
 
 
@@ -205,10 +209,12 @@ def _organisation(services: Services) -> Iterator[Finding]:
 
 
 def _hook_errors(services: Services) -> Iterator[Finding]:
-    if error := last_error():
+    error = last_error()
+    if error:
         recent = services.clock() - error.time < _RECENT
         detail = f"Last error, {error.time:%Y-%m-%d %H:%M} UTC: {error.message}"
-        yield Finding("hook log", "warning" if recent else "ok", detail, f"Once mended, delete {log_file()}" * recent)
+        way_out = f"Once mended, delete {log_file()}" if recent else ""
+        yield Finding("hook log", "warning" if recent else "ok", detail, way_out)
     else:
         yield Finding("hook log", "ok", "No errors.")
 

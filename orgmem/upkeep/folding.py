@@ -43,7 +43,10 @@ class Folding(NamedTuple):
 
 
 def fold_signals(services: Services, *, apply: bool = False) -> Folding:
-    """A signal's own file goes only once it is safe in another, so an interrupted fold can simply be run again."""
+    """Fold old months' signals into one file each.
+
+    A signal's own file goes only once it is safe in another, so an interrupted fold can simply be run again.
+    """
     if not apply:
         return Folding({month.replace("/", "-"): len(signals) for month, signals in _foldable(services)[0].items()}, [])
     store, done = services.store, Folding({}, [], applied=True)
@@ -64,14 +67,18 @@ def fold_signals(services: Services, *, apply: bool = False) -> Folding:
 
 
 def _foldable(services: Services) -> tuple[dict[str, dict[str, Flat]], dict[str, Flat]]:
-    """Signals by month and path, and those folded before. An uncommitted one is left for `push` and its review."""
+    """Return signals by month and path, and those folded before.
+
+    An uncommitted one is left for `push` and its review.
+    """
     paths, folded = services.cache.read(lambda catalog: (catalog.files.paths(), catalog.files.folded()), quiet=True)
     repository, first_open = Repository(services.store.folder), f"{services.clock() - _SETTLED:%Y/%m}"
     tracked = set(repository.tracked([SIGNALS]) if repository.in_git else paths)
     months: dict[str, dict[str, Flat]] = {}
     redactor = Redactor()
     for path in sorted(paths):
-        if (found := _IN_A_MONTH.fullmatch(path)) and found[1] < first_open and (path in tracked or path in folded):
+        found = _IN_A_MONTH.fullmatch(path)
+        if found and found[1] < first_open and (path in tracked or path in folded):
             for signal in _as_written(services, path):
                 # One with a secret waits for `check --fix`, so that the secret is not copied into a new file.
                 if folded.get(path, signal) == signal and redactor.data(signal) == signal:
@@ -80,7 +87,10 @@ def _foldable(services: Services) -> tuple[dict[str, dict[str, Flat]], dict[str,
 
 
 def _as_written(services: Services, path: str) -> Iterator[Flat]:
-    """Nothing for a file with a person's comments or layout, which folding would lose."""
+    """Return a signal that orgmem wrote, and nothing for a file with a person's comments or layout, which folding would
+    lose.
+    """
     with suppress(NotPlainError, InvalidRecordError, FileNotFoundError):
-        if signal := load_plain(path, services.store.read(path, _MAX_SIGNAL_BYTES)).signal:
+        signal = load_plain(path, services.store.read(path, _MAX_SIGNAL_BYTES)).signal
+        if signal:
             yield signal

@@ -108,7 +108,10 @@ def forget(
 
 
 def _ids(record: Flat) -> list[str]:
-    """Episodes of one fingerprint read as one, so what holds for any of them holds for it."""
+    """Return all the ids that a record goes by.
+
+    Episodes of one fingerprint read as one, so what holds for any of them holds for it.
+    """
     return [record["id"], *record.get("duplicates", ())]
 
 

@@ -25,7 +25,7 @@ class Lineage:
         return sorted(self._twins, key=self._seniority)
 
     def meant_by(self, path: str) -> str | None:
-        """The twin that a file meant: the only one its author could see, or the one committed with the mention."""
+        """Return the twin that a file meant: the only one its author could see, or the one committed with the mention."""
         mentions = self._log(*self._tips, paths=[path], mentioning=self._twins[0].id)
         if not mentions:
             return None
@@ -49,7 +49,8 @@ class Lineage:
 
     def _origin(self, path: str) -> Commit | None:
         for tip in self._tips:
-            if added := self._log(tip, paths=[path], statuses="A", limit=1):
+            added = self._log(tip, paths=[path], statuses="A", limit=1)
+            if added:
                 return added[0]
         # Both branches added one path, and whoever merged them saved one side under another name.
         blob = self._repository.blob_id(path)

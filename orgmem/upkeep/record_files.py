@@ -31,14 +31,15 @@ class StoredRecord(NamedTuple):
     def links(self) -> Iterator[tuple[str, Place]]:
         for position, id in enumerate(self.record["related"]):
             yield id, ("related", position)
-        if successor := self.record.get("supersededBy"):
+        successor = self.record.get("supersededBy")
+        if successor:
             yield successor, ("supersededBy",)
         for position, entry in enumerate(() if kind_of(self.record) is EPISODE else self.record["evidence"]):
             if entry.get("episode"):
                 yield entry["episode"], ("evidence", position, "episode")
 
     def globs(self) -> Iterator[tuple[str, Place]]:
-        """The code it concerns. A retired record may well speak of code that is gone."""
+        """Check a record against the code it concerns. A retired record may well speak of code that is gone."""
         if self.record["status"] == "active":
             for position, glob in enumerate(self.record["paths"]):
                 yield glob, ("paths", position)
@@ -46,14 +47,18 @@ class StoredRecord(NamedTuple):
                 yield glob, ("guard", "paths", position)
 
     def proper_path(self) -> str:
-        """Where it belongs. Below its kind's folder a team may arrange things as it likes, but not by a wrong month."""
+        """Return where it belongs.
+
+        Below its kind's folder a team may arrange things as it likes, but not by a wrong month.
+        """
         file = PurePosixPath(self.path)
         if file.parts[0] != kind_of(self.record).folder or self._in_another_month(str(file.parent)):
             return home_of(self.record)
         return self.path if file.stem == self.id else str(file.with_name(f"{self.id}.yaml"))
 
     def _in_another_month(self, folder: str) -> bool:
-        if not _MONTH_FOLDER.fullmatch(folder) or not (date := date_of(self.record)):
+        date = date_of(self.record)
+        if not date or not _MONTH_FOLDER.fullmatch(folder):
             return False
         # Dates are kept in UTC, and the author's month may have been another.
         days = (date - timedelta(hours=14), date + timedelta(hours=14), date_in_id(self.id))
@@ -72,6 +77,6 @@ def by_id(files: list[StoredRecord]) -> dict[str, list[StoredRecord]]:
 
 
 def completions(catalog: Catalog, link: str, own_id: str) -> list[str]:
-    """The ids that a link may be short for. `kn-1` is not short for `kn-10`."""
+    """Return the ids that a link may be short for. `kn-1` is not short for `kn-10`."""
     prefix = link if _INTO_THE_SUFFIX.fullmatch(link) else f"{link}-"
     return [id for id in catalog.ids_starting(prefix) if id != own_id]

@@ -32,7 +32,7 @@ def reindex(team: Services, *, rebuild: bool, approve_model: bool) -> Reindexed:
 
 
 def index_imported(services: Services, records: int) -> None:
-    """Keywords only: embedding may take minutes, so that is left to the user."""
+    """Index the imported records. Keywords only: embedding may take minutes, so that is left to the user."""
     services.cache.read(services.indexes.complete_keywords, quiet=True)
     if records > _WORTH_REINDEXING and services.model().enabled:
         services.reporter.notice("Run `orgmem reindex` so that the new records are found by meaning too.")

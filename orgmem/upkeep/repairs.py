@@ -93,7 +93,7 @@ class _Workshop:
 
     @contextmanager
     def attempt(self, path: str) -> Iterator[None]:
-        """A file that cannot be repaired is named, and stops no other."""
+        """Try a repair. A file that cannot be repaired is named, and stops no other."""
         try:
             yield
         except (InvalidRecordError, FileNotFoundError) as error:
@@ -130,7 +130,8 @@ def _redact_signals(shop: _Workshop) -> Iterator[Repair]:
 def _quote_cut_texts(shop: _Workshop) -> Iterator[Repair]:
     for path, _ in shop.files:
         with shop.attempt(path):
-            if " #" not in (text := shop.text(path)):
+            text = shop.text(path)
+            if " #" not in text:
                 continue
             cuts = {cut.span: cut for _, cut in cut_texts(parse_file(path, text).fields.data)}
             text = mend_slips(text)
@@ -150,7 +151,8 @@ def _separate_twins(shop: _Workshop) -> Iterator[Repair]:
         kept = [keeper]
         for twin in others:
             with shop.attempt(twin.path):
-                if original := next((one for one in kept if _is_copy(shop, twin, one)), None):
+                original = next((one for one in kept if _is_copy(shop, twin, one)), None)
+                if original:
                     shop.store.remove(twin.path)
                     yield shop.done("remove", twin.path, f"removed, a copy of {shop.store.shown(original.path)}")
                 else:
@@ -161,32 +163,40 @@ def _separate_twins(shop: _Workshop) -> Iterator[Repair]:
 
 
 def _is_copy(shop: _Workshop, twin: StoredRecord, original: StoredRecord) -> bool:
-    """Whether removing `twin` loses nothing, not even a comment."""
+    """Tell whether removing `twin` loses nothing, not even a comment."""
     text, kept = shop.text(twin.path), shop.text(original.path)
     same = twin.record == original.record and read_document(text).data == read_document(kept).data
     return same and set(_COMMENT.findall(text)) <= set(_COMMENT.findall(kept))
 
 
 def _used_names(shop: _Workshop) -> set[str]:
-    """A new id must not pick up a deleted record's links or signals, or take a broken file's name."""
+    """Return the names that are taken.
+
+    A new id must not pick up a deleted record's links or signals, or take a broken file's name.
+    """
     catalog = shop.catalog
     stems = (PurePosixPath(path).stem for path in catalog.files.paths())
     return {*shop.by_id, *stems, *catalog.labels.linked_ids(), *catalog.files.signalled_ids()}
 
 
 def _free_id(shop: _Workshop, id: str, used: set[str]) -> str:
-    if counted := _COUNTED_ID.fullmatch(id):
+    counted = _COUNTED_ID.fullmatch(id)
+    if counted:
         sequential = shop.services.config.read(quiet=True).ids == "sequential"
         new = make_id(counted[1], highest_counter(counted[1], used) + 1, sequential=sequential)
     else:
         stem = id.encode()[:_MAX_STEM].decode(errors="ignore")
-        new = next(name for number in count(2) if (name := f"{stem}-{number}") not in used)
+        names = (f"{stem}-{number}" for number in count(2))
+        new = next(name for name in names if name not in used)
     used.add(new)
     return new
 
 
 def _renumber(shop: _Workshop, twin: StoredRecord, id: str, lineage: Lineage) -> Iterator[Repair]:
-    """The file keeps its name for now, so that git still knows it when a later link is traced."""
+    """Give a record a new id.
+
+    The file keeps its name for now, so that git still knows it when a later link is traced.
+    """
     shop.set(twin.path, {("id",): id})
     left: list[str] = []
     followers = [*_redirect_links(shop, twin, id, lineage, left), *_copy_signals(shop, twin, id, lineage, left)]
@@ -227,7 +237,8 @@ def _copy_signals(shop: _Workshop, twin: StoredRecord, id: str, lineage: Lineage
 def _complete_links(shop: _Workshop) -> Iterator[Repair]:
     for file in shop.files:
         for target, place in reversed(list(file.links())):  # from the end, since two links may become one
-            if target not in shop.by_id and len(longer := completions(shop.catalog, target, file.id)) == 1:
+            longer = [] if target in shop.by_id else completions(shop.catalog, target, file.id)
+            if len(longer) == 1:
                 with shop.attempt(file.path):
                     shop.set(file.path, {place: longer[0]})
                     yield shop.done("complete", file.path, f"completed the link {target} to {longer[0]}")
@@ -237,7 +248,8 @@ def _follow_renames(shop: _Workshop) -> Iterator[Repair]:
     lost = lost_globs(shop.store.project, (glob for file in shop.files for glob, _ in file.globs()))
     renamed = {glob: rename.glob for glob, rename in lost.items() if rename and rename.certain}
     for file in shop.files:
-        if stale := {place: glob for glob, place in file.globs() if glob in renamed}:
+        stale = {place: glob for glob, place in file.globs() if glob in renamed}
+        if stale:
             with shop.attempt(file.path):
                 shop.set(file.path, {place: renamed[glob] for place, glob in stale.items()})
                 for glob in dict.fromkeys(stale.values()):

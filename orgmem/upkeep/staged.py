@@ -31,7 +31,7 @@ class _StagedCache(Cache):
 
 @contextmanager
 def staged_copy(services: Services) -> Iterator[Services]:
-    """Services for a temporary copy of the staged records and settings. Raises GitError."""
+    """Return services for a temporary copy of the staged records and settings. Raises GitError."""
     with TemporaryDirectory(prefix="orgmem-staged-") as temporary:
         wanted = [STORE, FILE, FILE.removesuffix("yaml") + "yml"]
         store = Store(Staging(services.store.project).copy(wanted, Path(temporary).resolve()))

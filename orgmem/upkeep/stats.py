@@ -58,13 +58,13 @@ def sightings(catalog: Catalog, record: Flat) -> list[str]:
 
 
 def _broken(catalog: Catalog) -> list[dict[str, str]]:
-    """Each file with its first error. A broken record goes by the name of its file."""
+    """Return each file with its first error. A broken record goes by the name of its file."""
     first = {PurePosixPath(one.path): one for one in reversed(catalog.problems()) if one.severity == "error"}
     return [{"id": "" if "signals" in path.parts else path.stem, "problem": str(first[path])} for path in sorted(first)]
 
 
 def _recurring(catalog: Catalog) -> list[dict[str, Any]]:
-    """Failures seen more than once, the most frequent first, with how often after their lesson was written."""
+    """Return failures seen more than once, the most frequent first, with how often after their lesson was written."""
     found = []
     for record in catalog.records.repeated_episodes():
         if record["seen"] > 1 and record["episodeType"] == "failure" and not merged_into(record):
@@ -75,10 +75,11 @@ def _recurring(catalog: Catalog) -> list[dict[str, Any]]:
 
 
 def _flaky_tests(catalog: Catalog) -> list[dict[str, Any]]:
-    """The most frequent first. A flaky build that names no test goes by its title."""
+    """Return the flaky tests, the most frequent first. A flaky build that names no test goes by its title."""
     ranks: dict[tuple[str, ...], dict[str, Any]] = {}
     for signal in sorted(catalog.files.signals_of_kind("flaky"), key=lambda signal: signal["timestamp"]):
-        if entry := catalog.entry(signal["record"]):
+        entry = catalog.entry(signal["record"])
+        if entry:
             for test in signal.get("tests") or entry.record.get("failedTests") or [title_of(entry.record)]:
                 rank = ranks.setdefault(words_of(test), {"test": test, "times": 0})
                 rank |= {"times": rank["times"] + 1, "lastSeen": signal["timestamp"], "episode": entry.record["id"]}

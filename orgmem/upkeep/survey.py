@@ -28,17 +28,21 @@ class Found(NamedTuple):
 
 
 def survey(project: Path, fixes: Mapping[str, int]) -> Iterator[Found]:
-    if total := sum(fixes.values()):
+    total = sum(fixes.values())
+    if total:
         summary = f"{count(fixes['fixes'], 'fix', 'fixes')} and {count(fixes['reverts'], 'revert')} in git's history"
         yield Found("fixes", total, summary, "orgmem advise, or orgmem query --git WORDS")
     pages = [PurePosixPath(path) for path in Repository(project).files() if path.endswith((".md", ".rst"))]
     pages = [page for page in pages if not is_foreign_file(page) and not any(map(is_foreign_folder, page.parent.parts))]
     for kind, noun in _NOUNS.items():
-        if folders := Counter(folder for page in pages if (folder := _folder_of(page, kind))):
+        folders = Counter(folder for page in pages if (folder := _folder_of(page, kind)))
+        if folders:
             yield Found(kind, folders.total(), count(folders.total(), noun), _importing([*folders]))
-    if rules := [str(page) for page in pages if is_rule_file(page) and "memory" not in page.parent.parts]:
+    rules = [str(page) for page in pages if is_rule_file(page) and "memory" not in page.parent.parts]
+    if rules:
         yield Found("rules", len(rules), count(len(rules), "agent instruction file"), _importing(rules))
-    if command := guess_toolchain(project).command:
+    command = guess_toolchain(project).command
+    if command:
         yield Found("tests", 1, "A test command", f"orgmem capture -- {command}")
 
 
@@ -48,4 +52,5 @@ def _folder_of(page: PurePosixPath, kind: str) -> str:
 
 
 def _importing(paths: list[str]) -> str:
-    return f"orgmem import {shlex.join(paths[:_MAX_NAMED])}{' …' * (len(paths) > _MAX_NAMED)}"
+    more = " …" if len(paths) > _MAX_NAMED else ""
+    return f"orgmem import {shlex.join(paths[:_MAX_NAMED])}{more}"

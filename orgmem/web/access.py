@@ -35,7 +35,7 @@ def caller_for(authorization: str, callers: Mapping[str, Caller]) -> Caller | No
 
 
 def host_name(authority: str) -> str:
-    """The name or address in `host` or `host:port`; empty if it is neither."""
+    """Return the name or address in `host` or `host:port`; empty if it is neither."""
     match = _AUTHORITY.fullmatch(authority.lower())
     return (match["address"] or match["name"].removesuffix(".")) if match else ""
 
@@ -55,6 +55,6 @@ class Hosts:
         return known or name in self._names
 
     def allows_origin(self, origin: str, host: str) -> bool:
-        """The server's own page, or that page behind a proxy that rewrites `Host`."""
+        """Tell whether a request comes from the server's own page, or that page behind a proxy that rewrites `Host`."""
         scheme, _, authority = origin.lower().partition("://")
         return scheme in ("http", "https") and (authority == host.lower() or host_name(authority) in self._names)

@@ -23,7 +23,7 @@ _BEARER = HTTPBearer(scheme_name="token", description="ORGMEM_TOKEN, or the one 
 
 
 def create_app(callers: Mapping[str, Caller], hosts: Hosts) -> FastAPI:
-    """`callers` says what each token grants."""
+    """Return the web application. `callers` says what each token grants."""
     app = FastAPI(
         title="orgmem",
         version=__version__,

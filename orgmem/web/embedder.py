@@ -18,7 +18,10 @@ class Embedder(Reporter):
         self._services.searcher.embed_elsewhere = self.start
 
     def start(self) -> bool:
-        """False after a failure. Searches then embed for themselves, and so tell their callers what is wrong."""
+        """Start embedding in the background.
+
+        Return false after a failure. Searches then embed for themselves, and so tell their callers what is wrong.
+        """
         if not self._has_failed and self._busy.acquire(blocking=False):
             self._progress = (0, 0)
             threading.Thread(target=self._embed, daemon=True).start()

@@ -66,7 +66,8 @@ class Gate:
             raise RefusedError(403, "is another site. Behind a proxy, give its name with --allow-host.", "Origin")
 
     def _caller(self, headers: Headers) -> Caller:
-        if caller := caller_for(headers.get("authorization", ""), self._callers):
+        caller = caller_for(headers.get("authorization", ""), self._callers)
+        if caller:
             return caller
         message = "needs `Bearer TOKEN`, with ORGMEM_TOKEN or the token in the link that `orgmem serve` printed."
         raise RefusedError(401, message, "Authorization", {"WWW-Authenticate": "Bearer"})

@@ -20,7 +20,10 @@ _MOST_PARSED = 200_000
 
 
 def markdown_tree(text: str) -> list[Node]:
-    """`{tag, children}` and `{text}`. HTML stays text, an image becomes its description, and so does an unsafe link."""
+    """Return `{tag, children}` and `{text}`.
+
+    HTML stays text, an image becomes its description, and so does an unsafe link.
+    """
     rest = [_element("pre", {"text": text[_MOST_PARSED:]})] if len(text) > _MOST_PARSED else []
     return _tree(_PARSER.parse(text[:_MOST_PARSED])) + rest
 

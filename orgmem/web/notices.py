@@ -39,8 +39,12 @@ def kept_in(notices: list[str]) -> Iterator[None]:
 
 
 def as_headers(notices: Sequence[str]) -> dict[str, str]:
-    """A JSON array in ASCII. The last ones are kept, since those about a write follow those about broken files."""
+    """Return a JSON array in ASCII.
+
+    The last ones are kept, since those about a write follow those about broken files.
+    """
     kept = [notice[:_LONGEST_NOTICE] for notice in dict.fromkeys(notices)][-20:]
-    while len(text := json.dumps(kept)) > _LONGEST_HEADER and len(kept) > 1:
+    while len(json.dumps(kept)) > _LONGEST_HEADER and len(kept) > 1:
         del kept[0]
+    text = json.dumps(kept)
     return {HEADER: text} if kept else {}

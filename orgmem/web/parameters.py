@@ -47,9 +47,13 @@ Who = Annotated[Caller, Depends(_caller)]
 
 
 async def refuse_unknown_parameters(request: Request) -> None:
-    """FastAPI would drop a mistyped filter without a word, and the reply would pass for a filtered one."""
+    """Refuse a request with an unknown parameter.
+
+    FastAPI would drop a mistyped filter without a word, and the reply would pass for a filtered one.
+    """
     known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
-    if unknown := [name[:60] for name in request.query_params if name not in known]:
+    unknown = [name[:60] for name in request.query_params if name not in known]
+    if unknown:
         takes = f"It takes {', '.join(known) or 'none'}."
         raise RefusedError(
             422, f"is not a parameter of this route{did_you_mean(unknown[0], known)}. {takes}", unknown[0]

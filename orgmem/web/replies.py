@@ -92,7 +92,10 @@ def handle_errors(app: FastAPI) -> None:
 
 
 def _wrong_method(request: Request) -> RefusedError:
-    """Each method is a route of its own, and Starlette's `Allow` names only the first."""
+    """Return the reply to a wrong method.
+
+    Each method is a route of its own, and Starlette's `Allow` names only the first.
+    """
     allowed = ", ".join(
         method
         for method in _METHODS
@@ -119,7 +122,8 @@ def _problem(error: Mapping[str, Any]) -> Problem:
 
 
 def _named_argument(message: str) -> list[Problem]:
-    if not (match := _NAMES_ARGUMENT.fullmatch(message)):
+    match = _NAMES_ARGUMENT.fullmatch(message)
+    if not match:
         return []
     name, fault = match.groups()
     field = _PARAMETERS.get(name) or re.sub("-(.)", lambda letter: letter[1].upper(), name)

@@ -20,7 +20,10 @@ class Result(BaseModel):
 
 
 def schema_of(result: type, *, base: Any = Result, **changes: Any) -> type[Result]:
-    """`changes` are the fields that the result's `to_dict` adds or alters; None is one that it leaves out."""
+    """Return a result's schema.
+
+    `changes` are the fields that the result's `to_dict` adds or alters; None is one that it leaves out.
+    """
     # A module may import the types that it names for the type checker alone.
     names = {name: getattr(orgmem, name) for name in dir(orgmem)} | vars(sys.modules[result.__module__])
     kept = {name: kind for name, kind in result.__annotations__.items() if name not in changes}
@@ -30,7 +33,7 @@ def schema_of(result: type, *, base: Any = Result, **changes: Any) -> type[Resul
 
 
 def schema(name: str, base: type[Result] = Result, /, **fields: Any) -> type[Result]:
-    """Each field is given by its type, or as (type, default)."""
+    """Return a new schema. Each field is given by its type, or as (type, default)."""
     given = {key: kind if isinstance(kind, tuple) else (kind, ...) for key, kind in fields.items() if kind}
     definitions: dict[str, Any] = {key: (_serialised(kind), default) for key, (kind, default) in given.items()}
     return create_model(name, __base__=base, **definitions)

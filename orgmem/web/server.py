@@ -86,7 +86,8 @@ def _token(variable: str) -> str:
 
 
 def _allowed_name(given: str) -> str:
-    if name := host_name(given):
+    name = host_name(given)
+    if name:
         return name
     raise InvalidQueryError(f"--allow-host takes a name such as memory.example.com, not {given!r}.")
 

@@ -21,14 +21,17 @@ class Adapter(Protocol):
 
 
 def adapter_for(agent: str | None, fields: Fields) -> Adapter:
-    """Raises InvalidQueryError."""
+    """Return the adapter of the agent that sent an event. Raises InvalidQueryError."""
     if agent and agent not in AGENTS:
         raise InvalidQueryError(f"--agent must be one of {', '.join(AGENTS)}, but is {agent!r}.")
     return cast(Adapter, import_module(f"orgmem.agents.clients.{agent or _sender_of(fields)}"))
 
 
 def _sender_of(fields: Fields) -> str:
-    """Cursor and Copilot also run the hooks in Claude Code's settings, with events of their own shape."""
+    """Tell by an event's fields which agent sent it.
+
+    Cursor and Copilot also run the hooks in Claude Code's settings, with events of their own shape.
+    """
     if "cursor_version" in fields or "workspace_roots" in fields:
         return "cursor"
     is_claude = "permission_mode" in fields or ".claude" in text_in(fields, "transcript_path")

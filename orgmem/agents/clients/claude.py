@@ -13,10 +13,15 @@ _EXIT_CODE = re.compile(r"\A(?:Error: )?Exit code -?\d+\s*?(?:\n|\Z)")
 
 
 def event_of(fields: Fields) -> AgentEvent | None:
-    """None for an event that orgmem has no use for. Raises InvalidQueryError."""
-    if not (name := text_in(fields, "hook_event_name")):
+    """Return the event that the fields describe, or none for an event that orgmem has no use for.
+
+    Raises InvalidQueryError.
+    """
+    name = text_in(fields, "hook_event_name")
+    if not name:
         raise InvalidQueryError("the event is not an object with a `hook_event_name`.")
-    if (action := _action(name, fields)) is None:
+    action = _action(name, fields)
+    if action is None:
         return None
     session = text_in(fields, "session_id") or text_in(fields, "transcript_path")
     # `cwd` follows the agent into a worktree, but also out of the project.
@@ -25,12 +30,15 @@ def event_of(fields: Fields) -> AgentEvent | None:
 
 
 def reply(fields: Fields, text: str) -> Fields:
-    """Context for the agent."""
+    """Return the reply that gives the agent this text as context."""
     return {"hookSpecificOutput": {"hookEventName": fields["hook_event_name"], "additionalContext": text}}
 
 
 def with_folder(fields: Fields) -> Fields:
-    """Gives a call of orgmem's MCP tools the agent's folder, which the server cannot see. It grants no permission."""
+    """Add the agent's folder to a call of orgmem's MCP tools, since the server cannot see it.
+
+    It grants no permission.
+    """
     given, folder = mapping_in(fields, "tool_input"), text_in(fields, "cwd")
     is_ours = fields.get("hook_event_name") == "PreToolUse" and text_in(fields, "tool_name").startswith("mcp__orgmem__")
     if not (is_ours and folder) or given.get("cwd"):
@@ -39,7 +47,7 @@ def with_folder(fields: Fields) -> Fields:
 
 
 def warning(text: str) -> Fields:
-    """A line for the person."""
+    """Return a line for the person."""
     return {"systemMessage": text}
 
 

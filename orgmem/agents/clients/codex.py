@@ -8,13 +8,14 @@ from orgmem.agents.events import Action, AgentEvent, CommandEnded, Prompted, Ses
 
 
 def event_of(fields: Fields) -> AgentEvent | None:
-    if (action := _action(fields)) is None:
+    action = _action(fields)
+    if action is None:
         return None
     return AgentEvent(action, text_in(fields, "session_id"), text_in(fields, "agent_id"), (text_in(fields, "cwd"),))
 
 
 def reply(fields: Fields, text: str) -> Fields:
-    """Codex rejects a reply with any key that it does not know."""
+    """Return the reply that gives Codex this text. Codex rejects a reply with any key that it does not know."""
     return {"hookSpecificOutput": {"hookEventName": fields["hook_event_name"], "additionalContext": text}}
 
 

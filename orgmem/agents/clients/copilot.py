@@ -59,8 +59,9 @@ def _action(name: str, fields: Fields) -> Action | None:
         case "PostToolUse" if tool in _SHELLS:
             result = decoded_in(fields, "toolResult") or decoded_in(fields, "tool_result")
             output = _text(result, "textResultForLlm", "text_result_for_llm") or text_in(fields, "tool_response")
+            code = _EXIT_CODE.search(output)
             # The tool's "success" says only that the command ran.
-            failed = int(code[1]) != 0 if (code := _EXIT_CODE.search(output)) else None
+            failed = int(code[1]) != 0 if code else None
             return CommandEnded(text_in(given, "command"), failed, _EXIT_CODE.sub("", output))
         case "PostToolUse":
             return _files(tool, given, _text(given, "input", "patch") if given else text_in(fields, key))

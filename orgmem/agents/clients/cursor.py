@@ -25,7 +25,7 @@ def reply(fields: Fields, text: str) -> Fields:
 
 
 def warning(text: str) -> Fields:
-    """Cursor has no line for the person, so the agent is told."""
+    """Return a reply that warns. Cursor has no line for the person, so the agent is told."""
     return {"additional_context": text}
 
 
@@ -45,7 +45,8 @@ def _action(name: str, fields: Fields) -> Action | None:
         case "postToolUse", "Shell":
             result = decoded_in(fields, "tool_output")
             output = "\n".join(filter(None, (text_in(result, key) for key in ("output", "stdout", "stderr"))))
-            failed = code != 0 if isinstance(code := result.get("exitCode"), int) else None
+            code = result.get("exitCode")
+            failed = code != 0 if isinstance(code, int) else None
             return CommandEnded(text_in(given, "command"), failed, output if result else text_in(fields, "tool_output"))
         case "postToolUseFailure", "Shell" if fields.get("failure_type") == "error" and not fields.get("is_interrupt"):
             return CommandEnded(text_in(given, "command"), True, text_in(fields, "error_message"))

@@ -15,7 +15,7 @@ _MAX_BYTES = 32_000_000
 
 
 def read_fields(descriptor: int) -> Fields:
-    """Raises InvalidQueryError."""
+    """Read an event's JSON. Raises InvalidQueryError."""
     with open(descriptor, "rb", closefd=False) as stream:
         data = stream.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
@@ -38,7 +38,7 @@ def mapping_in(fields: Fields, name: str) -> Fields:
 
 
 def decoded_in(fields: Fields, name: str) -> Fields:
-    """An object that may come as JSON text."""
+    """Return an object that may come as JSON text."""
     try:
         return mapping_in({name: json.loads(fields[name])}, name)
     except (KeyError, TypeError, ValueError, RecursionError):

@@ -13,7 +13,8 @@ _UNFINISHED = re.compile(r"^(?:Signal: (?!\(none\))|Command was .*cancelled)", r
 
 
 def event_of(fields: Fields) -> AgentEvent | None:
-    if (action := _action(fields)) is None:
+    action = _action(fields)
+    if action is None:
         return None
     return AgentEvent(action, text_in(fields, "session_id"), "", (text_in(fields, "cwd"),))
 
@@ -49,10 +50,11 @@ def _action(fields: Fields) -> Action | None:
 
 
 def _command(command: str, response: Fields) -> CommandEnded:
-    """The exit code follows the output, and is left out if it is 0."""
+    """Return a shell command's event. The exit code follows the output, and is left out if it is 0."""
     report = text_in(response, "llmContent")
     *heading, output = _OUTPUT.split(report, maxsplit=1)
-    if codes := list(_EXIT_CODE.finditer(output)):
+    codes = list(_EXIT_CODE.finditer(output))
+    if codes:
         return CommandEnded(command, True, output[: codes[-1].start()])
     passed = heading and not response.get("error") and not _UNFINISHED.search(report)
     return CommandEnded(command, False if passed else None, output)

@@ -16,7 +16,8 @@ def read_patch(patch: str) -> Patched:
     for verb, name, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         sides = ((_side(hunk, "-"), _side(hunk, "+")) for hunk in _HUNK.split(body))
         edits = tuple(Edit(old, new, "file" if verb == "Add" else "part") for old, new in sides if old != new)
-        files.append(FileTouched((moved[1] if (moved := _MOVE.search(body)) else name).strip(), edits))
+        moved = _MOVE.search(body)
+        files.append(FileTouched((moved[1] if moved else name).strip(), edits))
     return Patched(tuple(files))
 
 

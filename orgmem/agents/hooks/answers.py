@@ -25,7 +25,7 @@ _MAX_PATCHED = 10
 
 
 def answer(services: Services, event: AgentEvent) -> str:
-    """The text to give the agent, or nothing."""
+    """Return the text to give the agent, or nothing."""
     with closing(_conversation_of(services, event)) as conversation:
         try:
             return _Answerer(services, event, conversation).answer()
@@ -37,7 +37,10 @@ def answer(services: Services, event: AgentEvent) -> str:
 
 
 def _conversation_of(services: Services, event: AgentEvent) -> Conversation:
-    """Where nothing can be remembered, the digest still comes. Other events would repeat themselves, so they fail."""
+    """Return the conversation that an event belongs to. Where nothing can be remembered, the digest still comes.
+
+    Other events would repeat themselves, so they fail.
+    """
     conversation = Conversation(services.cache.root, event.session, event.subagent)
     if isinstance(event.action, SessionStarted) and not conversation.can_be_kept():
         return Conversation(services.cache.root, "", "")
@@ -58,7 +61,8 @@ class _Answerer:
         return text
 
     def _about_action(self) -> str:
-        match action := self._event.action:
+        action = self._event.action
+        match action:
             case SessionStarted(source):
                 return self._session_start(source)
             case Prompted(text) if text.strip():
@@ -67,8 +71,8 @@ class _Answerer:
                 return self._file(action)
             case Patched(files):
                 return self._joined([self._file(touched) for touched in files[:_MAX_PATCHED]])
-            case CommandEnded(command, failed, output) if _is_foreign(command := command.strip()):
-                return self._command(command, output, failed=failed)
+            case CommandEnded(command, failed, output) if _is_foreign(command.strip()):
+                return self._command(command.strip(), output, failed=failed)
         return ""
 
     def _command(self, command: str, output: str, *, failed: bool | None) -> str:
@@ -107,7 +111,8 @@ class _Answerer:
 
     def _file(self, touched: FileTouched) -> str:
         project = self._services.store.project
-        if not (path := path_in_project(project, self._event.folders[0], touched.file)):
+        path = path_in_project(project, self._event.folders[0], touched.file)
+        if not path:
             return ""
         if touched.edits is not None:
             self._conversation.note_edit(path)
@@ -133,7 +138,10 @@ class _Answerer:
         return True
 
     def _joined(self, texts: Sequence[str]) -> str:
-        """What is undone comes first, and may take the message past its budget, but never past the agent's limit."""
+        """Join the parts of an answer.
+
+        What is undone comes first, and may take the message past its budget, but never past the agent's limit.
+        """
         return "\n".join(filter(None, texts))[:_MAX_CHARACTERS]
 
     def _failure(self, command: str, output: str) -> str:
@@ -169,7 +177,8 @@ class _Answerer:
         return self._joined([*commits, self._say("records about this failure", found)])
 
     def _success(self, command: str) -> None:
-        if not (taken := self._conversation.take_failure(self._key_of(command))):
+        taken = self._conversation.take_failure(self._key_of(command))
+        if not taken:
             return
         failed, edited = taken
         if not self._is_news(f"offered {failed['fingerprint']}"):
@@ -185,7 +194,7 @@ class _Answerer:
         return digest_of(" ".join([str(self._services.store.project), *words]))
 
     def _read(self, find: Callable[[Catalog], Iterable[Reminder]]) -> list[Reminder]:
-        """Each record once, where it first comes, with the path of its file."""
+        """Return each record once, where it first comes, with the path of its file."""
 
         def located(catalog: Catalog) -> list[Reminder]:
             first: dict[str, Reminder] = {}
@@ -202,7 +211,8 @@ class _Answerer:
             return ""
         with self._conversation.locked():
             told = self._conversation.told()
-            if not (fresh := [reminder for reminder in reminders if not told.issuperset(keys_of(reminder))]):
+            fresh = [reminder for reminder in reminders if not told.issuperset(keys_of(reminder))]
+            if not fresh:
                 return ""
             # Only now, since settings need a YAML parser.
             fresh = [reminder._replace(record=self._services.present(reminder.record)) for reminder in fresh]
@@ -212,5 +222,7 @@ class _Answerer:
 
 
 def _is_foreign(command: str) -> bool:
-    """orgmem's own output quotes records, and `capture` has already told of the failure."""
+    """Tell whether a command is not orgmem's own. orgmem's own output quotes records, and `capture` has already told of
+    the failure.
+    """
     return bool(command) and not command.startswith("orgmem ")

@@ -12,7 +12,10 @@ from orgmem.text.secrets.redaction import redact
 
 
 def offer_candidate(services: Services, text: str, origin: Mapping[str, str]) -> None:
-    """The first line of `text` is a title. `origin` has the `command`, its `fingerprint` and the files `edited`."""
+    """Put a failure that was mended into the inbox.
+
+    The first line of `text` is a title. `origin` has the `command`, its `fingerprint` and the files `edited`.
+    """
     # The inbox redacts too, but would not know half a secret.
     origin = {key: redact(value)[:3000] for key, value in origin.items()}
     with closing(services.state), services.state.writing(BRIEF_WAIT_SECONDS) as db:

@@ -30,14 +30,14 @@ _END = 20_000
 
 
 def without_filters(command: str) -> str:
-    """`make` and `make | tail` are one command."""
+    """Return a command without the filters that it is piped into. `make` and `make | tail` are one command."""
     while (bare := _LAST_FILTER.sub("", command).rstrip()) != command:
         command = bare
     return command.removesuffix("2>&1").rstrip()
 
 
 def outcome_of(command: str, output: str, *, has_code: bool = True) -> Literal["passed", "failed", "unknown"]:
-    """For a command that exited with 0, or with an unknown code, in which case it never counts as passed."""
+    """Tell how a command went whose exit code is 0 or unknown. With an unknown code it never counts as passed."""
     pieces = _OPERATOR.split(_QUOTED.sub("_", _HERE_TEXT.sub(r"\2", command[:_END])).strip("; \n"))
     steps, operators = [_PREFIX.sub("", piece, count=1) for piece in pieces[::2]], pieces[1::2]
     first = next((at for at, step in enumerate(steps) if not _READER.match(step)), len(steps))
@@ -45,14 +45,18 @@ def outcome_of(command: str, output: str, *, has_code: bool = True) -> Literal["
         return "failed" if first < len(steps) and _verdict_in(output) == "failed" else "unknown"
     if all(operator == "&&" for operator in operators[first:]):
         return "passed"
-    if verdict := _verdict_in(output):
+    verdict = _verdict_in(output)
+    if verdict:
         return verdict
     filters = [step for operator, step in zip(operators, steps[1:], strict=True) if operator in ("|", "|&")]
     return "passed" if all(re.match(_KEEPS_END, step, re.IGNORECASE) for step in filters) else "unknown"
 
 
 def _verdict_in(output: str) -> Literal["passed", "failed"] | None:
-    """A test runner's word counts first, since passing tests may log errors."""
+    """Return what the end of an output says of its outcome.
+
+    A test runner's word counts first, since passing tests may log errors.
+    """
     from orgmem.failures.logs.text import plain
     from orgmem.failures.runners.registry import read_results
 
@@ -61,7 +65,8 @@ def _verdict_in(output: str) -> Literal["passed", "failed"] | None:
     if results and results.failures:
         return "failed"
     has_run = bool(results and results.ran)
-    if suspects := [line for line in lines if _FAILURE_WORD.search(line)]:
+    suspects = [line for line in lines if _FAILURE_WORD.search(line)]
+    if suspects:
         from orgmem.failures.logs.clues import Kind, kind_of
         from orgmem.failures.logs.headline import LEADS_WITH_ERROR
 

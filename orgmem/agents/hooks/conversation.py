@@ -30,7 +30,7 @@ _KEPT_SECONDS = 30 * 86_400  # as long as Claude Code keeps a session to resume
 
 
 def digest_of(text: str) -> str:
-    """A key for text that may hold a secret."""
+    """Return a key for text that may hold a secret."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
@@ -53,7 +53,8 @@ class Conversation:
         return self._file.parent.is_dir() and os.access(self._file.parent, os.W_OK)
 
     def close(self) -> None:
-        if db := self.__dict__.pop("_db", None):
+        db = self.__dict__.pop("_db", None)
+        if db:
             db.close()
 
     def discard_all(self) -> None:
@@ -62,7 +63,7 @@ class Conversation:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """No other hook comes between asking what was told and adding to it."""
+        """Hold the lock, so that no other hook comes between asking what was told and adding to it."""
         with database.writing(self._db):
             yield
 
@@ -79,7 +80,7 @@ class Conversation:
             self._db.execute("INSERT INTO held VALUES (?, ?, ?)", (self._session, text, time.time()))
 
     def take_held(self, room: int) -> list[str]:
-        """The oldest texts that fit in `room` characters. Only one caller gets each."""
+        """Return the oldest texts that fit in `room` characters. Only one caller gets each."""
         sql, taken = "SELECT rowid, text FROM held WHERE session = ? ORDER BY rowid", []
         for row, text in self._db.execute(sql, (self._session,)).fetchall():
             if len(text) > room:
@@ -106,7 +107,10 @@ class Conversation:
             self._db.executemany(f"DELETE FROM {table} WHERE session = ?", idle)
 
     def note_failure(self, command: str, details: dict[str, str]) -> None:
-        """The first failure is kept: later ones mostly come from attempts to mend it."""
+        """Remember that a command is failing.
+
+        The first failure is kept: later ones mostly come from attempts to mend it.
+        """
         with self.locked():
             row = (self._session, command, json.dumps(details), time.time())
             self._db.execute("INSERT OR IGNORE INTO failing VALUES (?, ?, ?, ?)", row)
@@ -117,7 +121,7 @@ class Conversation:
                 self._db.execute("INSERT OR REPLACE INTO edits VALUES (?, ?, ?)", (self._session, path, time.time()))
 
     def take_failure(self, command: str) -> tuple[dict[str, Any], list[str]] | None:
-        """If the command was failing, its details and the files edited since. Only one caller gets them."""
+        """Return if the command was failing, its details and the files edited since. Only one caller gets them."""
         where, key = "FROM failing WHERE session = ? AND command = ?", (self._session, command)
         rows = self._db.execute(f"SELECT details, at {where}", key).fetchall()
         if not rows:

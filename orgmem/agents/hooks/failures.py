@@ -102,7 +102,8 @@ def _history_of(failure: KnownFailure) -> tuple[Fact, ...]:
 
 def _quoting(catalog: Catalog, headline: str) -> list[Reminder]:
     for phrase in _phrases(headline):
-        if holders := [record for record in _holders(catalog, phrase) if teaches(record)]:
+        holders = [record for record in _holders(catalog, phrase) if teaches(record)]
+        if holders:
             return [Reminder(record, (("It quotes this error:", phrase),)) for record in holders[:_MAX_QUOTING]]
     return []
 
@@ -114,7 +115,9 @@ def _holders(catalog: Catalog, phrase: str) -> list[Flat]:
 
 
 def _phrases(headline: str) -> list[str]:
-    """Runs of the line's parts, longest first: a record leaves out the file or program that the line starts with."""
+    """Return runs of the line's parts, longest first: a record leaves out the file or program that the line starts
+    with.
+    """
     spans = [part.span() for part in _PART.finditer(headline)]
     runs = {headline[start:end].strip(" -.。") for start, _ in spans for _, end in spans if start < end}
     telling = sorted(filter(_is_telling, runs), key=lambda run: (-len(run), run))

@@ -32,7 +32,10 @@ _GUARD_SECONDS = 0.2
 
 
 def path_in_project(project: Path, folder: str, given: str) -> str:
-    """A file as it was named in `folder`, from the project's. Empty for one outside the project, or in the store."""
+    """Return a file as it was named in `folder`, from the project's.
+
+    Empty for one outside the project, or in the store.
+    """
     file = Path(os.path.realpath(os.path.join(folder, given)))
     path = file.relative_to(project).as_posix() if given and file.is_relative_to(project) else ""
     return "" if is_store_file(path) else path
@@ -52,7 +55,7 @@ def about_file(catalog: Catalog, project: Path, path: str, edits: Sequence[Edit]
 
 
 def as_diff(project: Path, path: str, edits: Sequence[Edit]) -> FileDiff:
-    """An edit may replace a few characters, so each is widened to whole lines."""
+    """Return an agent's edits as a diff. An edit may replace a few characters, so each is widened to whole lines."""
     from orgmem.git.diffs import FileDiff, hunks_between
 
     text, hunks = _text_of(project, path), []
@@ -63,14 +66,18 @@ def as_diff(project: Path, path: str, edits: Sequence[Edit]) -> FileDiff:
 
 
 def teaches(record: Flat) -> bool:
-    """A routine success, or a captured failure that nobody has explained, is no lesson."""
+    """Tell whether a record teaches anything.
+
+    A routine success, or a captured failure that nobody has explained, is no lesson.
+    """
     if record["type"] != "episode" or any(record["learning"].values()):
         return True
     return not record.get("fingerprint") and record["episodeType"] != "success"
 
 
 def _tripped(record: Flat, violations: list[Violation]) -> Reminder | None:
-    if not (own := [violation for violation in violations if violation.id == record["id"]]):
+    own = [violation for violation in violations if violation.id == record["id"]]
+    if not own:
         return None
     facts = [(f"Its guard flags {f'line {one.line}' if one.line else 'the new line'}:", one.text) for one in own]
     if len(own) > _MAX_FLAGGED:
@@ -85,7 +92,7 @@ def _concerning(catalog: Catalog, guarded: list[Flat], path: str) -> Iterator[Fl
 
 
 def _added_lines(project: Path, path: str, edits: Sequence[Edit]) -> Iterator[tuple[int, str]]:
-    """Numbered from 1, or 0 where the place is not known."""
+    """Yield the lines that the edits add, each with its number, or 0 where that is not known."""
     text = _text_of(project, path)
     for old, new, scope in edits:
         whole = _widened(text, old, new) if scope == "part" else [(old, new, int(scope == "file"))]
@@ -100,13 +107,14 @@ def _text_of(project: Path, path: str) -> str:
 
 
 def _widened(text: str, old: str, new: str) -> Iterator[tuple[str, str, int]]:
-    """Both texts with the rest of their lines, and the first line's number, wherever the new one stands."""
+    """Yield both texts with the rest of their lines, and the first line's number, wherever the new one stands."""
     places = [match.span() for match in islice(re.finditer(re.escape(new), text), _MAX_PLACES)] if new else []
     if not places:
         yield old, new, 0
     for start, end in places:
         before = text[text.rfind("\n", 0, start) + 1 : start]
-        after = text[end : stop if (stop := text.find("\n", end)) >= 0 else None]
+        line_end = text.find("\n", end)
+        after = text[end:line_end] if line_end >= 0 else text[end:]
         yield before + old + after, before + new + after, text.count("\n", 0, start) + 1
 
 

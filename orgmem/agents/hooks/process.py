@@ -37,7 +37,10 @@ class _Pace(Reporter):
         self._deadline, self._task, self._started = deadline, "", 0.0
 
     def notice(self, message: str) -> None:
-        """Broken files and a missing model are not the hook's errors, and `doctor` finds them by itself."""
+        """Ignore a notice.
+
+        Broken files and a missing model are not the hook's errors, and `doctor` finds them by itself.
+        """
 
     def progress(self, task: str, done: int, total: int) -> None:
         now = time.monotonic()
@@ -82,7 +85,8 @@ def _output(fields: Fields, root: str | None, pace: Reporter, agent: str | None 
     if hasattr(adapter, "with_folder") and (located := adapter.with_folder(fields)):
         return dict(located)
     event = adapter.event_of(fields)
-    if not ((store := _store(event.folders if event else (), root)) and event):
+    store = _store(event.folders if event else (), root)
+    if not (store and event):
         return {}
     services = Services.open(store, pace, utc_now, download=False)
     try:
@@ -97,7 +101,10 @@ def _output(fields: Fields, root: str | None, pace: Reporter, agent: str | None 
 
 
 def _store(folders: Sequence[str], root: str | None) -> Store | None:
-    """Having none is no error, since a user may install the hook for all projects."""
+    """Return the store of the first folder that has one.
+
+    Having none is no error, since a user may install the hook for all projects.
+    """
     if root or os.environ.get("ORGMEM_ROOT"):
         return Store(locate_project(root, create=False, search=False))
     for start in folders:

@@ -122,6 +122,9 @@ def _from_editor(memory: Memory, kind: str, area: str | None, fields: dict[str, 
 
 
 def _without_hints(text: bytes, template: str) -> bytes:
-    """The template's comments are for filling it in, not for the record. Lines keep their numbers."""
+    """Remove the template's comments from an edited text.
+
+    The template's comments are for filling it in, not for the record. Lines keep their numbers.
+    """
     hints = b"|".join(map(re.escape, re.findall(rb"# .*\S", template.encode())))
     return re.sub(rb"(?m) *(?:%b)(?=\r?$)" % hints, b"", text)

@@ -66,17 +66,24 @@ def check(
 
 
 def _note_strangers(files: list[str], project: Path) -> None:
-    """Whoever names a file would otherwise take "No problems." to be about it."""
+    """Say which of the named files are not the store's.
+
+    Whoever names a file would otherwise take "No problems." to be about it.
+    """
     ours = [os.path.realpath(project / name) for name in (".claude", ".claude/memory")]
     paths = {file: Path(os.path.realpath(file)) for file in files}
     strangers = [file for file, path in paths.items() if not (path.exists() and any(map(path.is_relative_to, ours)))]
-    if strangers := [file for file in strangers if paths[file] != project]:
+    strangers = [file for file in strangers if paths[file] != project]
+    if strangers:
         more = f" and {len(strangers) - 3:,} more" if len(strangers) > 3 else ""
         terminal.note(f"Not in the store, so not checked: {', '.join(strangers[:3])}{more}.")
 
 
 def _annotation(problem: Problem, folder: Path) -> str:
-    """The one kind of workflow command that orgmem prints on purpose. Stored text cannot end it or start another."""
+    """Print the one kind of workflow command that orgmem prints on purpose.
+
+    Stored text cannot end it or start another.
+    """
     file = _escaped((folder / problem.path).as_posix(), _PROPERTY_ESCAPES)
     message = _escaped(problem.to_dict()["message"], _MESSAGE_ESCAPES)
     return f"::{problem.severity} file={file},line={problem.line or 1},title=orgmem check::{message}"

@@ -112,7 +112,8 @@ def delete(
     lines = [f"Deleted {id}"]
     if linked_from:
         lines += ["These records still link to it:", *(f"  {source}" for source in linked_from)]
-    if twins := [twin for twin in (hit.id, *(hit.data["duplicates"] if hit.kind == "episode" else ())) if twin != id]:
+    twins = [twin for twin in (hit.id, *(hit.data["duplicates"] if hit.kind == "episode" else ())) if twin != id]
+    if twins:
         lines += ["These episodes have the same fingerprint, and remain:", *(f"  {twin}" for twin in twins)]
     terminal.report({"id": id, "path": path, "linkedFrom": linked_from}, "\n".join(lines), as_json)
     if not as_json:

@@ -65,7 +65,8 @@ def merge_driver(
     from orgmem.editing.merge.driver import merge_files
     from orgmem.editing.merge.exit_code import MARKERS_WRITTEN
 
-    if conflict := merge_files(base, ours, theirs, path, marker_size):
+    conflict = merge_files(base, ours, theirs, path, marker_size)
+    if conflict:
         try:
             terminal.note(f"orgmem left conflict markers in {path}: {conflict}.")
         finally:

@@ -61,7 +61,7 @@ def import_files(
     summary += f", {len(report.skipped):,} skipped"
     summary += f", {report.archived:,} archived" if prune else ""
     summary += f"; {count(report.signals, 'signal')}" if report.signals else ""
-    terminal.report(report.to_dict(), summary + " (dry run)" * dry_run, as_json)
+    terminal.report(report.to_dict(), f"{summary} (dry run)" if dry_run else summary, as_json)
     if not (report.added or report.updated or report.unchanged or report.signals or report.gone):
         from orgmem.import_export.sources import is_fault
 
@@ -89,7 +89,8 @@ def export(
     """
     if file and output:
         raise InvalidQueryError("Give FILE or --output, not both.")
-    target = Path(name) if (name := file or output) and name != "-" else None
+    name = file or output
+    target = Path(name) if name and name != "-" else None
     format = format or _FORMATS_BY_SUFFIX.get(target.suffix.lower() if target else "", "jsonl")
     memory = open_memory(context)
     text = memory.export(format, private=private)

@@ -129,8 +129,9 @@ def _parsed(typed: str) -> Any:
 
 
 def _finite(number: str) -> float:
-    """Python reads NaN and 1e999, which JSON cannot hold."""
-    if not math.isfinite(value := float(number)):
+    """Refuse a number that is not finite. Python reads NaN and 1e999, which JSON cannot hold."""
+    value = float(number)
+    if not math.isfinite(value):
         raise ValueError(number)
     return value
 

@@ -25,16 +25,19 @@ def learn(
     if id is None and terminal.is_interactive():
         id = _ask_which(memory)
     learned = memory.failures.learn(" ".join(words), prevention=prevention, id=id)
-    shared = " It was private, and is now the team's." * learned.shared
+    shared = " It was private, and is now the team's." if learned.shared else ""
     message = f"Wrote the cause of {learned.id}.{shared}\n  {learned.title}\n  {learned.path}"
     terminal.report(learned.to_dict(), message, as_json)
 
 
 def _ask_which(memory: Memory) -> str | None:
-    if len(choices := memory.failures.unexplained()) < 2:
+    choices = memory.failures.unexplained()
+    if len(choices) < 2:
         return None
     for number, hit in enumerate(choices, 1):
         terminal.note(f"{number}. {hit.title.text}")
-    while not 0 < (chosen := typer.prompt("Which failure", type=int, err=True)) <= len(choices):
+    while True:
+        chosen = int(typer.prompt("Which failure", type=int, err=True))
+        if 1 <= chosen <= len(choices):
+            return choices[chosen - 1].id
         terminal.note(f"Give a number from 1 to {len(choices)}.")
-    return choices[int(chosen) - 1].id

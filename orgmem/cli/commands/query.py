@@ -49,7 +49,7 @@ _PLAIN_WORDS = r"\w[\w./:+-]*( \w[\w./:+-]*)*"
 
 
 def _complete_question(ctx: typer.Context, incomplete: str) -> list[str]:
-    """The rest of each past question that starts with the words typed so far."""
+    """Return the rest of each past question that starts with the words typed so far."""
     before = "".join(f"{word} " for word in ctx.params.get("words") or ())
     try:
         past = open_memory(ctx).queries.list()
@@ -228,7 +228,8 @@ def related(
 def _search(memory: Memory, command: typer.Context, /, **more: Any) -> MemoryResult:
     """Run the query that the command's options spell; they are named after its fields."""
     fields = {name: value for name, value in command.params.items() if name not in _NOT_QUERY_FIELDS}
-    if (limit := fields.pop("limit")) is not None:
+    limit = fields.pop("limit")
+    if limit is not None:
         fields["limit"] = limit or None
     searched = memory.org if command.params.get("org") else memory
     fields |= {"paths": project_paths(memory, fields["paths"]), **more}
@@ -236,7 +237,7 @@ def _search(memory: Memory, command: typer.Context, /, **more: Any) -> MemoryRes
 
 
 def _given(command: typer.Context, *, but: tuple[str, ...]) -> list[str]:
-    """The options that choose among records."""
+    """Return the options that choose among records."""
     chosen = (name for name, value in command.params.items() if value and name not in (*_NOT_QUERY_FIELDS, *but))
     return [*chosen, *(name for name in ("org", "history", "clear_history") if command.params[name])]
 
@@ -245,7 +246,8 @@ def _search_fixes(memory: Memory, command: typer.Context, text: str) -> None:
     from orgmem.cli.output.fixes import print_fixes
 
     options = command.params
-    if others := _given(command, but=("paths", "limit")):
+    others = _given(command, but=("paths", "limit"))
+    if others:
         flag = next(one.opts[0] for one in command.command.params if one.name == others[0])
         raise InvalidQueryError(f"--git searches commits, so it takes --path and --limit, but not {flag}.")
     limit = 10 if options["limit"] is None else options["limit"] or None
@@ -259,13 +261,17 @@ def _search_fixes(memory: Memory, command: typer.Context, text: str) -> None:
 def _offer_fixes(memory: Memory, text: str, paths: list[str] | None) -> None:
     from orgmem.cli.output.fixes import print_fixes
 
-    if fixes := memory.fixes.search(text, paths=project_paths(memory, paths), limit=3):
+    fixes = memory.fixes.search(text, paths=project_paths(memory, paths), limit=3)
+    if fixes:
         terminal.say("\nThese fixes in git's history match; `orgmem query --git` lists more.\n")
         print_fixes(fixes)
 
 
 def _narrowed_type(fields: dict[str, Any]) -> dict[str, str]:
-    """`--type` also takes what `add --type` does, and the TYPE column shows."""
+    """Return the filters for a `--type` such as `failure`.
+
+    `--type` also takes what `add --type` does, and the TYPE column shows.
+    """
     if not fields["type"] or find_kind(fields["type"]):
         return {}
     try:
@@ -314,7 +320,8 @@ def _has_hits(result: MemoryResult) -> bool:
 
 
 def _note_the_rest(result: MemoryResult, *, at_least: bool = False, weaker: bool = False) -> None:
-    rest, bound = result.total_found - len(result.hits), "at least " * at_least
+    rest = result.total_found - len(result.hits)
+    bound = "at least " if at_least else ""
     if weaker:
         terminal.note(f"\nLeft out {bound}{count(rest, 'weaker match', 'weaker matches')}. Use --limit to see more.")
     elif rest > 0:

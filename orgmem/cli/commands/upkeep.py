@@ -38,8 +38,9 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
     if as_json:
         terminal.print_json(numbers)
         return
-    from orgmem.cli.output.canvas import Canvas, text
     from rich.text import Text
+
+    from orgmem.cli.output.canvas import Canvas, text
 
     inactive = {status: number for status, number in numbers["statuses"].items() if status != "active"}
     rows = {
@@ -65,9 +66,11 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
         return text(f"{value:,}" if column == "TIMES" else value, "cyan" if column == "ID" else "")
 
     def ranking(heading: str, ranked: list[dict[str, Any]], total: int, **columns: str) -> None:
-        if shown := ranked[:10]:
+        shown = ranked[:10]
+        if shown:
             canvas.line()
-            canvas.line(text(heading + f" ({len(shown)} of {total:,})" * (total > len(shown)), "bold"))
+            share = f" ({len(shown)} of {total:,})" if total > len(shown) else ""
+            canvas.line(text(heading + share, "bold"))
             cells = [[cell(name, one[key]) for name, key in columns.items()] for one in shown]
             canvas.table(tuple(columns), cells, right=(list(columns).index("TIMES"),))
 
@@ -103,7 +106,8 @@ def _breakdown(counts: Mapping[str, int]) -> str:
 
 
 def _some(ids: list[str]) -> str:
-    return f"{len(ids):,}  ({', '.join(ids[:5])}{', …' * (len(ids) > 5)})" if ids else ""
+    more = ", …" if len(ids) > 5 else ""
+    return f"{len(ids):,}  ({', '.join(ids[:5])}{more})" if ids else ""
 
 
 def doctor(context: typer.Context, as_json: Json = False, root: Root = None) -> None:

@@ -54,7 +54,7 @@ class Canvas:
             self.line(Text(" " * lead.cell_len) + line)
 
     def row(self, pieces: Sequence[Text], indent: str = "") -> None:
-        """Pieces side by side, going on to the next line between two of them."""
+        """Add pieces side by side, going on to the next line between two of them."""
         lines: list[Text] = []
         for piece in pieces:
             if lines and len(indent) + lines[-1].cell_len + 2 + piece.cell_len <= self.width:
@@ -65,7 +65,7 @@ class Canvas:
             self.paragraph(line, indent)
 
     def field(self, label: str, value: str, label_width: int) -> None:
-        """A value beside its label; below it, if the label is too long or a path or link would be cut."""
+        """Add a value beside its label; below it, if the label is too long or a path or link would be cut."""
         lead, content = text(label, "dim"), text(value)
         would_be_cut = value.isascii() and len(value.split()) == 1 and len(value) > self.width - label_width
         if lead.cell_len >= label_width or would_be_cut:

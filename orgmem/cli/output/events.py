@@ -31,7 +31,12 @@ def describe(report: EventReport) -> str:
     """Empty when there is nothing to say, as after a routine success."""
     lines = []
     for heading, rows, loud in _sections(report):
-        lines += [""] * bool(report.failures) + [heading] * bool(heading) + [f"!!! {_LOUD}"] * loud
+        if report.failures:
+            lines.append("")
+        if heading:
+            lines.append(heading)
+        if loud:
+            lines.append(f"!!! {_LOUD}")
         for label, value in rows:
             lines += textwrap.wrap(
                 value, 100, initial_indent=f"  {label:<12}", subsequent_indent=" " * 14, break_on_hyphens=False
@@ -41,15 +46,19 @@ def describe(report: EventReport) -> str:
 
 
 def report_to_ci(report: EventReport) -> None:
-    """Also leaves the verdicts for the job that comments, if ORGMEM_VERDICTS names a folder."""
+    """Write the report into the job's summary, and leave its verdicts in ORGMEM_VERDICTS for the job that comments."""
     sections = _sections(report)
-    if (folder := os.environ.get("ORGMEM_VERDICTS")) and not report.dry_run:
+    folder = os.environ.get("ORGMEM_VERDICTS")
+    if folder and not report.dry_run:
         _hand_over(Path(folder), sections[: len(report.failures)])
     if not os.environ.get("GITHUB_STEP_SUMMARY") or report.dry_run or not (sections or report.seen):
         return
     parts = [f"### orgmem: {markdown_text(_heading(report))}"]
     for heading, rows, loud in sections:
-        parts += [f"#### {markdown_text(heading)}"] * bool(heading) + [f"> [!WARNING]\n> {_LOUD}"] * loud
+        if heading:
+            parts.append(f"#### {markdown_text(heading)}")
+        if loud:
+            parts.append(f"> [!WARNING]\n> {_LOUD}")
         parts.append("\n".join(f"- **{label}:** {markdown_text(value)}" for label, value in rows))
     if report.excerpt:
         parts.append(markdown_block(report.excerpt))
@@ -57,7 +66,8 @@ def report_to_ci(report: EventReport) -> None:
 
 
 def append_summary(markdown: str) -> None:
-    if not (file := os.environ.get("GITHUB_STEP_SUMMARY")):
+    file = os.environ.get("GITHUB_STEP_SUMMARY")
+    if not file:
         return
     try:
         with open(file, "a", encoding="utf-8", errors="replace") as summary:
@@ -70,7 +80,9 @@ def _hand_over(folder: Path, sections: Sequence[_Section]) -> None:
     from orgmem.forges.verdicts import FailureNote, write_verdicts
 
     job = ci_fields()["job"]
-    verdicts = [FailureNote(job, heading, [("Warning", _LOUD)] * loud + rows) for heading, rows, loud in sections]
+    verdicts = [
+        FailureNote(job, heading, [("Warning", _LOUD), *rows] if loud else rows) for heading, rows, loud in sections
+    ]
     try:
         write_verdicts(folder, verdicts)
     except OSError as error:
@@ -78,7 +90,7 @@ def _hand_over(folder: Path, sections: Sequence[_Section]) -> None:
 
 
 def _heading(report: EventReport) -> str:
-    dry = " (dry run)" * report.dry_run
+    dry = " (dry run)" if report.dry_run else ""
     if report.failures:
         verdicts = Counter(failure.verdict for failure in report.failures)
         return ", ".join(f"{number} {verdict}" for verdict, number in verdicts.items()) + dry
@@ -111,7 +123,7 @@ def _failure_rows(failure: FailureReport) -> Iterator[_Row]:
     yield "Failure", failure.title
     if len(failure.tests) > 1:
         cases = Counter(test.partition("[")[0] for test in failure.tests)
-        yield "Tests", _some([test + f" ({number:,} cases)" * (number > 1) for test, number in cases.items()])
+        yield "Tests", _some([f"{test} ({number:,} cases)" if number > 1 else test for test, number in cases.items()])
     yield "Cause", failure.root_cause
     yield "Prevention", failure.prevention
     yield "Fixed by", _commits(failure.fixed_by)
@@ -132,7 +144,7 @@ def _is_it_me(failure: FailureReport) -> str:
         None: "",
     }
     flaky = f"It is flaky: it has passed {_times(failure.flaky_times)} on a retry or with no change to the code."
-    return f"{on_default[failure.on_default_branch]} {flaky * failure.flaky}".strip()
+    return f"{on_default[failure.on_default_branch]} {flaky if failure.flaky else ''}".strip()
 
 
 def _pointer_rows(pointers: Iterable[Pointer], own_title: str) -> Iterator[_Row]:
@@ -179,7 +191,9 @@ def _run_rows(report: EventReport) -> Iterator[_Row]:
 
 
 def _which(report: EventReport) -> str:
-    """A CI job's failure is explained in another checkout, which does not know it as its last."""
+    """Return the `--id` that `learn` needs in CI. A CI job's failure is explained in another checkout, which does not
+    know it as its last.
+    """
     unexplained = [failure.episode for failure in report.failures if not failure.root_cause]
     return f" --id {unexplained[0] if len(unexplained) == 1 else 'ID'}" if in_ci() else ""
 
@@ -197,4 +211,5 @@ def _times(number: int) -> str:
 
 
 def _some(items: Sequence[str]) -> str:
-    return "; ".join(items[:_MAX_LISTED]) + (f"; and {len(items) - _MAX_LISTED:,} more" * (len(items) > _MAX_LISTED))
+    listed = "; ".join(items[:_MAX_LISTED])
+    return f"{listed}; and {len(items) - _MAX_LISTED:,} more" if len(items) > _MAX_LISTED else listed

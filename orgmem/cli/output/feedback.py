@@ -39,9 +39,11 @@ def comment(advice: Advice, project: Path, budget: int) -> None:
     if left_out:
         _warn(f"Left out {count(len(left_out), 'file')} in ORGMEM_VERDICTS, such as {left_out[0]}.")
     feedback = Feedback(advice, project, verdicts)
-    if text := feedback.markdown(budget):
+    text = feedback.markdown(budget)
+    if text:
         append_summary(text)
-    if not (token := os.environ.get("ORGMEM_COMMENT_TOKEN", "").strip()):
+    token = os.environ.get("ORGMEM_COMMENT_TOKEN", "").strip()
+    if not token:
         terminal.note("No comment was written, because ORGMEM_COMMENT_TOKEN is not set.")
         return
     try:

@@ -17,7 +17,7 @@ def print_fixes(fixes: Sequence[Fix]) -> None:
             canvas.line()
         canvas.paragraph(text(fix.subject, "bold"), text(f"{number:>{digits}}. ", "dim"), max_lines=2)
         more = len(fix.paths) - _MAX_PATHS
-        paths = ", ".join(fix.paths[:_MAX_PATHS]) + f" and {more} more" * (more > 0)
+        paths = ", ".join(fix.paths[:_MAX_PATHS]) + (f" and {more} more" if more > 0 else "")
         facts = [text(fix.commit[:7], "cyan"), text(f"{fix.date:%Y-%m-%d}", "dim"), text(paths, "dim")]
         canvas.row([*facts, *([text(fix.record, "cyan")] if fix.record else [])], indent)
         if fix.reason:

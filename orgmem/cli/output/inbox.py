@@ -33,11 +33,13 @@ def print_items(items: Sequence[InboxItem]) -> None:
 
 
 def print_item(item: InboxItem, proposals: Sequence[Mapping[str, Any]], *, place: str = "") -> None:
-    """With its `place` in a review, the raw text is cut short; what would be written never is."""
+    """Print an inbox item. With its `place` in a review, the raw text is cut short; what would be written never is."""
     canvas, facts = Canvas(), [ago(item.created_at)]
     facts += [f"{key} {one_line(value, 60)}" for key, value in item.origin.items() if key != "fingerprint"]
-    facts += [f"offered {item.seen} times"] * (item.seen > 1)
-    canvas.row([*[text(place, "bold")] * bool(place), text(item.id, "cyan"), *(text(fact, "dim") for fact in facts)])
+    if item.seen > 1:
+        facts.append(f"offered {item.seen} times")
+    lead = [text(place, "bold")] if place else []
+    canvas.row([*lead, text(item.id, "cyan"), *(text(fact, "dim") for fact in facts)])
     canvas.paragraph(text(item.text), "  ", max_lines=_BRIEF_LINES if place else None)
     if item.error:
         canvas.paragraph(text(f"Extraction failed: {item.error}", "red"))
@@ -54,7 +56,8 @@ def print_item(item: InboxItem, proposals: Sequence[Mapping[str, Any]], *, place
 def _described(proposal: Mapping[str, Any]) -> tuple[str, list[tuple[str, str]]]:
     if proposal["action"] == "feedback":
         side = "for" if proposal["verdict"] == "helped" else "against"
-        return f"evidence {side} {proposal['id']}", [("reason", proposal["reason"])] * bool(proposal["reason"])
+        details = [("reason", proposal["reason"])] if proposal["reason"] else []
+        return f"evidence {side} {proposal['id']}", details
     if proposal["action"] == "update":
         changes = proposal["changes"].items()
         lines = [(field, f"- {_shown(proposal['before'][field])}\n+ {_shown(value)}") for field, value in changes]

@@ -13,7 +13,7 @@ _NOTE_NAMES = {"estimatedTime": "time", "condition": "when"}
 
 
 def visible(line: str) -> str:
-    """One line, with each character that would not show as itself spelt out."""
+    """Return one line, with each character that would not show as itself spelt out."""
     spelt = (char if char.isprintable() and not _BLANK.match(char) else f"<U+{ord(char):04X}>" for char in line)
     return _WIDE_GAP.sub(lambda gap: f"<{len(gap[0])} spaces>", "".join(spelt))
 
@@ -41,6 +41,6 @@ def plan_text(plan: Plan, results: tuple[str, ...] = ()) -> str:
 
 
 def _block(lead: str, text: str) -> str:
-    """Later lines get a margin, so that none can pass for another step."""
+    """Return a text of several lines for a plan. Later lines get a margin, so that none can pass for another step."""
     text = _TALL_GAP.sub(lambda gap: "\n<{} blank lines>\n".format(gap[0].count("\n") - 1), text.rstrip("\n"))
     return lead + f"\n{' ' * (len(lead) - 2)}| ".join(map(visible, text.split("\n")))

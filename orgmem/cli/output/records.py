@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from rich.text import Text
+
 from orgmem import Hit, MemoryResult
 from orgmem.cli.output.canvas import Canvas, print_table, text
-from rich.text import Text
 from orgmem.cli.output.times import age, ago
 
 _KIND_STYLES = {"episode": "magenta", "knowledge": "green", "procedure": "blue"}
@@ -92,13 +93,19 @@ def print_record(hit: Hit, backlinks: list[str]) -> None:
 
 
 def _shorten_history(data: dict[str, Any]) -> None:
-    """A failure that keeps returning must still fit on a screen. `--json` has all of it."""
+    """Shorten an episode's lists in place.
+
+    A failure that keeps returning must still fit on a screen. `--json` has all of it.
+    """
     data.pop("recognisedBy", None)
     fixes, earlier = data.pop("lastFixes", []), len(data["fixedBy"])
     lines = [f"{fix['date'][:10]}  {fix['commit'][:7]}  {fix['subject']}".rstrip() for fix in fixes]
-    data["fixedBy"] = "\n".join(lines + [f"and {earlier - len(fixes):,} earlier"] * (earlier > len(fixes)))
+    if earlier > len(fixes):
+        lines.append(f"and {earlier - len(fixes):,} earlier")
+    data["fixedBy"] = "\n".join(lines)
     for key in ("failedTests", "duplicates", "paths"):
-        if (more := len(data[key]) - _MAX_LISTED) > 0:
+        more = len(data[key]) - _MAX_LISTED
+        if more > 0:
             data[key] = [*data[key][:_MAX_LISTED], f"and {more:,} more"]
     if isinstance(data.get("source"), Mapping):
         data["source"] = {key: value for key, value in data["source"].items() if key not in _FOR_MATCHING}
@@ -131,7 +138,7 @@ def _marks(record: Mapping[str, Any]) -> list[Text]:
 
 
 def _label(field: str) -> str:
-    """`learning.rootCause` reads as `root cause`."""
+    """Return a field's label. `learning.rootCause` reads as `root cause`."""
     if field in _LABELS:
         return _LABELS[field]
     parent, _, name = field.rpartition(".")

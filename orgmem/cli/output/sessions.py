@@ -64,7 +64,7 @@ def print_matches(turns: Sequence[Turn], query: str) -> None:
 
 
 def resumption(conversation: Conversation) -> str:
-    """For an agent to read, so nothing is wrapped or cut."""
+    """Return for an agent to read, so nothing is wrapped or cut."""
     sections = {
         f"Summary of the first {count(conversation.session.summarised, 'turn')}": conversation.summary,
         "State": "" if conversation.state is None else json.dumps(conversation.state, ensure_ascii=False),

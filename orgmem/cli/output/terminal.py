@@ -23,7 +23,10 @@ _LOG_SECONDS = 10
 
 
 def prepare_streams() -> None:
-    """Pipes and files get UTF-8 whatever the code page; a terminal shows `?` for what it cannot draw."""
+    """Set the encoding of stdout and stderr.
+
+    Pipes and files get UTF-8 whatever the code page; a terminal shows `?` for what it cannot draw.
+    """
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # started with the stream closed
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
@@ -37,12 +40,12 @@ def harmless(text: str) -> str:
 
 
 def defused(lines: str) -> str:
-    """Finished lines that a CI runner cannot take for commands: `::` at the start of one, or `##[` anywhere."""
+    """Return finished lines that a CI runner cannot take for commands: `::` at the start of one, or `##[` anywhere."""
     return _WORKFLOW_COMMAND.sub(lambda match: f"{match[0][:-1]} {match[0][-1]}", lines)
 
 
 def harmless_position(text: str, position: int) -> int:
-    """Where a position in `text` is once `harmless` has taken characters out."""
+    """Return where a position in `text` is once `harmless` has taken characters out."""
     dropped = (match.span() for match in _DROPPED.finditer(text) if match.start() < position)
     return position - sum(min(end, position) - start for start, end in dropped)
 
@@ -79,7 +82,7 @@ def print_json(data: object) -> None:
 
 
 def report(data: object, message: str, as_json: bool) -> None:
-    """A command's result, for a program or for a person."""
+    """Print a command's result, for a program or for a person."""
     if as_json:
         print_json(data)
     else:

@@ -14,11 +14,11 @@ def short_span(days: float) -> str:
 
 
 def age(moment: datetime | None) -> str:
-    """For a column."""
+    """Return a date's age in short, for a column."""
     return short_span((datetime.now(UTC) - moment).total_seconds() / 86400) if moment else "-"
 
 
 def ago(moment: datetime | None) -> str:
-    """For a line of facts."""
+    """Return how long ago a date was, for a line of facts."""
     span = age(moment)
     return {"-": "undated", "today": span}.get(span, f"{span} ago")

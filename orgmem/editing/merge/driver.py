@@ -59,7 +59,8 @@ def _merge(sides: list[bytes], path: str, marker_size: int) -> Merged:
     newline = "\r\n" if "\r\n" in texts[1] else "\n"
     texts = [text.replace("\r\n", "\n") for text in texts]
     try:
-        if text := merge_texts(texts, [base, ours, theirs], path, refuse):
+        text = merge_texts(texts, [base, ours, theirs], path, refuse)
+        if text:
             return Merged(text.replace("\n", newline).encode())
         conflict = "the comments of both sides could not be kept"
     except UndecidedError as error:
@@ -70,7 +71,10 @@ def _merge(sides: list[bytes], path: str, marker_size: int) -> Merged:
 
 
 def merge_texts(texts: list[str], records: list[Flat | None], path: str, settle: Settle) -> str | None:
-    """Of base, ours and theirs, as texts and as records. None if the comments of both sides cannot be kept."""
+    """Merge base, ours and theirs, which are given as texts and as records.
+
+    None if the comments of both sides cannot be kept.
+    """
     from orgmem.editing.merge.fields import merge_records
 
     base, ours, theirs = records
@@ -94,14 +98,15 @@ def _candidates(texts: list[str], records: list[Flat | None], merged: Flat, path
         rewrite_record(text, record, merged, path) if record else ""
         for text, record in zip(texts, records, strict=True)
     )
-    if lines := merge_sequences(base.split("\n"), ours.split("\n"), theirs.split("\n")):
+    lines = merge_sequences(base.split("\n"), ours.split("\n"), theirs.split("\n"))
+    if lines:
         yield "\n".join(lines)
     yield _with_comments_from(theirs, ours, base)
     yield _with_comments_from(ours, theirs, base)
 
 
 def _with_comments_from(source: str, text: str, base: str) -> str:
-    """`text` with the comments that `source` added or dropped, each by the line that says the same."""
+    """Return `text` with the comments that `source` added or dropped, each by the line that says the same."""
     lines, given = text.split("\n"), source.split("\n")
     old, new, present = (set(_COMMENT.findall(one)) for one in (base, source, text))
     said, wanted = ([_COMMENT.sub("", line).strip() for line in side] for side in (lines, given))
@@ -112,9 +117,11 @@ def _with_comments_from(source: str, text: str, base: str) -> str:
         lines_saying.setdefault(code, []).append(number)
     above: dict[int, list[str]] = {}
     for number, line in enumerate(given):
-        if not (comment := _COMMENT.search(line)) or comment[0] in known:
+        comment = _COMMENT.search(line)
+        if not comment or comment[0] in known:
             continue
-        anchor = with_code[at] if (at := bisect_left(with_code, number)) < len(with_code) else None
+        at = bisect_left(with_code, number)
+        anchor = with_code[at] if at < len(with_code) else None
         places = [] if anchor is None else lines_saying.get(wanted[anchor], [])
         place = min(places, key=lambda n: abs(n - number), default=len(lines) - 1)
         if places and anchor == number and not _COMMENT.search(lines[place]):
@@ -124,7 +131,8 @@ def _with_comments_from(source: str, text: str, base: str) -> str:
     merged: list[str] = []
     for number, line in enumerate(lines):
         merged += above.get(number, ())
-        if not (comment := _COMMENT.search(line)) or comment[0] not in dropped:
+        comment = _COMMENT.search(line)
+        if not comment or comment[0] not in dropped:
             merged.append(line)
         elif said[number]:
             merged.append(line[: comment.start()].rstrip())
@@ -132,7 +140,7 @@ def _with_comments_from(source: str, text: str, base: str) -> str:
 
 
 def _is_faithful(text: str, sides: list[str], record: Flat, path: str) -> bool:
-    """Whether it reads as the record, and has each comment that a side added or both kept."""
+    """Tell whether it reads as the record, and has each comment that a side added or both kept."""
     from orgmem.records.shapes import without_blanks
     from orgmem.store.loading import parse_file
 
@@ -144,6 +152,9 @@ def _is_faithful(text: str, sides: list[str], record: Flat, path: str) -> bool:
 
 
 def _with_markers(sides: list[bytes], marker_size: int) -> bytes:
-    """Git's own markers. Where lines merge though fields do not, the two sides are compared without their base."""
+    """Return Git's own markers.
+
+    Where lines merge though fields do not, the two sides are compared without their base.
+    """
     content, clean = merge_text(sides, marker_size)
     return merge_text([b"", *sides[1:]], marker_size)[0] if clean else content

@@ -52,7 +52,8 @@ class _Questions:
             outcomes["both"] = theirs + mine
         # An answer holds only for what was shown.
         key = version_of(json.dumps([field, mine, theirs], default=str).encode())
-        if (choice := self._choices.get(key)) and choice in outcomes:
+        choice = self._choices.get(key)
+        if choice and choice in outcomes:
             return outcomes[choice]
         self.open.append(Conflict(key, field, mine, theirs, list(outcomes)))
         return mine
@@ -79,7 +80,7 @@ def save_changes(
 
 
 def save_text(editor: Editor, file: RecordFile, base: str, text: str, choices: Mapping[str, Choice]) -> Saved:
-    """`file` is the present one."""
+    """Save an edited text, merged with what has changed since `base`. `file` is the present one."""
     path = file.path.removeprefix(f"{STORE}/")
     typed = parse_file(path, text)  # first, so that a problem names the line as it was typed
     merged = file.text != base
@@ -97,12 +98,13 @@ def save_text(editor: Editor, file: RecordFile, base: str, text: str, choices: M
 
 
 def _merged(sides: list[str], path: str, choices: Mapping[str, Choice]) -> tuple[str, list[Conflict]]:
-    """By fields where all three are records, and else by lines."""
+    """Merge three texts: by fields where all three are records, and else by lines."""
     newline = "\r\n" if "\r\n" in sides[2] else "\n"
     texts = [side.replace("\r\n", "\n") for side in sides]
     with suppress(InvalidRecordError, UndecidedError):
         ask = _Questions(choices)
-        if text := merge_texts(texts, [parse_file(path, text).record for text in texts], path, ask):
+        text = merge_texts(texts, [parse_file(path, text).record for text in texts], path, ask)
+        if text:
             return text.replace("\n", newline), ask.open
     ask = _Questions(choices)
     return merge_lines("", texts, ask).replace("\n", newline), ask.open

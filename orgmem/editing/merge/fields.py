@@ -136,7 +136,7 @@ def _merge_steps(settle: Settle, *sides: list[Flat]) -> list[Flat]:
 
 
 def _confidence(settle: Settle, base: Flat, ours: Flat, theirs: Flat, merged: Flat) -> Flat:
-    """The numbers as if both sides' verdicts and confirmations had come on one branch, in time order."""
+    """Return the numbers as if both sides' verdicts and confirmations had come on one branch, in time order."""
     start = _starting_point(settle, base, ours, theirs)
     new = [entry for entry in merged["evidence"] if entry.get("date") and entry not in start["evidence"]]
     standing = Standing.of(start | {"evidence": [entry for entry in merged["evidence"] if entry not in new]})
@@ -151,7 +151,7 @@ def _confidence(settle: Settle, base: Flat, ours: Flat, theirs: Flat, merged: Fl
 
 
 def _starting_point(settle: Settle, base: Flat, *sides: Flat) -> Flat:
-    """The side on which a person set the number, else the one that decayed most, else the base."""
+    """Return the side on which a person set the number, else the one that decayed most, else the base."""
     groundless = [side for side in sides if all(side.get(key) == base.get(key) for key in _GROUNDS)]
     raised = [side for side in groundless if side["confidence"] > base["confidence"]]
     restated = [side for side in sides if Standing.of(side).stated != Standing.of(base).stated]

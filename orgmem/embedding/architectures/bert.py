@@ -63,7 +63,8 @@ class Bert:
         x = self._dense(attend(query, key, value, lengths, self._heads), f"{name}.attention.output.dense")
         x += asking
         x = self._normalise(x, f"{name}.attention.output.LayerNorm")
-        gelu(inner := self._dense(x, f"{name}.intermediate.dense"))
+        inner = self._dense(x, f"{name}.intermediate.dense")
+        gelu(inner)
         x += self._dense(inner, f"{name}.output.dense")
         return self._normalise(x, f"{name}.output.LayerNorm")
 
@@ -80,13 +81,16 @@ class Bert:
 
 class XlmRoberta(Bert):
     def _positions(self, sequence: Sequence[int]) -> np.ndarray[Any, Any]:
-        """They count on from the padding token's id, and skip that token where a text spells it out."""
+        """Return the position ids.
+
+        They count on from the padding token's id, and skip that token where a text spells it out.
+        """
         padding = int(self._config.get("pad_token_id", 1))
         counted = np.asarray(sequence) != padding
         return np.where(counted, np.cumsum(counted) + padding, padding)
 
 
 def _plain_name(name: str) -> str:
-    """Checkpoints with a task head add a prefix, and old ones keep TensorFlow's names."""
+    """Return a tensor's usual name. Checkpoints with a task head add a prefix, and old ones keep TensorFlow's names."""
     name = name.removeprefix("bert.").removeprefix("roberta.")
     return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")

@@ -25,12 +25,12 @@ _SQUARE_LIMIT = 50.0
 
 
 def starts_of(lengths: Sequence[int]) -> NDArray[np.intp]:
-    """The row of each sequence's first token."""
+    """Return the row of each sequence's first token."""
     return np.cumsum([0, *lengths[:-1]], dtype=np.intp)
 
 
 def normalise(x: Floats, weight: Floats, epsilon: float) -> Floats:
-    """Layer normalisation without a bias, in place."""
+    """Apply layer normalisation without a bias, in place."""
     x -= (np.einsum("ij->i", x) / x.shape[1])[:, None]
     x *= (1 / np.sqrt(np.einsum("ij,ij->i", x, x) / x.shape[1] + epsilon))[:, None]
     x *= weight
@@ -38,7 +38,10 @@ def normalise(x: Floats, weight: Floats, epsilon: float) -> Floats:
 
 
 def attend(query: Floats, key: Floats, value: Floats, lengths: Sequence[int], heads: int, reach: int = 0) -> Floats:
-    """`query` has a row for each token, or only for each sequence's first. A token sees `reach` others on each side."""
+    """Return the result of attention.
+
+    `query` has a row for each token, or only for each sequence's first. A token sees `reach` others on each side.
+    """
     size = key.shape[1] // heads
     query = query * size**-0.5
     out = np.empty(query.shape, np.float32)
@@ -69,7 +72,7 @@ def _attention(query: Floats, key: Floats, value: Floats, out: Floats, hidden: N
 
 
 def gelu(values: Floats) -> None:
-    """In place."""
+    """Apply GELU in place."""
     rows = max(1, _BLOCK // values.shape[1])
     for first in range(0, len(values), rows):
         x = values[first : first + rows]
@@ -87,5 +90,5 @@ def gelu(values: Floats) -> None:
 
 
 def silu(values: Floats) -> None:
-    """In place."""
+    """Apply SiLU in place."""
     values /= 1 + np.exp(-values)

@@ -20,14 +20,17 @@ class Architecture(Protocol):
     width: int
 
     def __init__(self, weights_file: Path, config: dict[str, Any]) -> None:
-        """Raises `ValueError` if the weights do not fit `config`."""
+        """Load the model. Raises `ValueError` if the weights do not fit `config`."""
 
     @staticmethod
     def obstacle(config: dict[str, Any]) -> str:
-        """What it cannot run in a model with this `config.json`, or nothing."""
+        """Return what it cannot run in a model with this `config.json`, or nothing."""
 
     def forward(self, sequences: Sequence[Sequence[int]], *, first_only: bool = False) -> Floats:
-        """One row for each token of each sequence, or for its first token only. Fastest when sorted by length."""
+        """Return one row for each token of each sequence, or for its first token only.
+
+        Fastest when sorted by length.
+        """
 
 
 ARCHITECTURES: dict[str, type[Architecture]] = {

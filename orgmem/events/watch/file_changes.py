@@ -42,7 +42,7 @@ class FolderChanges(FileSystemEventHandler):
                 self._note_change()
 
     def take(self) -> bool:
-        """Whether a burst of changes has ended, or gone on for long, since this last said so."""
+        """Tell whether a burst of changes has ended, or gone on for long, since this last said so."""
         self.follow()
         now = time.monotonic()
         with self._turn:

@@ -23,7 +23,7 @@ class NewCommits:
         self._log, self._head = self._repository.head_moves(_REMEMBERED), self._repository.head()
 
     def take(self) -> list[ProjectEvent]:
-        """An event for each, oldest first. A fast-forward is one merge, as it is for git's own hook."""
+        """Return an event for each, oldest first. A fast-forward is one merge, as it is for git's own hook."""
         log, head = self._repository.head_moves(_REMEMBERED), self._repository.head()
         events = list(self._from_log(log) if log else self._from_history(*head))
         self._log, self._head = log or self._log, head  # an unborn branch hides the log for a while
@@ -38,7 +38,7 @@ class NewCommits:
                 yield from self._events(commit, merged_into=next((move.commit for move in log[position + 1 :]), ""))
 
     def _from_history(self, commit: str, branch: str) -> Iterator[ProjectEvent]:
-        """With reflogs turned off: what the same branch has gained."""
+        """Return what the branch has gained, for a clone that keeps no reflog."""
         before, old_branch = self._head
         if not commit or commit == before or branch != old_branch:
             return
@@ -57,7 +57,7 @@ class NewCommits:
 
 
 def _count_new(log: list[HeadMove], known: list[HeadMove]) -> int:
-    """How many entries, newest first, are above the known ones. Pruning may have taken any of those away."""
+    """Return how many entries, newest first, are above the known ones. Pruning may have taken any of those away."""
     for count in range(len(log)):
         if known and log[count : count + len(known)] == known[: len(log) - count]:
             return count

@@ -49,7 +49,7 @@ class _Refresher:
         self._broken: dict[str, Problem] = {}
 
     def refresh(self) -> None:
-        """Broken files are named first, since embedding may take a while."""
+        """Bring the indexes up to date. Broken files are named first, since embedding may take a while."""
         services = self._services
         if not services.store.folder.is_dir():
             return
@@ -70,7 +70,10 @@ class _Refresher:
 
 @contextmanager
 def _only_watcher(services: Services) -> Iterator[None]:
-    """The lock is in the cache, where `git clean` cannot take it from under its holder."""
+    """Hold the lock that lets one watcher run.
+
+    The lock is in the cache, where `git clean` cannot take it from under its holder.
+    """
     folder = services.cache.read(lambda catalog: catalog.folder, quiet=True)
     with ExitStack() as stack:
         try:
@@ -84,8 +87,12 @@ def _only_watcher(services: Services) -> Iterator[None]:
 
 @contextmanager
 def _head_changes(services: Services) -> Iterator[FolderChanges | None]:
-    """Git locks HEAD, in this work tree's own git folder, to move its branch; a reftable rewrites its list."""
-    if not (folder := Repository(services.store.project).git_folder()):
+    """Watch for HEAD to move.
+
+    Git locks HEAD, in this work tree's own git folder, to move its branch; a reftable rewrites its list.
+    """
+    folder = Repository(services.store.project).git_folder()
+    if not folder:
         yield None
         return
     watched = folder / "reftable" if (folder / "reftable").is_dir() else folder
@@ -96,7 +103,7 @@ def _head_changes(services: Services) -> Iterator[FolderChanges | None]:
 
 @contextmanager
 def _carrying_on(services: Services) -> Iterator[None]:
-    """A bad setting or a full disk may be mended while the watcher runs."""
+    """Tell of a fault and go on. A bad setting or a full disk may be mended while the watcher runs."""
     try:
         yield
     except OrgmemError as error:
@@ -104,7 +111,10 @@ def _carrying_on(services: Services) -> Iterator[None]:
 
 
 def _may_hold_records(path: PurePath, is_folder: bool) -> bool:
-    """What a refresh writes (`index.json`, drafts in `.tmp`) does not, and nor do editors' swap files."""
+    """Tell whether a change matters.
+
+    What a refresh writes (`index.json`, drafts in `.tmp`) does not, and nor do editors' swap files.
+    """
     hidden = any(part.startswith(".") for part in path.parts)
     return not hidden and (is_folder or path.suffix.lower() in (".yaml", ".yml"))
 

@@ -18,7 +18,9 @@ def relay() -> None:
 
 
 def witness() -> None:
-    """Started in the command's process group with every signal blocked, it says whether the group got a signal.
+    """Start the witness.
+
+    Started in the command's process group with every signal blocked, it says whether the group got a signal.
 
     It reads the command's process id, then signal numbers. The wrapper ends it, so if its input ends first, the
     wrapper was killed, and the command must follow.
@@ -29,7 +31,8 @@ def witness() -> None:
     for number in map(int, sys.stdin):
         if number not in signal.sigpending():
             time.sleep(_GROUP_SECONDS)
-        if pending := number in signal.sigpending():
+        pending = number in signal.sigpending()
+        if pending:
             signal.sigwait([number])
         os.write(1, b"y" if pending else b"n")
     os.kill(command, signal.SIGKILL)

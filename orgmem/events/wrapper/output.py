@@ -132,7 +132,7 @@ class _Pump(threading.Thread):
         return b""
 
     def _wait(self, seconds: float) -> bool:
-        """Whether there is something to read. It also notices a reader that has gone, before a write is lost."""
+        """Tell whether there is something to read. It also notices a reader that has gone, before a write is lost."""
         if os.name == "nt":
             return True
         if self.terminal:  # macOS cannot poll one
@@ -163,7 +163,10 @@ class _Pump(threading.Thread):
                 return
 
     def _relay(self) -> None:
-        """In a session of its own, so that it outlasts whatever signal the server outlasts."""
+        """Hand the rest of the output to a process that copies it.
+
+        It runs in a session of its own, so that it outlasts whatever signal the server outlasts.
+        """
         self._relayed = True
         with suppress(OSError):
             relay = subprocess.Popen(
@@ -178,7 +181,10 @@ class _Pump(threading.Thread):
 
 
 def _is_open(descriptor: int) -> bool:
-    """A standard descriptor that no child would inherit was closed, and its number has been used again since."""
+    """Tell whether a descriptor is open.
+
+    A standard descriptor that no child would inherit was closed, and its number has been used again since.
+    """
     try:
         return os.get_inheritable(descriptor) or descriptor > 2
     except OSError:

@@ -33,7 +33,7 @@ _OWN = _named("KILL STOP CHLD PIPE XFSZ SEGV BUS FPE ILL")
 
 @contextmanager
 def blocked() -> Iterator[None]:
-    """A thread or a process that is started inside receives no signals."""
+    """Block all signals. A thread or a process that is started inside receives no signals."""
     with ExitStack() as stack:
         if _POSIX:
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
@@ -80,11 +80,11 @@ class Signals:
         return ignore
 
     def after_start(self, process: subprocess.Popen[bytes]) -> None:
-        """From now on, the command does not outlive a wrapper that is killed."""
+        """Tie the command to this process. From now on, the command does not outlive a wrapper that is killed."""
         self._tell_witness(process.pid)
 
     def wait_for(self, process: subprocess.Popen[bytes]) -> int:
-        """The command's status. On Windows the console has given it Ctrl-C already."""
+        """Return the command's status. On Windows the console has given it Ctrl-C already."""
         if not (_POSIX and self._in_main):
             return process.wait()
         # The command has inherited what is ignored or blocked, and may still choose to handle it.
@@ -143,7 +143,10 @@ class Signals:
                 self._witness.stdin.write(b"%d\n" % number)
 
     def _stop_too(self, number: int) -> None:
-        """So that the shell sees its job stop. Whoever stopped the command alone will also continue it alone."""
+        """Stop this process as the command was stopped, so that the shell sees its job stop.
+
+        Whoever stopped the command alone will also continue it alone.
+        """
         if number == signal.SIGSTOP:
             if self._told_to_stop:
                 signal.raise_signal(number)

@@ -15,7 +15,7 @@ _COERCED_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
 def start(
     command: Sequence[str], *, stdout: int | None, stderr: int | None, before: Callable[[], object] | None
 ) -> subprocess.Popen[bytes]:
-    """`before` runs in the new process. Raises OSError if the command cannot start."""
+    """Start a command. `before` runs in the new process. Raises OSError if the command cannot start."""
     if not command[0]:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), "")
 
@@ -44,7 +44,10 @@ def start(
 
 
 def _environment() -> dict[str, str] | None:
-    """None if ours will do. In the C locale, Python sets LC_CTYPE for itself as it starts."""
+    """Return the command's environment, or none if ours will do.
+
+    In the C locale, Python sets LC_CTYPE for itself as it starts.
+    """
     if os.environ.get("LC_CTYPE") not in _COERCED_LOCALES:
         return None
     others = {name: value for name, value in os.environ.items() if name != "LC_CTYPE"}

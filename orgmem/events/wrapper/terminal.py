@@ -27,9 +27,13 @@ class Terminal:
             termios.tcsetwinsize(self.ours, termios.tcgetwinsize(self._real))
 
     def copy_modes(self) -> None:
-        """A full-screen program sets up the keyboard through its output."""
+        """Give the real terminal the modes that the command has set.
+
+        A full-screen program sets up the keyboard through its output.
+        """
         with suppress(termios.error):
-            if (modes := termios.tcgetattr(self.ours)) != self._modes:
+            modes = termios.tcgetattr(self.ours)
+            if modes != self._modes:
                 self._modes = modes.copy()
                 modes[_OUTPUT_FLAGS] = termios.tcgetattr(self._real)[_OUTPUT_FLAGS]
                 termios.tcsetattr(self._real, termios.TCSANOW, modes)

@@ -37,7 +37,10 @@ class JUnitReport(NamedTuple):
 
 
 def read_junit(files: Iterable[Path]) -> JUnitReport:
-    """Never raises for a missing or broken file: it is named in `problems`, and what could be read of it counts."""
+    """Read JUnit reports.
+
+    It never raises for a missing or broken file: it is named in `problems`, and what could be read of it counts.
+    """
     from orgmem.failures.junit.outcomes import Outcomes
 
     tally, outcomes, problems = _Tally(), Outcomes(), []

@@ -153,7 +153,7 @@ def _declared(suite: dict[str, str]) -> Counter[str]:
 
 
 def _message(attributes: dict[str, str], body: str) -> str:
-    """The exception and its message, which dialects spread over two attributes and the text."""
+    """Return the exception and its message, which dialects spread over two attributes and the text."""
     message, kind = attributes.get("message", "").strip(), attributes.get("type", "").strip()
     if message == "collection failure":
         raised = [line[1:].strip() for line in body.splitlines() if line.startswith("E  ")]

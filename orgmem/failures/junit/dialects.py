@@ -30,7 +30,8 @@ def identify(case: Case) -> tuple[Dialect, str]:
     root, suite = case.suites[0], case.suites[-1]
     if suite.name == "pytest":
         return Dialect.PYTEST, case.name
-    if titles := _titles(case, name, group):
+    titles = _titles(case, name, group)
+    if titles:
         return Dialect.JAVASCRIPT, javascript.id_of(_clean(" ".join(titles))) or case.name
     schema = suite.attributes.get("xsi:noNamespaceSchemaLocation", "")
     if "surefire" in schema or "failsafe" in schema or suite.name == "rspec" or root.name == "nextest-run":
@@ -63,7 +64,8 @@ def read_failure(test: str, fault: Fault, dialect: Dialect) -> Failure:
     if dialect is Dialect.PYTEST and (fault.is_cut or not failure or not failure.frames):
         # With --tb=no or --tb=line, the attribute says more than the body.
         said = _clean(fault.attributes.get("message", "")[:_LONGEST])
-        said = wrapped[1] if (wrapped := _IN_FIXTURE.fullmatch(said)) else said
+        wrapped = _IN_FIXTURE.fullmatch(said)
+        said = wrapped[1] if wrapped else said
         whole = failure_of(test, "".join(f"E   {line}\n" for line in said.splitlines()))
         if whole and said != "collection failure" and (whole.error_type or not failure):
             return whole._replace(frames=failure.frames if failure else ())

@@ -73,7 +73,7 @@ class Outcomes:
         return failure._replace(frames=failure.frames[:_MOST_FRAMES])
 
     def results(self, declared: Counter[str], whole: bool) -> Results:
-        """`declared` are the counters of the reports that list no test."""
+        """Return the results of the reports. `declared` are the counters of the reports that list no test."""
         passed = self._passed.keys() - self._failed.keys() - self._skipped
         # pytest-rerunfailures lists a failed attempt as a case without a result, which the suite does not count.
         reruns = {test: Failure(test) for test, suite in self._repeated.items() if _lists_more_than_it_counts(suite)}
@@ -99,7 +99,7 @@ def _lists_more_than_it_counts(suite: Suite) -> bool:
 
 
 def _left_tests_out(case: Case, dialect: Dialect) -> bool:
-    """A file that did not load, or a hook that kept its suite from running."""
+    """Return a file that did not load, or a hook that kept its suite from running."""
     said, name = case.fault.attributes if case.fault else {}, case.attributes.get("name", "")
     if dialect is Dialect.JAVASCRIPT:
         unloaded = name.endswith((".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"))

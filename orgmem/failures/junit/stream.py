@@ -19,7 +19,7 @@ class _RefusedError(Exception):
 
 
 def parse(file: Path, collector: Collector) -> str:
-    """Returns what is wrong with the file, if anything."""
+    """Return what is wrong with the file, if anything."""
     from xml.parsers import expat
 
     parser = expat.ParserCreate()

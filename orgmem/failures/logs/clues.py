@@ -102,7 +102,10 @@ _NONE_FAILED = re.compile(r"\b(?:0|no) (?:errors?|fail\w*)|(?:errors?|fail\w*)[a
 
 
 def candidates(text: str) -> Iterator[int]:
-    """The numbers of the lines that may be clues, in order. The text may still have its colours and time stamps."""
+    """Yield the numbers of the lines that may be clues, in order.
+
+    The text may still have its colours and time stamps.
+    """
     # Lower-casing this one letter would make the text longer.
     lowered = text.replace("İ", "I").lower()
     near_end = max(0, len(text) - _NEAR_END)
@@ -120,16 +123,21 @@ def candidates(text: str) -> Iterator[int]:
 
 
 def _lines_holding(word: str, text: str, low: int) -> Iterator[int]:
-    """Where the first and the last few such lines start; the limit bounds the time that a log full of errors takes."""
+    """Yield where the first and the last few such lines start; the limit bounds the time that a log full of errors
+    takes.
+    """
     high = len(text)
     for _ in range(_FIRST):
-        if (found := text.find(word, low)) < 0:
+        found = text.find(word, low)
+        if found < 0:
             return
         yield text.rfind("\n", 0, found + 1) + 1
-        if (low := text.find("\n", found + 1)) < 0:
+        low = text.find("\n", found + 1)
+        if low < 0:
             return
     for _ in range(_LAST):
-        if (found := text.rfind(word, low, high)) < 0:
+        found = text.rfind(word, low, high)
+        if found < 0:
             return
         high = text.rfind("\n", 0, found + 1) + 1
         yield high

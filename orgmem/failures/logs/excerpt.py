@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
 
 def failing_part(lines: list[Line]) -> list[Line]:
-    """The output of the commands that failed, where the CI system marks them; else everything."""
+    """Return the output of the commands that failed, where the CI system marks them; else everything."""
     part: list[Line] = []
     start = 0
     for index, line in enumerate(lines):
@@ -55,14 +55,20 @@ def failing_part(lines: list[Line]) -> list[Line]:
 
 
 def _failed_action(lines: list[Line]) -> list[Line]:
-    """A GitHub step that uses an action reports no exit code: it ends with its last error."""
+    """Find the step that failed.
+
+    A GitHub step that uses an action reports no exit code: it ends with its last error.
+    """
     end = max((index for index, line in enumerate(lines) if line.text.startswith("##[error]")), default=-1) + 1
     start = max((index for index, line in enumerate(lines[:end]) if line.kind is Kind.PASSED), default=-1) + 1
     return _without_echo(lines[start:end])
 
 
 def _without_echo(step: list[Line]) -> list[Line]:
-    """GitHub opens a step with its script, whose error messages are not errors."""
+    """Return the lines without a step's own script.
+
+    GitHub opens a step with its script, whose error messages are not errors.
+    """
     for index, line in enumerate(step):
         if line.text.startswith("##[group]"):
             break
@@ -76,13 +82,13 @@ def _is_noise(line: Line) -> bool:
 
 
 def last_words(lines: list[Line]) -> str:
-    """The last line that is neither noise nor a bare report of failure."""
+    """Return the last line that is neither noise nor a bare report of failure."""
     telling = (line for line in reversed(lines) if line.kind not in (Kind.EXIT, Kind.SUMMARY) and not _is_noise(line))
     return next((line.text for line in telling), "")
 
 
 def excerpt_of(lines: list[Line], headline: str) -> str:
-    """The ending, then the surroundings of the best clues, widened while there is room."""
+    """Return the ending, then the surroundings of the best clues, widened while there is room."""
     chosen: dict[str, int] = {}
     for index in _by_promise(lines, headline):
         chosen.setdefault(shorten(printable(lines[index].text).rstrip(), WIDTH, at="word"), index)
@@ -124,7 +130,7 @@ def _weight(line: Line) -> float:
 
 
 def _anchors(lines: list[Line], ends: list[int]) -> tuple[list[int], list[int]]:
-    """The strong clues and the weak, best first. A line that the log keeps repeating is probably routine."""
+    """Return the strong clues and the weak, best first. A line that the log keeps repeating is probably routine."""
     shapes = {index: line.text.translate(_DIGITS)[:60] for index, line in enumerate(lines) if line.kind in _WEIGHTS}
     repeats = Counter(shapes.values())
 

@@ -31,7 +31,8 @@ def headline_of(lines: list[Line]) -> str:
     tests, errors = _tests(lines), _errors(lines)
     if tests:
         return next((line for line in tests if " - " in line.text), tests[0]).text
-    if exhausted := _exhausted(errors):
+    exhausted = _exhausted(errors)
+    if exhausted:
         return min((line.text for line in errors if exhausted in line.text), key=len)
     if errors:
         # A traceback ends with its cause; a compiler starts with it.
@@ -41,7 +42,7 @@ def headline_of(lines: list[Line]) -> str:
 
 
 def title_of(headline: str, lines: list[Line]) -> str:
-    """The headline without markers and long paths, and with the reason that pytest cut to fit the terminal."""
+    """Return the headline without markers and long paths, and with the reason that pytest cut to fit the terminal."""
     test, _, reason = headline.partition(" - ")
     if reason.endswith("..."):
         raised = (line.text[1:].strip() for line in lines if line.text.startswith(_RAISED))
@@ -63,13 +64,14 @@ def signature_of(lines: list[Line]) -> Signature:
         errors += _verdict(lines, errors[-1])
     messages = {line.text for line in errors[-_MOST:]} | set(_details(lines, errors + tests))
     names = {NUMBERED.sub("", failed_test_in(line.text), count=1) for line in tests}
-    if found := set(map(stable_name, names)) | set(map(stable_message, messages)):
+    found = set(map(stable_name, names)) | set(map(stable_message, messages))
+    if found:
         return Signature(tuple(sorted(found - {""})), True, (*names, *messages))
     return Signature((stable_message(last_words(lines)),), False, (last_words(lines),))
 
 
 def _tests(lines: list[Line]) -> list[Line]:
-    """Failed tests that are marked as such, or else numbered (Mocha, PHPUnit, Minitest, JUnit, ExUnit)."""
+    """Return failed tests that are marked as such, or else numbered (Mocha, PHPUnit, Minitest, JUnit, ExUnit)."""
     tests = [line for line in lines if line.kind is Kind.TEST]
     if tests or not any(line.kind is Kind.SUMMARY for line in lines):
         return tests
@@ -77,7 +79,7 @@ def _tests(lines: list[Line]) -> list[Line]:
 
 
 def _errors(lines: list[Line]) -> list[Line]:
-    """The most telling kind of error near the end."""
+    """Return the most telling kind of error near the end."""
     errors = [line for line in lines if line.kind in (Kind.ERROR, Kind.CAUSE)]
     near = [line for line in errors if errors[-1].number - line.number <= _REACH]
     causes = [line for line in near if line.kind is Kind.CAUSE]
@@ -89,7 +91,9 @@ def _exhausted(errors: list[Line]) -> str:
 
 
 def _raised(lines: list[Line]) -> list[Line]:
-    """pytest marks what was raised, then explains it; any other error is something that a test printed."""
+    """Return the lines of what was raised. pytest marks what was raised, then explains it; any other error is something
+    that a test printed.
+    """
     return [
         line
         for previous, line in pairwise(lines)
@@ -98,13 +102,16 @@ def _raised(lines: list[Line]) -> list[Line]:
 
 
 def _verdict(lines: list[Line], last_cause: Line) -> list[Line]:
-    """An error announced after the last exception may be what stopped the build, so it must tell failures apart."""
+    """Return the error that ended the build.
+
+    An error announced after the last exception may be what stopped the build, so it must tell failures apart.
+    """
     later = [line for line in lines if line.kind is Kind.ERROR and line.number > last_cause.number]
     return [line for line in later if LEADS_WITH_ERROR.match(line.text)][:_MOST]
 
 
 def _details(lines: list[Line], errors: list[Line]) -> list[str]:
-    """Some errors only announce their subject, which comes on a later line."""
+    """Return the lines that complete an error. Some errors only announce their subject, which comes on a later line."""
     numbers = {line.number for line in errors}
     return [
         line.text

@@ -101,7 +101,8 @@ class LogReader:
 
         self._take_the_rest()
         self._sift(leave=0)
-        if found := self._sieve.findings():
+        found = self._sieve.findings()
+        if found:
             return _Findings(*found, "Part of the log is binary and was skipped." if self._binary else "")
         note = "The log is binary, so it has no excerpt." if self._binary else "The log is empty."
         return _Findings("", "", Signature(), note)
@@ -144,7 +145,7 @@ class LogReader:
 
 
 def read_log(stream: BinaryIO) -> LogSummary:
-    """Reads a plain or gzipped log to its end. The stream need not be seekable."""
+    """Read a plain or gzipped log to its end. The stream need not be seekable."""
     start = stream.read(1) + stream.read(1)
     chunks: Iterator[bytes] = chain([start], iter(lambda: stream.read(1 << 16), b""))
     reader, note = LogReader(), ""

@@ -20,7 +20,7 @@ class Sieve:
         self._kept: list[Line] = []
 
     def findings(self) -> tuple[str, str, Signature] | None:
-        """The excerpt, the headline and the signature, unless the log has no text."""
+        """Return the excerpt, the headline and the signature, unless the log has no text."""
         if not any(printable(line.text).strip() for line in self._kept):
             return None
         lines = failing_part(self._kept)
@@ -33,7 +33,8 @@ class Sieve:
         # Cleaning is slow, so it is done only to the lines that are looked at.
         numbers = list(candidates(text))
         for number, line in zip(numbers, plain([lines[number] for number in numbers]), strict=True):
-            if kind := kind_of(line):
+            kind = kind_of(line)
+            if kind:
                 kinds[number] = kind
                 before, after = _SCRIPT if line.startswith("##[group]") else _CONTEXT.get(kind, _USUAL_CONTEXT)
                 wanted.update(range(max(0, number - before), min(len(lines), number + after + 1)))
@@ -47,7 +48,7 @@ class Sieve:
             self._thin()
 
     def _thin(self) -> None:
-        """Of the older lines, only the most telling stay."""
+        """Thin out the kept lines. Of the older lines, only the most telling stay."""
         older, recent = self._kept[: -_MOST_KEPT // 2], self._kept[-_MOST_KEPT // 2 :]
         older.sort(key=lambda line: (line.kind is Kind.EXIT, line.kind, line.number))
         self._kept = sorted(older[-_MOST_KEPT // 10 :]) + recent

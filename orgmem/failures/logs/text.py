@@ -15,17 +15,23 @@ _STAMP = re.compile(
 
 
 def is_binary(block: bytes) -> bool:
-    """Stray NULs, as a crash leaves them, do not make a log binary; a spread of other control bytes does."""
+    """Tell whether a block is binary.
+
+    Stray NULs, as a crash leaves them, do not make a log binary; a spread of other control bytes does.
+    """
     samples = (block[:_SAMPLE].replace(b"\0", b""), block[-_SAMPLE:].replace(b"\0", b""))
     return all(not part or len(part) - len(part.translate(None, _CONTROLS)) > 1 + len(part) / 40 for part in samples)
 
 
 def with_newlines(text: str) -> str:
-    """What a carriage return overwrote is kept as a line: it may be the error, and progress is dropped as noise."""
+    """Split a block into lines.
+
+    What a carriage return overwrote is kept as a line: it may be the error, and progress is dropped as noise.
+    """
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def plain(lines: list[str]) -> list[str]:
-    """The lines without colours and CI time stamps, and no longer than is useful."""
+    """Return the lines without colours and CI time stamps, and no longer than is useful."""
     text = _ESCAPE.sub("", "\n".join(["", *[line[:LONGEST_LINE] for line in lines]]))
     return _STAMP.sub("\n", text).split("\n")[1:]

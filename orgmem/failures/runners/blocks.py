@@ -12,7 +12,10 @@ _CUT = re.compile(r"\n(?:\.\.\.|…|\[(?![A-Z]+\])).{0,50}?\b(?:truncated|omitte
 
 
 def blocks(log: str, heading: re.Pattern[str]) -> Iterator[tuple[re.Match[str], str]]:
-    """Each heading and the text up to the next. Text ends with `...` at a cut, since the rest is another test's."""
+    """Yield each heading and the text up to the next.
+
+    Text ends with `...` at a cut, since the rest is another test's.
+    """
     headings = heading.finditer(log)
     current = next(headings, None)
     while current:
@@ -24,7 +27,7 @@ def blocks(log: str, heading: re.Pattern[str]) -> Iterator[tuple[re.Match[str], 
 
 
 def parts(log: str) -> list[str]:
-    """What lies between the cuts; all but the last end with `...`."""
+    """Return what lies between the cuts; all but the last end with `...`."""
     *cut, last = _CUT.split(log)
     return [part.rstrip() + "\n..." for part in cut] + [last]
 
@@ -34,7 +37,10 @@ def is_cut(log: str) -> bool:
 
 
 def failures_of(traces: Mapping[str, str], failure_of: Callable[[str, str], Failure]) -> list[Failure]:
-    """A test without a trace has gaps for its error. Past the first few hundred, a trace gives one line."""
+    """Return a failure for each failed test.
+
+    A test without a trace has gaps for its error. Past the first few hundred, a trace gives one line.
+    """
     failures = []
     for at, (test, trace) in enumerate(traces.items()):
         if not trace.strip():

@@ -56,5 +56,5 @@ def read(log: str) -> Results:
 
 
 def _id_of(name: str) -> str:
-    """A doctest's line changes with any edit above it."""
+    """Return a test's id. A doctest's line changes with any edit above it."""
     return name.partition(" (line ")[0].removesuffix(" - should panic")

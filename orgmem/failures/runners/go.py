@@ -37,7 +37,7 @@ def read(log: str) -> Results:
 
 
 def _read_package(results: Results, output: str, prefix: str) -> dict[str, str]:
-    """Notes which tests passed or were skipped, and returns the output of those that failed."""
+    """Note which tests passed or were skipped, and return the output of those that failed."""
     said: defaultdict[str, list[str]] = defaultdict(list)
     outcomes: dict[str, str] = {}
     for event, text in blocks(output, _EVENT):
@@ -47,9 +47,11 @@ def _read_package(results: Results, output: str, prefix: str) -> dict[str, str]:
             outcomes[test] = event[2]
         elif test and test not in outcomes and _CRASH.search(text):
             outcomes[test] = "FAIL"
-    if timed_out := _TIMED_OUT.search(output):
+    timed_out = _TIMED_OUT.search(output)
+    if timed_out:
         for line in timed_out[1].splitlines():
-            outcomes[test := line.split()[0]] = "FAIL"
+            test = line.split()[0]
+            outcomes[test] = "FAIL"
             said[test] = [output[output.rfind("panic: ", 0, timed_out.start()) : timed_out.start()]]
     results.passed |= {prefix + test for test, outcome in outcomes.items() if outcome == "PASS"}
     results.skipped |= {prefix + test for test, outcome in outcomes.items() if outcome == "SKIP"}

@@ -24,7 +24,8 @@ def read(log: str) -> Results:
     traces: dict[str, str] = {}
     failings = 0
     for event, text in blocks(log, _EVENT):
-        if " > " not in (path := _WORKER.sub("", event[1])):
+        path = _WORKER.sub("", event[1])
+        if " > " not in path:
             continue
         test = _id_of(path)
         if event[2] == "FAILED":
@@ -49,13 +50,16 @@ def read(log: str) -> Results:
 
 
 def _id_of(path: str) -> str:
-    """The log leaves out the package. Between a class and a case it names the method, which the report does not."""
+    """Return a test's id.
+
+    The log leaves out the package. Between a class and a case it names the method, which the report does not.
+    """
     owner, *inner, name = path.split(" > ")
     nested = [part for part in inner if part.isidentifier() and part[0].isupper()]
     return f"{'$'.join([owner, *nested])}.{name}"
 
 
 def _failure_of(test: str, trace: str) -> Failure:
-    """The short format has no message, and of the frames only the test's own line."""
+    """Return a test's failure. The short format has no message, and of the frames only the test's own line."""
     short = _SHORT.match(trace)
     return Failure(test, short[1], "...") if short else jvm.failure_of(test, trace)

@@ -60,7 +60,8 @@ def _by_file(log: str) -> Iterator[tuple[str, str]]:
 def _list(tree: str, listed: dict[str, list[str]]) -> None:
     outline = Outline()
     for line in tree.split("\n"):
-        if found := _LISTED.match(line):
+        found = _LISTED.match(line)
+        if found:
             outcome = "skipped" if found[3] else "passed" if found[2] in "✓√" else "failed"
             listed[outcome].append(outline.test(len(found[1]), _TIME.sub("", found[4])))
         elif line.startswith("  "):

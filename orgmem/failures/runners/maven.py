@@ -56,8 +56,12 @@ def read(log: str) -> Results:
 
 
 def _id_of(name: str, owner: str) -> str:
-    """Surefire 3 prints `Class.method`. Surefire 2 prints `method(Class)`, or for JUnit 5 the method alone."""
-    if (old := _OLD_NAME.match(name)) and (old[2] == owner or "." in old[2] or not owner):
+    """Return a test's id.
+
+    Surefire 3 prints `Class.method`. Surefire 2 prints `method(Class)`, or for JUnit 5 the method alone.
+    """
+    old = _OLD_NAME.match(name)
+    if old and (old[2] == owner or "." in old[2] or not owner):
         return old[1] if old[1].startswith(f"{old[2]}.") else f"{old[2]}.{old[1]}"
     return name if not owner or name == owner or "." in re.split(r"[(\[ ]", name, maxsplit=1)[0] else f"{owner}.{name}"
 
@@ -65,20 +69,21 @@ def _id_of(name: str, owner: str) -> str:
 def _listed_id(entry: str) -> str:
     if entry.startswith("Run "):
         return ""
-    if found := _ENTRY.match(entry):
+    found = _ENTRY.match(entry)
+    if found:
         return f"{found[1]}.{found[2]}"
     name = entry.partition(": ")[0]
     return _id_of(name, "") if re.match(r"[\w$]++[.(\[][\w$]\S*+$", name) else ""
 
 
 def _short(test: str) -> str:
-    """The class and method, as the closing lists give them."""
+    """Return the class and method, as the closing lists give them."""
     name, bracket, case = test.partition("[")
     return ".".join(name.partition("(")[0].split(".")[-2:]) + bracket + case
 
 
 def _only_listed(listed: list[tuple[str, str]], traced: set[str]) -> list[Failure]:
-    """The failures whose traces were cut out. The lists drop a type's ending, and may shorten the message."""
+    """Return the failures whose traces were cut out. The lists drop a type's ending, and may shorten the message."""
     classes = {test.rpartition(".")[2] for test in traced}
     methods = {test.partition("[")[0] for test in traced}
     found: dict[str, Failure] = {}

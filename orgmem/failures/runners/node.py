@@ -60,7 +60,7 @@ def read(log: str) -> Results:
 
 
 def _spec(log: str) -> Iterator[_Point]:
-    """The tree has the suites' titles, and the summary the errors."""
+    """Read the output of the spec reporter. The tree has the suites' titles, and the summary the errors."""
     tree, *summaries = _SUMMARY.split(log)
     errors: defaultdict[str, deque[str]] = defaultdict(deque)
     for summary in summaries:
@@ -77,7 +77,7 @@ def _spec(log: str) -> Iterator[_Point]:
 
 
 def _tree(tree: str, errors: dict[str, deque[str]]) -> Iterator[_Point]:
-    """Takes each failure's trace out of `errors`."""
+    """Read the tree of tests. It takes each failure's trace out of `errors`."""
     outline, opened = Outline(), {}
     for indent, sign, line, trace in _SPEC.findall(tree):
         title, outcome = _outcome(sign, line)

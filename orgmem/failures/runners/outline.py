@@ -29,7 +29,7 @@ class Outline:
 
 
 def totals(lines: Iterable[str]) -> Counter[str]:
-    """Adds up lines such as `2 failed, 5 passed`."""
+    """Add up lines such as `2 failed, 5 passed`."""
     counts: Counter[str] = Counter()
     for line in lines:
         for number, word in re.findall(r"\b(\d{1,9}) ([a-z]+)", line):
@@ -40,7 +40,7 @@ def totals(lines: Iterable[str]) -> Counter[str]:
 def results_of(
     failures: Iterable[Failure], passed: list[str], skipped: list[str], counts: Counter[str], finished: bool
 ) -> Results:
-    """A test counts once, and has not passed if a namesake failed or was skipped."""
+    """Return the results of a run. A test counts once, and has not passed if a namesake failed or was skipped."""
     first: dict[str, Failure] = {}
     for failure in failures:
         first.setdefault(failure.test, failure)

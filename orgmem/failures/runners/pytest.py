@@ -69,7 +69,7 @@ def _counts(log: str) -> Counter[str]:
 
 
 def _listed(log: str) -> tuple[defaultdict[str, set[str]], dict[str, str]]:
-    """The tests by outcome, and for each failed one what the summary says of it."""
+    """Return the tests by outcome, and for each failed one what the summary says of it."""
     tests: defaultdict[str, set[str]] = defaultdict(set)
     errors: dict[str, str] = {}
     lines = [
@@ -103,7 +103,10 @@ def _failures(log: str, errors: dict[str, str]) -> list[Failure]:
 
 
 def _agree(brief: Failure, whole: Failure) -> bool:
-    """A cut can join the heading of one traceback to the end of another."""
+    """Tell whether a traceback belongs to a listed failure.
+
+    A cut can join the heading of one traceback to the end of another.
+    """
     kind = brief.error_type.removesuffix("...")
     if whole.error_type in ("SyntaxError", "IndentationError") or not kind:
         return True
@@ -111,7 +114,10 @@ def _agree(brief: Failure, whole: Failure) -> bool:
 
 
 def _traces(log: str, errors: dict[str, str]) -> tuple[dict[str, str], str]:
-    """A traceback's heading lacks the file, so it is paired with a listed test; namesakes come in the same order."""
+    """Return the failures with their tracebacks.
+
+    A traceback's heading lacks the file, so it is paired with a listed test; namesakes come in the same order.
+    """
     listed: defaultdict[str, deque[str]] = defaultdict(deque)
     for test in errors:
         name, bracket, parameters = test.partition("[")
@@ -132,7 +138,8 @@ def _traces(log: str, errors: dict[str, str]) -> tuple[dict[str, str], str]:
                 name = name.partition(" ")[0]
             elif "] (" in name and name not in listed:
                 name = name.partition("] (")[0] + "]"
-            if namesakes := listed.get(name):
+            namesakes = listed.get(name)
+            if namesakes:
                 name = namesakes.popleft() if len(namesakes) > 1 else namesakes[0]
             elif not python.MARK.search(text):
                 continue
@@ -142,7 +149,7 @@ def _traces(log: str, errors: dict[str, str]) -> tuple[dict[str, str], str]:
 
 
 def _from_single_lines(text: str, errors: dict[str, str]) -> dict[str, Failure]:
-    """--tb=line names no test, but keeps the summary's order."""
+    """Return the failures of a run with `--tb=line`. --tb=line names no test, but keeps the summary's order."""
     lines, found = deque(_ONE_LINE.findall(text)), {}
     if len(lines) != len(errors):
         errors = {test: error for test, error in errors.items() if error}
@@ -154,7 +161,7 @@ def _from_single_lines(text: str, errors: dict[str, str]) -> dict[str, Failure]:
 
 
 def _id_of(node: str) -> str:
-    """As in the JUnit report, which does not repeat the module before a doctest's name."""
+    """Return a test's id. As in the JUnit report, which does not repeat the module before a doctest's name."""
     path, bracket, parameters = node.partition("[")
     file, *names = path.split("::")
     module = file.removesuffix(".py").replace("/", ".").replace("\\", ".")

@@ -27,14 +27,17 @@ _SIGNS = {
 
 
 def read_results(log: str) -> Results | None:
-    """From a log without colours or time stamps, which may lack its middle. None for any other tool's."""
+    """Read the tests' results from a log without colours or time stamps, which may lack its middle.
+
+    None for any other tool's.
+    """
     log = f"\n{log}\n"
     found: list[Results] = [runner.read(log) for runner in runners_of(log)]
     return reduce(or_, found) if found else None
 
 
 def runners_of(log: str) -> list[ModuleType]:
-    """`log` starts and ends with a newline."""
+    """Return the runners whose output a log holds. `log` starts and ends with a newline."""
     names = [name for name, signs in _SIGNS.items() if any(sign in log for sign in signs)]
     runners = [import_module(f"orgmem.failures.runners.{name}") for name in names]
     return [runner for runner in runners if runner.MARK.search(log)]

@@ -25,11 +25,13 @@ def read(log: str) -> Results:
         if heading[1]:
             reported += 1
             fixtures += heading[2].startswith("setUp")
-            trace = _BUFFERED.split(text.partition(_RULE)[2], 1)[0] or heading[1].lower() * (" " in heading[1])
+            outcome = heading[1].lower() if " " in heading[1] else ""  # such as "unexpected success"
+            trace = _BUFFERED.split(text.partition(_RULE)[2], 1)[0] or outcome
             traces.setdefault(_id_of(heading[2], heading[3]), trace)
     passed, skipped = set(), set()
     for heading, text in blocks(log, _VERBOSE):
-        if (outcome := _OUTCOME.search(text)) and outcome[1] == "ok":
+        outcome = _OUTCOME.search(text)
+        if outcome and outcome[1] == "ok":
             passed.add(_id_of(heading[1], heading[2]))
         elif outcome and outcome[1].startswith(("skipped", "expected")):
             skipped.add(_id_of(heading[1], heading[2]))
@@ -57,7 +59,7 @@ def read(log: str) -> Results:
 
 
 def _id_of(name: str, owner: str) -> str:
-    """Since Python 3.11 the brackets hold the method too."""
+    """Return a test's id. Since Python 3.11 the brackets hold the method too."""
     if owner.startswith("unittest.loader._FailedTest"):
         return name
     return owner if f".{owner}".endswith(f".{name}") else f"{owner}.{name}"

@@ -48,19 +48,23 @@ def read(log: str) -> Results:
 
 
 def _adds_up(line: str) -> bool:
-    """After --bail, `1 failed | 1 passed (9)` does not."""
+    """Tell whether the counts add up to the total. After --bail, `1 failed | 1 passed (9)` does not."""
     return line.rstrip().endswith(f"({totals([line]).total()})")
 
 
 def _listed(log: str) -> tuple[list[str], list[str], list[str]]:
-    """Verbose lines hold the whole id. Others stand below their file's, if nothing came between."""
+    """Read the listed tests.
+
+    Verbose lines hold the whole id. Others stand below their file's, if nothing came between.
+    """
     passed, skipped, retried = [], [], []
     file, end = "", 0
     for line in _LISTED.finditer(log):
         indent, sign, title = line.groups()
-        if heading := _HEADING.match(title):
+        heading = _HEADING.match(title)
+        if heading:
             file = heading[1]
-        elif "\n\n" in (between := log[end : line.start()]) or GAP.search(between):
+        elif "\n\n" in log[end : line.start()] or GAP.search(log[end : line.start()]):
             file = ""
         end = line.end()
         whole = len(indent) == 1 and " > " in title

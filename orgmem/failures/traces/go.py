@@ -18,7 +18,8 @@ _TESTIFY = re.compile(r"^[ \t]++(?:Error Trace|Test): *+\t.*(?:\n *+\t\t.*)*+", 
 
 def failure_of(test: str, output: str) -> Failure:
     output = _NOISE.sub("", output)
-    if panic := _PANIC.search(output):
+    panic = _PANIC.search(output)
+    if panic:
         said, _, stacks = output[panic.start(2) :].partition("\ngoroutine ")
         message = said.partition("\n\n")[0].partition(" [recovered")[0].partition("\n[signal ")[0]
         return Failure(test, panic[1], message.partition("\n\trunning tests:")[0].strip(), _frames(stacks))
@@ -38,8 +39,9 @@ def _unindented(text: str) -> str:
 
 
 def _frames(stacks: str) -> tuple[Frame, ...]:
-    """Of the first goroutine, which is the one that panicked."""
-    standard = (root[1],) if (root := _ROOT.search(stacks)) else ("runtime/", "testing/")
+    """Return the frames of the first goroutine, which is the one that panicked."""
+    root = _ROOT.search(stacks)
+    standard = (root[1],) if root else ("runtime/", "testing/")
     return tuple(
         Frame(file, call.rpartition("(")[0].rpartition("/")[2].partition(".")[2], int(line), file.endswith("_test.go"))
         for call, file, line in _FRAME.findall(stacks.partition("\n\n")[0])

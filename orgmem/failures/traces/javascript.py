@@ -21,8 +21,12 @@ _HOOK = re.compile(r' "(?:before|after) (?:all|each)" hook\b.*')
 
 
 def failure_of(test: str, trace: str) -> Failure:
-    """The message has no indentation or blank lines, since each reporter has its own."""
-    if wrapped := _WRAPPED.search(trace):  # by node:test's JUnit reporter
+    """Return the failure that a trace describes.
+
+    The message has no indentation or blank lines, since each reporter has its own.
+    """
+    wrapped = _WRAPPED.search(trace)
+    if wrapped:  # by node:test's JUnit reporter
         trace = wrapped[1] or trace[wrapped.end() :]
     said: list[str] = []
     frames: list[Frame] = []
@@ -33,7 +37,8 @@ def failure_of(test: str, trace: str) -> Failure:
             break
         if ended and line.startswith(_CAUSES):
             break
-        if frame := _frame(line):
+        frame = _frame(line)
+        if frame:
             frames.append(frame)
         ended = ended or bool(frame or _CODE.match(line))
         if not ended:
@@ -44,7 +49,10 @@ def failure_of(test: str, trace: str) -> Failure:
 
 
 def id_of(*titles: str) -> str:
-    """Titles joined by single spaces. Mocha names a hook after whichever test came next, so it goes by its suite."""
+    """Return titles joined by single spaces.
+
+    Mocha names a hook after whichever test came next, so it goes by its suite.
+    """
     words = (word for title in titles for word in title.split() if word not in (">", "›"))
     return _HOOK.sub("", " ".join(words))
 
@@ -59,7 +67,8 @@ def _frame(line: str) -> Frame | None:
         return None
     if where.startswith(("<anonymous>", "native)", "index ")):
         return Frame("")
-    if not (place := _PLACE.fullmatch(where)):
+    place = _PLACE.fullmatch(where)
+    if not place:
         return None
     function = function.partition(" [as ")[0].removeprefix("new ").rpartition(".")[2]
     return Frame(place[1].removeprefix("file://"), function.replace("<anonymous>", ""), int(place[2]))
@@ -68,7 +77,8 @@ def _frame(line: str) -> Frame | None:
 def _error(lines: list[str]) -> tuple[str, str]:
     # Some reporters print the message by itself first, and then the stack, which repeats it.
     for number, line in enumerate(lines[1:], 1):
-        if (named := _NAMED.match(line)) and line[named.end() :] == lines[0]:
+        named = _NAMED.match(line)
+        if named and line[named.end() :] == lines[0]:
             lines = lines[number:]
             break
     end = next((number for number, line in enumerate(lines) if line in _VARYING), len(lines))

@@ -19,7 +19,10 @@ _Place = tuple[str, str, str, int]  # class, method, file, line
 
 
 def failure_of(test: str, trace: str) -> Failure:
-    """The frames are the root cause's first, since a wrapper is thrown where the error is caught."""
+    """Return the failure that a trace describes.
+
+    The frames are the root cause's first, since a wrapper is thrown where the error is caught.
+    """
     parts = _CAUSED.split(trace)[:20]
     said = [_unindented(part[: end.start()] if (end := _END.search(part)) else part) for part in parts]
     typed = _TYPED.match(said[0])
@@ -32,7 +35,10 @@ def failure_of(test: str, trace: str) -> Failure:
 
 
 def _unindented(text: str) -> str:
-    """Gradle indents a message, and Surefire starts one of several lines on a line of its own."""
+    """Return a message without its indentation.
+
+    Gradle indents a message, and Surefire starts one of several lines on a line of its own.
+    """
     return "\n".join(line.strip() for line in text.strip().split("\n"))
 
 
@@ -46,7 +52,7 @@ def _places(trace: str) -> list[_Place]:
 
 
 def _own_frames(test: str, stacks: list[list[_Place]]) -> tuple[Frame, ...]:
-    """Down to the test, and in its organisation's packages."""
+    """Return the project's frames: down to the test, and in its organisation's packages."""
     words = re.split(r"[.$]", re.split(r"[(\[ ]", test, maxsplit=1)[0])
 
     def in_test(owner: str) -> bool:

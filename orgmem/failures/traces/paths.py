@@ -16,6 +16,9 @@ def is_own(file: str) -> bool:
 
 
 def is_test(file: str) -> bool:
-    """Only the last folders count, since a checkout may itself lie in a folder called `test`."""
+    """Tell whether a file belongs to the tests.
+
+    Only the last folders count, since a checkout may itself lie in a folder called `test`.
+    """
     path = file.replace("\\", "/")
     return bool(_TEST.search("/".join(path.split("/")[-3:]) if path.startswith("/") or ":" in path else path))

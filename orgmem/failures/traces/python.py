@@ -25,10 +25,12 @@ _WHERE = re.compile(r"^ \+ +(?:where|and) .*", re.MULTILINE)
 
 def failure_of(test: str, trace: str) -> Failure:
     trace = _WORKER.sub("", _CHAINED.split(trace)[-1]).rstrip() + "\n"
-    if (end := _DOCTEST_END.search(trace)) and (start := _DOCTEST.search(trace, 0, end.start())):
+    end = _DOCTEST_END.search(trace)
+    if end and (start := _DOCTEST.search(trace, 0, end.start())):
         said = trace[start.start() : end.start()].partition("\nTraceback (")[0].strip()
         return Failure(test, end[3], said, (Frame(end[1], "", int(end[2]), in_test=True),))
-    if raised := _RAISED.findall(trace):
+    raised = _RAISED.findall(trace)
+    if raised:
         lines = [line[1:] for line in raised[-1].splitlines()]
         indent = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
         failure = _from_native(test, "\n".join(line[indent:] for line in lines) + "\n", _pytest_frames(trace))
@@ -40,7 +42,7 @@ def failure_of(test: str, trace: str) -> Failure:
 
 
 def failure_from_line(test: str, line: str, frames: list[Frame] | None = None) -> Failure:
-    """From the first line of an error, which may itself be cut."""
+    """Return a failure from the first line of an error, which may itself be cut."""
     start = line.removesuffix("...")
     if not start or (start != line and re.fullmatch(r"[\w.]+", start)):
         return Failure(test, "AssertionError" if start[:3] == "ass" else _cut_type(start), "...")
@@ -54,7 +56,7 @@ def _cut_type(start: str) -> str:
 
 
 def _from_native(test: str, trace: str, outer: list[Frame]) -> Failure:
-    """A syntax error has a frame of this form in pytest's styles too."""
+    """Read a traceback in Python's own form. A syntax error has a frame of this form in pytest's styles too."""
     if outer and not trace.startswith('  File "'):
         return _failure(test, trace, outer)
     places = list(_NATIVE.finditer(trace))
@@ -65,7 +67,7 @@ def _from_native(test: str, trace: str, outer: list[Frame]) -> Failure:
 
 
 def _failure(test: str, error: str, frames: list[Frame]) -> Failure:
-    """`error` is the traceback's end, and `frames` start with the outermost."""
+    """Return the failure of a traceback. `error` is the traceback's end, and `frames` start with the outermost."""
     error = error.strip()
     typed = _TYPED.match(error)
     kind = typed[1] if typed else "AssertionError" if error.startswith("assert ") else ""
@@ -77,7 +79,10 @@ def _failure(test: str, error: str, frames: list[Frame]) -> Failure:
 
 
 def _pytest_frames(trace: str) -> list[Frame]:
-    """The long style names no function, but prints its source from the `def` on."""
+    """Return the frames of a traceback in pytest's form.
+
+    The long style names no function, but prints its source from the `def` on.
+    """
     frames = [Frame(file, "", int(line)) for file, line in _FIXTURE_USER.findall(trace)]
     defined = ""
     for name, file, line, function in _PYTEST.findall(trace):

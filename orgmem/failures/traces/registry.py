@@ -7,5 +7,5 @@ _LANGUAGES = (python, jvm, go, javascript, rust)
 
 
 def failure_of(test: str, trace: str) -> Failure | None:
-    """None if it is in no language that orgmem reads."""
+    """Return the failure that a trace describes, or none if it is in no language that orgmem reads."""
     return next((one.failure_of(test, trace) for one in _LANGUAGES if one.MARK.search(trace)), None)

@@ -32,7 +32,8 @@ def failure_of(test: str, output: str) -> Failure:
         for name, file, line in _FRAME.findall("".join(rest))
         if is_own(file)
     ]
-    if (place := _PLACE.match(where)) and is_own(place[1]):
+    place = _PLACE.match(where)
+    if place and is_own(place[1]):
         first = Frame(place[1], "", int(place[2]), is_test(place[1]))
         if frames and (frames[0].file.endswith(first.file), frames[0].line) == (True, first.line):
             first = frames.pop(0)._replace(file=first.file)

@@ -75,7 +75,10 @@ class Batch:
             self._reporter.progress("Reading documents", done, len(texts))
 
     def _with_free_ids(self, drafts: list[Draft], earlier: list[Draft]) -> list[Draft]:
-        """A renamed page takes its ids along, so a new page at its old path needs others."""
+        """Return the drafts with ids that no other page has.
+
+        A renamed page takes its ids along, so a new page at its old path needs others.
+        """
         own = {draft.id for draft in earlier}
         for draft in drafts:
             while draft.id in self._before and draft.id not in own:
@@ -146,7 +149,7 @@ class Batch:
         return self._editor.save(self._editor.open(draft.id, exact=True), record)
 
     def _change_kind(self, base: Flat, stored: Flat, new: Flat) -> bool:
-        """What people wrote in the old kind's own fields is kept too, as unknown keys."""
+        """Change a record's kind. What people wrote in the old kind's own fields is kept too, as unknown keys."""
         shared = BaseRecord.keys_by_fold().values()
         common = _merged(*({key: record[key] for key in shared if key in record} for record in (base, stored, new)))
         added = {key: value for key, value in stored.items() if key not in shared and value != base.get(key)}
@@ -188,5 +191,5 @@ def _prefer_stored(field: str, new: Any, stored: Any) -> Any:
 
 
 def _valid(fields: Flat) -> Flat:
-    """The record as it would be read back from its file, which leaves out what is empty."""
+    """Return the record as it would be read back from its file, which leaves out what is empty."""
     return parse_record(Document(without_blanks(parse_record(Document(fields)).record))).record

@@ -99,7 +99,7 @@ class _Reader:
         return block
 
     def _paragraph(self, source: str, start: int) -> Iterator[Block]:
-        """Bold labels, and headings typed without their space, split a paragraph."""
+        """Yield a paragraph's blocks. Bold labels, and headings typed without their space, split a paragraph."""
         if _MDX_CODE.match(source):
             return
         pending: list[str] = []
@@ -108,7 +108,8 @@ class _Reader:
             label = _LABEL.match(line.lstrip())
             if label and pending and not labelled and not re.search("[:：]", label[0]):
                 label = None  # emphasis that happens to fill a line
-            if marked := label or _TIGHT_HEADING.fullmatch(line):
+            marked = label or _TIGHT_HEADING.fullmatch(line)
+            if marked:
                 yield from self._text(pending, start)
                 heading = Block("heading", number, LABEL_LEVEL if label else len(marked[1]))
                 heading.text = self._inline(marked[2], heading)

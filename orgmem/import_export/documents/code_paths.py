@@ -34,7 +34,7 @@ class Mentioned(str):
 
 
 def mentioned_paths(page: Page) -> list[str]:
-    """Each path that the page may mean, read from the project's top and from the page's own folder."""
+    """Return each path that the page may mean, read from the project's top and from the page's own folder."""
     if page.scope:
         return list(map(Stated, page.scope))
     folder, found = str(page.path.parent), []
@@ -52,7 +52,10 @@ def mentioned_paths(page: Page) -> list[str]:
 
 
 def _is_layout(path: str) -> bool:
-    """`src` and `src/**/*.py` are, while `src/**/models.py` is not."""
+    """Tell whether a path only names the project's layout.
+
+    `src` and `src/**/*.py` are, while `src/**/models.py` is not.
+    """
     return bool(_LAYOUT.fullmatch(re.sub(r"(?:/\*+(?:\.[\w{},]+)?)+$", "", path)))
 
 
@@ -87,7 +90,8 @@ class ProjectFiles:
     @cached_property
     def _files(self) -> list[str]:
         """What git ignores is left out, as it differs from one checkout to the next."""
-        if (repository := Repository(self._project)).in_git:
+        repository = Repository(self._project)
+        if repository.in_git:
             listed = repository.files()
         else:
             listed = [file.relative_to(self._project).as_posix() for file in self._project.rglob("*")]

@@ -19,10 +19,11 @@ DAY = re.compile(
 
 
 def first_date(page: Page, texts: Iterable[str]) -> str | None:
-    """The first date in these texts that can be read. One that cannot is noted, never guessed."""
+    """Return the first date in these texts that can be read. One that cannot is noted, never guessed."""
     faults = []
     for text in texts:
-        if found := DAY.search(unicodedata.normalize("NFKC", text)):
+        found = DAY.search(unicodedata.normalize("NFKC", text))
+        if found:
             try:
                 return format_time(parse_time(found[0]))
             except ValueError as error:

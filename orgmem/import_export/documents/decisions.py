@@ -105,7 +105,8 @@ def succession_in(page: Page) -> Succession:
                 lines.append((line, block))
     for line, within in lines:
         for pattern, references in ((_SUCCESSOR, found.replaced_by), (_PREDECESSOR, found.replaces)):
-            if match := pattern.search(line):
+            match = pattern.search(line)
+            if match:
                 if pattern is _SUCCESSOR and _is_about_another(line[: match.start()]):
                     break
                 if not _HEDGE.search(line[: match.start()]) and not _HEDGE.match(match[match.lastindex or 0].strip()):
@@ -117,7 +118,7 @@ def succession_in(page: Page) -> Succession:
 
 
 def _statements(block: Block) -> list[str]:
-    """A block's lines, with those that were only wrapped joined again."""
+    """Return a block's lines, with those that were only wrapped joined again."""
     joined: list[str] = []
     for before, line in zip(["", *block.lines], block.lines, strict=False):
         runs_on = len(DAY.sub("", before)) > 40 and line[:1].islower() and not before.endswith((".", "。"))
@@ -129,18 +130,21 @@ def _statements(block: Block) -> list[str]:
 
 
 def _is_about_another(before: str) -> bool:
-    """Whether the words before "superseded by" name something else than the decision, such as one of its rules."""
+    """Tell whether the words before "superseded by" name something else than the decision, such as one of its rules."""
     clause = _CLAUSE_END.split(DAY.sub("", before))[-1]
     return bool(_ITSELF.sub("", _STATE.sub("", clause))) and not re.search(r"\b(?:decision|described) here\b", clause)
 
 
 def _sentence_at(line: str, at: int) -> str:
-    """From the start of the sentence that holds this position. A link's words may hold a full stop."""
+    """Return the text from the start of the sentence that holds this position. A link's words may hold a full stop."""
     return line[max((end.end() for end in re.finditer(r"(?<!\d)[.;] |[。；]", line[:at])), default=0) :]
 
 
 def _links_on(block: Block, line: str) -> list[str]:
-    """A status paragraph may hold "Supersedes A" on one line and "Amended by B" on the next."""
+    """Return the links of one statement.
+
+    A status paragraph may hold "Supersedes A" on one line and "Amended by B" on the next.
+    """
     return [link for link, text in zip(block.links, block.link_texts, strict=True) if text.strip() in line]
 
 
@@ -159,7 +163,7 @@ def _numbers(text: str) -> list[str]:
 
 
 def _own(blocks: list[Block]) -> list[Block]:
-    """MADR nests the consequences under the outcome."""
+    """Return a section's own blocks. MADR nests the consequences under the outcome."""
     ends = (at for at, block in enumerate(blocks) if block.level and names.CONSEQUENCES.fullmatch(folded(block.text)))
     return blocks[: next(ends, None)]
 
@@ -172,13 +176,19 @@ def _status_lines(page: Page) -> list[str]:
 
 
 def _is_a_state(line: str, word: re.Match[str]) -> bool:
-    """ "Deprecated in May" gives a state, while "Deprecated flags stay" and "Not superseded" do not."""
+    """Tell whether a word gives the decision's state.
+
+    "Deprecated in May" gives a state, while "Deprecated flags stay" and "Not superseded" do not.
+    """
     before = line[: word.start()]
     return bool(_AFTER_A_STATE.match(line, word.end())) and not _is_about_another(before)
 
 
 def _state(page: Page) -> str:
-    """A status may be a log, in which the latest entry holds. A line that lists the choices says nothing."""
+    """Return a decision's state.
+
+    A status may be a log, in which the latest entry holds. A line that lists the choices says nothing.
+    """
     entries: list[tuple[str, str]] = []
     for line in _status_lines(page):
         words = list(_STATE.finditer(line))

@@ -37,14 +37,15 @@ class Draft:
 
     @classmethod
     def behind(cls, record: Flat) -> Draft | None:
-        """The draft that a stored record was last imported from."""
+        """Return the draft that a stored record was last imported from."""
         source = record.get("source")
         if not isinstance(source, dict) or not source.get("path") or not source.get("digest"):
             return None
         body, forced = record.get("body") or "", source.get("as")
         draft = cls(record["id"], source["path"], body, str(source["digest"]), forced, bool(source.get("removed")))
         draft.reader = source.get("reader", 1)
-        draft.globs = tuple(map(str, globs)) if isinstance(globs := source.get("globs"), list) else ()
+        globs = source.get("globs")
+        draft.globs = tuple(map(str, globs)) if isinstance(globs, list) else ()
         return draft
 
     @property
@@ -91,7 +92,8 @@ class Draft:
         page = self.page
         if self.kind in ("failure", "success", "learning"):
             return postmortem_fields(page, self.kind)
-        if reader := {"decision": decision_fields, "procedure": runbook_fields, "rules": rule_fields}.get(self.kind):
+        reader = {"decision": decision_fields, "procedure": runbook_fields, "rules": rule_fields}.get(self.kind)
+        if reader:
             return reader(page)
         definition = " ".join(page.stated(names.SUMMARY)) or page.opening()
         return {"type": "semantic", "category": "pattern", "concept": page.title, "definition": definition}

@@ -16,14 +16,17 @@ _ENTRY = re.compile(r"^(\w[\w -]{0,40})[:=：](.*(?:\n[ \t]*- .*)*)", re.MULTILI
 
 
 def split_front_matter(text: str) -> tuple[dict[str, list[str]], int]:
-    """Each key's values as text, and the offset at which the page itself starts."""
-    if block := _BLOCK.match(text):
-        if data := _strictly(block[2], toml=block[1] == "+++"):
+    """Return each key's values as text, and the offset at which the page itself starts."""
+    block = _BLOCK.match(text)
+    if block:
+        data = _strictly(block[2], toml=block[1] == "+++")
+        if data:
             return {str(key): _texts(value) for key, value in data.items()}, block.end()
         first = next((line for line in block[2].split("\n") if line.strip() and line[0] != "#"), "")
         if not first or _ENTRY.match(first):  # otherwise it is prose between two rulers
             return _by_line(block[2]), block.end()
-    if unclosed := _OPENER.match(text):
+    unclosed = _OPENER.match(text)
+    if unclosed:
         return _by_line(unclosed[1]), unclosed.end()
     return {}, 0
 
@@ -37,7 +40,10 @@ def _strictly(text: str, *, toml: bool) -> Mapping[str, object]:
 
 
 def _by_line(text: str) -> dict[str, list[str]]:
-    """One bad line, such as a title with a colon in it, must not cost the other keys."""
+    """Read front matter one line at a time.
+
+    One bad line, such as a title with a colon in it, must not cost the other keys.
+    """
     entries = {}
     for key, value in _ENTRY.findall(text):
         items = split_globs(value.strip(" []")) if value.lstrip().startswith("[") else re.split(r"\n[ \t]*- ", value)

@@ -47,7 +47,7 @@ def _id(prefix: str, name: str, identity: str) -> str:
 
 
 def _place(folder: Path) -> list[str]:
-    """The part of a folder's path that describes the documents and not the machine."""
+    """Return the part of a folder's path that describes the documents and not the machine."""
     home = Path(os.path.realpath(os.path.expanduser("~")))
     top = work_tree_of(folder)
     if top and not home.is_relative_to(top):
@@ -60,6 +60,6 @@ def _place(folder: Path) -> list[str]:
 
 @lru_cache(maxsize=16)
 def _repository_name(top: Path) -> str:
-    """People name their clones as they like."""
+    """Return a repository's name, from its remote. People name their clones as they like."""
     origin = GitConfig(top).get("remote.origin.url")
     return re.split(r"[/:\\]", origin.rstrip("/"))[-1].removesuffix(".git") or top.name

@@ -25,11 +25,12 @@ class Library:
         self._by_number: dict[int, list[Draft]] = {}
         for draft in self._pages:
             self._by_name.setdefault(posixpath.basename(_address(draft.path)), []).append(draft)
-            if number := _NUMBERED.match(posixpath.basename(draft.path)):
+            number = _NUMBERED.match(posixpath.basename(draft.path))
+            if number:
                 self._by_number.setdefault(int(number[1]), []).append(draft)
 
     def links(self, draft: Draft) -> Flat:
-        """The fields of a draft that depend on the other documents."""
+        """Return the fields of a draft that depend on the other documents."""
         blocks = draft.page.blocks
         references = [link for block in blocks for link in block.links if not link.isdecimal()]
         references += [number for block in blocks for number in _BY_NUMBER.findall(block.text)]
@@ -55,7 +56,10 @@ class Library:
         return list(dict.fromkeys(other.id for other in found if other and other.id != draft.id))
 
     def _numbered(self, draft: Draft, number: str) -> Draft | None:
-        """Each folder of decisions counts from 1, so a decision means one beside it."""
+        """Return the decision with a number.
+
+        Each folder of decisions counts from 1, so a decision means one beside it.
+        """
         numbered = self._by_number.get(int(number), []) if len(number) < 10 else []
         decisions = [other for other in numbered if other.kind == "decision"]
         if draft.kind == "decision":
@@ -68,7 +72,8 @@ class Library:
             return None
         address = _address(posixpath.join(posixpath.dirname(draft.path), target))
         named = self._by_name.get(posixpath.basename(address), [])
-        if exact := [other for other in named if _address(other.path) == address]:
+        exact = [other for other in named if _address(other.path) == address]
+        if exact:
             return exact[0]
         # A site's links start at its own root, and a wiki's give only the name.
         tail = "/" + re.sub(r"^(?:\.*/)+", "", _address(target))
@@ -77,7 +82,7 @@ class Library:
 
 
 def _address(path: str) -> str:
-    """A page's path as links give it: the suffix is optional, and a folder stands for its index."""
+    """Return a page's path as links give it: the suffix is optional, and a folder stands for its index."""
     address = PurePosixPath(_SUFFIX.sub("", posixpath.normpath(path).casefold()))
     is_index = vocabulary.INDEX.fullmatch(address.name) and address.name.endswith(("index", "readme"))
     return str(address.parent if is_index else address)

@@ -89,11 +89,11 @@ class Page:
         return [section for section in self.sections if names.fullmatch(section.name)]
 
     def stated(self, names: re.Pattern[str]) -> list[str]:
-        """Values in the front matter."""
+        """Return values in the front matter."""
         return [value for key, values in self.front.items() if names.fullmatch(key) for value in values]
 
     def facts(self, names: re.Pattern[str]) -> list[str]:
-        """Values in the front matter, and in `Name: value` lines and tables near the top."""
+        """Return values in the front matter, and in `Name: value` lines and tables near the top."""
         return self.stated(names) + [value for name, value, _ in self.head_facts if names.fullmatch(name)]
 
     @cached_property
@@ -103,29 +103,31 @@ class Page:
         return [(folded(name), value, block) for block in blocks for name, value in _pairs(block) if value]
 
     def value(self, names: re.Pattern[str]) -> str:
-        """A short fact, which may also be the first line of a section."""
+        """Return a short fact, which may also be the first line of a section."""
         lines = (line for section in self.named(names) for block in section.blocks for line in block.lines)
         return next((text for text in (*self.facts(names), *lines) if not is_filler(text)), "")
 
     def passage(self, *choices: re.Pattern[str]) -> str:
-        """The opening of the first of these sections that says anything."""
+        """Return the opening of the first of these sections that says anything."""
         for names in choices:
             for section in self.named(names):
-                if text := summary(section.blocks):
+                text = summary(section.blocks)
+                if text:
                     return text
-            if text := next((text for text in (*self.facts(names), *self._labelled(names)) if not is_filler(text)), ""):
+            text = next((text for text in (*self.facts(names), *self._labelled(names)) if not is_filler(text)), "")
+            if text:
                 return clipped(text)
         return ""
 
     def _labelled(self, names: re.Pattern[str]) -> Iterator[str]:
-        """What follows a plain "Root cause:", beside it or as a list below."""
+        """Yield what follows a plain "Root cause:", beside it or as a list below."""
         for at, block in enumerate(self.content):
             name, *rest = re.split("[:：]", block.text, maxsplit=1)
             if rest and block.kind != "code" and names.fullmatch(folded(name)):
                 yield rest[0].strip() or summary(takewhile(lambda item: item.is_item, self.content[at + 1 :]))
 
     def opening(self) -> str:
-        """The first prose of the page, past its dates and authors."""
+        """Return the first prose of the page, past its dates and authors."""
         facts = {id(block) for name, _, block in self.head_facts if vocabulary.BYLINE.fullmatch(name)}
         facts |= {id(block) for section in self.named(vocabulary.BYLINE) for block in section.blocks[:1]}
         blocks = [block for block in self.content if id(block) not in facts and block.linked < len(block.text) * 0.8]
@@ -139,7 +141,7 @@ def is_restructured(path: PurePosixPath) -> bool:
 
 
 def markdown_of(text: str, path: str) -> str:
-    """What a page shows its reader, as Markdown."""
+    """Return what a page shows its reader, as Markdown."""
     if is_restructured(PurePosixPath(path)):
         from orgmem.import_export.documents.restructured import as_markdown
 
@@ -157,7 +159,7 @@ def _scope(front: dict[str, list[str]]) -> list[str]:
 
 
 def folded(name: str) -> str:
-    """A heading or key without its case, numbering, punctuation and asides."""
+    """Return a heading or key without its case, numbering, punctuation and asides."""
     name = unicodedata.normalize("NFKC", name).casefold()[:200]
     name = re.sub(r"\([^()]*\)", "", _NUMBERING.sub("", name)).replace("&", " and ")
     return " ".join(re.findall(r"[^\W_]+", name))
@@ -168,7 +170,7 @@ def is_filler(text: str) -> bool:
 
 
 def summary(blocks: Iterable[Block], length: int = _SUMMARY_LENGTH) -> str:
-    """Whole blocks while they fit. A subheading is kept only with something under it."""
+    """Return whole blocks while they fit. A subheading is kept only with something under it."""
     lines: list[str] = []
     heading, room = "", length
     for block in blocks:
@@ -196,7 +198,8 @@ def clipped(text: str, length: int = _SUMMARY_LENGTH) -> str:
 def sentences(text: str) -> Iterator[str]:
     start = 0
     for end in _SENTENCE_END.finditer(text + "\n"):
-        if sentence := text[start : end.end()].strip():
+        sentence = text[start : end.end()].strip()
+        if sentence:
             yield sentence
         start = end.end()
 

@@ -74,7 +74,7 @@ def postmortem_fields(page: Page, episode_type: str) -> Flat:
 
 
 def _dates(page: Page) -> list[str]:
-    """The day of the incident comes before the day of writing."""
+    """Return the texts that may date a postmortem. The day of the incident comes before the day of writing."""
     timeline = [
         block.text for section in page.named(names.TIMELINE) for block in (section.heading, *section.blocks[:4])
     ]
@@ -83,7 +83,10 @@ def _dates(page: Page) -> list[str]:
 
 
 def _root_cause(page: Page, told: str) -> str:
-    """Without a section for it, only the author's own words about a cause are taken."""
+    """Return a postmortem's root cause.
+
+    Without a section for it, only the author's own words about a cause are taken.
+    """
     prose = "\n".join(block.text for block in page.content if block.kind == "text")
     return (
         page.passage(names.ROOT_CAUSE)
@@ -98,7 +101,7 @@ def _root_cause(page: Page, told: str) -> str:
 
 
 def _diagnosis(page: Page, told: str) -> str:
-    """A cause that is stated in passing: in the summary, in a closing section, or during the investigation."""
+    """Return a cause that is stated in passing: in the summary, in a closing section, or during the investigation."""
     plans = {id(block) for section in page.named(names.PREVENTION) for block in section.blocks}
     story = "\n".join(
         block.text for block in page.content if block.lines and not block.level and id(block) not in plans
@@ -112,7 +115,7 @@ def _diagnosis(page: Page, told: str) -> str:
 
 
 def _explanation(text: str, marker: re.Pattern[str]) -> str:
-    """ "This caused the outage" needs the sentence before it."""
+    """Return the sentences that give a cause. "This caused the outage" needs the sentence before it."""
     said, told = _sentence(text, marker), list(sentences(text))
     if said in told[1:] and re.match(r"(?:This|That|It)\b", said) and not _CAUSED_BY.search(said):
         return f"{told[told.index(said) - 1]} {said}"
@@ -120,7 +123,7 @@ def _explanation(text: str, marker: re.Pattern[str]) -> str:
 
 
 def _action_items(page: Page) -> str:
-    """The items, without the words that a template put above them."""
+    """Return the items, without the words that a template put above them."""
     for section in page.named(names.PREVENTION):
         if any(block.is_item for block in section.blocks):
             return summary(dropwhile(lambda block: block.kind == "text", section.blocks))
@@ -128,7 +131,10 @@ def _action_items(page: Page) -> str:
 
 
 def _lessons(page: Page) -> str:
-    """Lessons that are sorted into what went well and badly say what happened, not what to do."""
+    """Return what a postmortem says to do.
+
+    Lessons that are sorted into what went well and badly say what happened, not what to do.
+    """
     return "" if page.named(names.WENT_WRONG) else page.passage(names.LESSONS)
 
 

@@ -29,7 +29,7 @@ def refusal(reason: str, line: int | None = None) -> InvalidRecordError:
 
 
 def read_text(file: Path, shown: str, decoder: Decoder) -> str:
-    """The text, the same whatever its encoding and line ends. Raises InvalidRecordError."""
+    """Return the text, the same whatever its encoding and line ends. Raises InvalidRecordError."""
     try:
         text = decoder.text(read_bounded(file, "", MAX_RECORD_BYTES), shown)
     except OSError as error:
@@ -46,12 +46,13 @@ def read_text(file: Path, shown: str, decoder: Decoder) -> str:
 
 
 def drafts_of(path: str, text: str, kind: str | None, earlier: list[Draft], scrub: Callable[[str], str]) -> list[Draft]:
-    """Every draft of one source as it is now, given those of its last import. Raises InvalidRecordError."""
+    """Return every draft of one source as it is now, given those of its last import. Raises InvalidRecordError."""
     text = scrub(text)
     kind = kind or next((draft.forced_kind for draft in earlier if not draft.removed), None)
     id = next((draft.id for draft in earlier if not draft.is_rule), page_id(path))
     whole = Draft(id, path, text, digest(text), kind)
-    if whole.id in (same := {draft.id: draft for draft in earlier if _says_the_same(draft, whole)}):
+    same = {draft.id: draft for draft in earlier if _says_the_same(draft, whole)}
+    if whole.id in same:
         return [same[whole.id], *_removed(earlier, set(same))]
     if is_marked_private(whole.page):
         raise refusal("is marked private, and pages are imported for the whole team; use `orgmem add --private`")
@@ -76,7 +77,10 @@ def _says_the_same(old: Draft, new: Draft) -> bool:
 
 
 def _is_namesake(old: Draft, new: Draft) -> bool:
-    """Only the end of an outside file's path is kept, so an unrelated page could take another's record."""
+    """Tell whether a draft is of another page with the same path.
+
+    Only the end of an outside file's path is kept, so an unrelated page could take another's record.
+    """
     if not new.path.startswith(OUTSIDE) or old.page.title == new.page.title:
         return False
     return SequenceMatcher(None, old.text.split()[:2000], new.text.split()[:2000]).ratio() < 0.5
@@ -87,7 +91,7 @@ def _removed(earlier: list[Draft], kept: set[str]) -> list[Draft]:
 
 
 def _rules(whole: Draft, earlier: list[Draft]) -> list[Draft]:
-    """A rule keeps its id when it moves or is reworded."""
+    """Return a draft for each rule of a file. A rule keeps its id when it moves or is reworded."""
     path, texts = whole.path, [text.strip() for text in split_rules(whole.page)]
     words = [rule_words(Page(text, path)) for text in texts]
     kept = {at: earlier[old] for old, at in _paired(earlier, texts, words).items()}
@@ -104,7 +108,10 @@ def _rules(whole: Draft, earlier: list[Draft]) -> list[Draft]:
 
 
 def _paired(earlier: list[Draft], texts: list[str], words: list[str]) -> dict[int, int]:
-    """Untouched rules pair first: the same words may stand under two headings."""
+    """Pair the earlier rules with the new ones.
+
+    Untouched rules pair first: the same words may stand under two headings.
+    """
     places: dict[str, list[int]] = {}
     for at, text in enumerate(texts):
         places.setdefault(digest(text), []).append(at)

@@ -39,12 +39,15 @@ _BLANK_TITLE = re.compile(r"(?:adr)?[\W\dnx]*(?:\{.*\}|<.*>|\[[^\[\]]*title[^\[\
 
 
 def kind_named_by(name: str) -> str | None:
-    """The kind of document that a folder of this name holds."""
+    """Return the kind of document that a folder of this name holds."""
     return next((kind for kind, words in _WORDS.items() if re.search(words, folded(name))), None)
 
 
 def is_rule_file(path: PurePosixPath) -> bool:
-    """`docs/memory.md` is a page about memory; the tools read these names in capitals."""
+    """Tell whether a file holds rules for an agent.
+
+    `docs/memory.md` is a page about memory; the tools read these names in capitals.
+    """
     if path.suffix.lower() in (".mdc", ".rst"):
         return path.suffix.lower() == ".mdc"
     shouted = path.stem.partition(".")[0].isupper() or path.stem.casefold().startswith(("claude", "copilot"))
@@ -53,7 +56,9 @@ def is_rule_file(path: PurePosixPath) -> bool:
 
 
 def is_marked_private(page: Page) -> bool:
-    """By its front matter, or by the line that a Markdown export gives a private record."""
+    """Tell whether a page is marked private, by its front matter, or by the line that a Markdown export gives a private
+    record.
+    """
     stated = (MEANINGS.get(word, word) for word in map(fold_value, page.front.get("private", ())))
     return "true" in stated or "- **Private:** true" in page.text.split("\n")
 
@@ -62,7 +67,8 @@ def kind_of_page(page: Page) -> str:
     if is_rule_file(page.path):
         return "rules"
     for stated in page.stated(names.KIND):
-        if kind := _STATED.get(folded(stated)) or kind_named_by(stated):
+        kind = _STATED.get(folded(stated)) or kind_named_by(stated)
+        if kind:
             return kind
     folder = next(filter(None, map(kind_named_by, reversed(page.path.parent.parts))), None)
     is_aside = names.INDEX.fullmatch(page.path.stem) or _ABOUT_A_FOLDER.fullmatch(page.path.stem)
@@ -70,7 +76,7 @@ def kind_of_page(page: Page) -> str:
     for kind, signs in _SIGNS.items():
         found = [bool(page.named(sign) or page.facts(sign)) for sign in signs]
         titled = any(re.search(_TITLES[kind], _plain(name)) for name in (page.title, page.path.stem))
-        hints = 0 if is_aside else 3 * (kind == folder) + 3 * titled
+        hints = 0 if is_aside else 3 * [kind == folder, titled].count(True)
         essential = any(found[: _ESSENTIAL[kind]])
         scores[kind] = hints + (sum(found) + 1 if essential else 0)
     best = max(scores, key=lambda kind: (scores[kind], kind == folder))
@@ -98,7 +104,7 @@ def _plain(name: str) -> str:
 
 
 def _is_template(page: Page) -> bool:
-    """The word alone is not enough: `email-templates.md` is a real page."""
+    """Tell whether a page is a template. The word alone is not enough: `email-templates.md` is a real page."""
     name = folded(page.path.stem)
     rest = re.sub("|".join((*_WORDS.values(), r"\b(?:incident|report|decision|record|[0nx]+)\b")), "", name)
     if _TEMPLATE.fullmatch(rest.strip()) and rest.strip() != "templates":

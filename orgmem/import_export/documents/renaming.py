@@ -16,9 +16,10 @@ _ALIKE_WITH_ONE_NAME = 0.35
 
 
 def former_paths(project: Path, earlier: Mapping[str, list[Draft]], texts: Mapping[str, str]) -> dict[str, str]:
-    """The old path of each renamed page among `texts`: by equal words, by git's account, then by likeness."""
+    """Return the old path of each renamed page among `texts`: by equal words, by git's account, then by likeness."""
     new = {path: text for path, text in texts.items() if path not in earlier}
-    if not new or not (gone := sorted(missing_files(project, earlier))):
+    gone = sorted(missing_files(project, earlier)) if new else []
+    if not gone:
         return {}
     olds = {path: _word_pairs(_text_of(earlier[path])) for path in gone}
     news = {path: _word_pairs(text) for path, text in new.items()}

@@ -116,9 +116,13 @@ class _Writer:
         return "\n".join("| " + " | ".join(re.sub(r"(?<!\\)\|", r"\|", cell) for cell in row) + " |" for row in lines)
 
     def _unread(self, message: nodes.system_message) -> str:
-        """What docutils could not read is quoted in its error. A mere warning leaves the text in the page."""
+        """Return a document's text.
+
+        What docutils could not read is quoted in its error. A mere warning leaves the text in the page.
+        """
         source = next((quote.astext() for quote in message.findall(nodes.literal_block)), "")
-        if directive := _DIRECTIVE.match(source):
+        directive = _DIRECTIVE.match(source)
+        if directive:
             name, argument, options, content = directive.groups()
             return self._directive(name.lower(), argument.strip(), options, dedent(content).strip("\n"))
         return _fenced(source) if source and message["level"] > 2 else ""

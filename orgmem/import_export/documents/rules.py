@@ -35,7 +35,7 @@ _NEGATION = re.compile(
 
 
 def split_rules(page: Page) -> list[str]:
-    """The source of each rule, below the headings that it stands under. Every line is in at least one."""
+    """Return the source of each rule, below the headings that it stands under. Every line is in at least one."""
     lines = page.text[page.offset :].split("\n")
     starts = [0, *(block.start for block in page.blocks[1:]), len(lines)]
     spans = {id(block): span for block, span in zip(page.blocks, pairwise(starts), strict=False)}
@@ -68,7 +68,7 @@ def split_rules(page: Page) -> list[str]:
 
 
 def rule_fields(page: Page) -> Flat:
-    """The record for one piece that `split_rules` made."""
+    """Return the record for one piece that `split_rules` made."""
     headings, blocks = _parts(page)
     topic = headings[-1].text if headings else ""
     first = next((block for block in blocks if block.kind != "code" and block.kind != "table"), None)
@@ -91,7 +91,7 @@ def rule_fields(page: Page) -> Flat:
 
 
 def rule_words(page: Page) -> str:
-    """What a rule says, whatever its place, number or wrapping."""
+    """Return what a rule says, whatever its place, number or wrapping."""
     return " ".join(" ".join(block.text for block in _parts(page)[1]).casefold().split())
 
 
@@ -100,13 +100,17 @@ def _parts(page: Page) -> tuple[list[Block], list[Block]]:
     for heading, blocks in _sections(page.blocks):
         if heading:
             headings.append(heading)
-        if said := [block for block in blocks if block.text and not _INCLUDE.fullmatch(block.text)]:
+        said = [block for block in blocks if block.text and not _INCLUDE.fullmatch(block.text)]
+        if said:
             return [block for block in headings if not re.search(r"\.md\b", block.text)], said
     return headings, []
 
 
 def _sections(blocks: list[Block]) -> list[tuple[Block | None, list[Block]]]:
-    """A bold line above a list is a heading; one with text beside it is a part of that text."""
+    """Split a file into its sections.
+
+    A bold line above a list is a heading; one with text beside it is a part of that text.
+    """
     sections: list[tuple[Block | None, list[Block]]] = [(None, [])]
     for block, after in zip(blocks, [*blocks[1:], None], strict=False):
         if block.level and (block.level < LABEL_LEVEL or (after and after.is_item)):
@@ -117,7 +121,10 @@ def _sections(blocks: list[Block]) -> list[tuple[Block | None, list[Block]]]:
 
 
 def _units(blocks: list[Block]) -> Iterator[list[Block]]:
-    """Each item of a list of rules stands alone. Prose, and lists that describe or that prose announces, stay whole."""
+    """Split a section into rules.
+
+    Each item of a list of rules stands alone. Prose, and lists that describe or that prose announces, stay whole.
+    """
     items = [block for block in blocks if block.is_item]
     ruling = sum(map(_is_ruling, items))
     is_sequence = all(item.kind == "numbered" and "\n" not in item.text for item in items) and ruling < len(items)

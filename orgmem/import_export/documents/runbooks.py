@@ -51,7 +51,7 @@ def _inside(page: Page, kinds: tuple[re.Pattern[str], ...], *, labels: bool = Tr
 
 
 def _step_blocks(page: Page) -> list[Block]:
-    """The sections that say what to do; where they are not the page's own parts, all that is not description."""
+    """Return the sections that say what to do; where they are not the page's own parts, all that is not description."""
     acting = _inside(page, _ACTIONS)
     # A bold "Rollback:" has no end of its own, so in a page with real headings it is a part of its step.
     outlined = any(0 < block.level < LABEL_LEVEL for block in page.content)
@@ -81,7 +81,7 @@ def _actions(blocks: list[Block]) -> list[str]:
 
 
 def _only_groups(heading: str) -> bool:
-    """ "Diagnosis" groups steps, while "Step 2: drain the node" is one."""
+    """Tell whether a heading only groups steps. "Diagnosis" groups steps, while "Step 2: drain the node" is one."""
     return not _STEP_NUMBER.match(heading.lstrip("0123456789.、 ")) and any(
         kind.fullmatch(folded(heading)) for kind in _ACTIONS
     )
@@ -100,7 +100,10 @@ def _by_heading(blocks: list[Block]) -> list[tuple[str, list[Block]]]:
 
 
 def _steps_in(blocks: list[Block]) -> list[str]:
-    """Each item or paragraph is a step. Code, and what a colon announces, belong to the step before."""
+    """Return the steps of a section.
+
+    Each item or paragraph is a step. Code, and what a colon announces, belong to the step before.
+    """
     steps: list[list[str]] = []
     numbered = any(block.kind == "numbered" for block in blocks)
     announced = False

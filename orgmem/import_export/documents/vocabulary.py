@@ -6,7 +6,7 @@ import re
 
 
 def _names(english: str, chinese: str) -> re.Pattern[str]:
-    """A heading may give the name in both languages."""
+    """Compile a pattern for a section's names. A heading may give the name in both languages."""
     return re.compile(f"(?:{english})(?: ?(?:{chinese}))?|(?:{chinese})(?: ?(?:{english}))?", re.IGNORECASE)
 
 
@@ -101,5 +101,5 @@ _SECTIONS = (STATUS, SUMMARY, CONTEXT, DECISION, TIMELINE, IMPACT, SYMPTOMS, CON
 
 
 def is_section_name(name: str) -> bool:
-    """Whether a page's first heading opens a section, and so is not its title."""
+    """Tell whether a page's first heading opens a section, and so is not its title."""
     return any(names.fullmatch(name) for names in _SECTIONS)

@@ -30,7 +30,7 @@ class Turn(NamedTuple):
 
 
 def turns_in(text: str) -> list[Turn]:
-    """What was said, without system prompts and tool output. Empty if the text is no conversation."""
+    """Return what was said, without system prompts and tool output. Empty if the text is no conversation."""
     turns = _from_json(text) or _from_lines(text)
     return [turn for turn in turns if turn.text and turn.role.lower() not in _UNSPOKEN]
 
@@ -50,7 +50,7 @@ def _from_json(text: str) -> list[Turn]:
 
 
 def _strict_json(text: str) -> str:
-    """Messages copied from source code often come with comments and trailing commas."""
+    """Return the text as strict JSON. Messages copied from source code often come with comments and trailing commas."""
     return _TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text))
 
 
@@ -74,7 +74,10 @@ def _turn(item: object) -> Turn | None:
 
 
 def _from_lines(text: str) -> list[Turn]:
-    """People's names count when one of them speaks twice, which the labels of a note rarely do."""
+    """Read a conversation from labelled lines.
+
+    People's names count when one of them speaks twice, which the labels of a note rarely do.
+    """
     lines = [(line, _SPEAKER.match(line)) for line in text.split("\n")]
     counts = Counter(found[1] for _, found in lines if found and not _LABEL.fullmatch(found[1]))
     speakers = set(filter(_ROLE.fullmatch, counts))

@@ -11,7 +11,10 @@ Role = Literal["cause", "prevention", "fix", "decision", "failure", "success", "
 
 
 def _cue(*patterns: str) -> re.Pattern[str]:
-    """Word boundaries are ASCII ones, so that an English word between Chinese ones is found."""
+    """Compile a pattern of cue words.
+
+    Word boundaries are ASCII ones, so that an English word between Chinese ones is found.
+    """
     return re.compile("|".join(patterns), re.IGNORECASE | re.ASCII)
 
 
@@ -101,7 +104,8 @@ def role_of(sentence: str) -> Role:
     general = _GENERAL.search(bare)
     if _ASIDE.search(bare):
         return "aside"
-    if prevention := _PREVENTION.search(bare):
+    prevention = _PREVENTION.search(bare)
+    if prevention:
         return "failure" if not general and _FAILURE.search(bare[: prevention.start()]) else "prevention"
     if _DECISION.search(bare):
         return "decision"
@@ -124,7 +128,10 @@ def role_of(sentence: str) -> Role:
 
 
 def is_complaint(sentence: str) -> bool:
-    """Wider than the role "failure": in a conversation, trouble comes as a question or in the present tense."""
+    """Tell whether a text tells of trouble.
+
+    This is wider than the role "failure": in a conversation, trouble comes as a question or in the present tense.
+    """
     return bool(_FAILURE.search(sentence) or _PRESENT_FAILURE.search(sentence))
 
 
@@ -137,7 +144,10 @@ def forbids(lead: str) -> bool:
 
 
 def governs(lead: str) -> bool:
-    """Under "Never:" or "When refunding:", an item alone would mean something else."""
+    """Tell whether a heading governs the items below it.
+
+    Under "Never:" or "When refunding:", an item alone would mean something else.
+    """
     return bool(advises(lead) or forbids(lead) or _GOVERNS.search(lead))
 
 

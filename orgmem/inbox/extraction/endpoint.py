@@ -40,20 +40,24 @@ class Endpoint:
         self.url, self._shown = _completions_url(config.llm_url.strip())
 
     def without_key(self, text: str) -> str:
-        """A short key is a placeholder, as local servers take, and may well be an ordinary word."""
+        """Return a text without the key.
+
+        A short key is a placeholder, as local servers take, and may well be an ordinary word.
+        """
         return text.replace(self._key, REDACTED) if len(self._key) >= 8 else text
 
     def error(self, what: str, quoted: str = "", hint: str = "") -> ExtractionError:
-        """`quoted` is the server's own text, which may echo the key."""
+        """Return the error for a fault of the endpoint. `quoted` is the server's own text, which may echo the key."""
         quoted = " ".join(without_controls(quoted).split())
         quoted = redact((quoted.replace(self._key, REDACTED) if self._key else quoted)[:5000])[:300].rstrip(".")
         return ExtractionError(f"The model at {self._shown} {what}{': ' if quoted else ''}{quoted}. {hint}".strip())
 
     def complete(self, request: dict[str, Any]) -> str:
-        """The body of a successful response."""
+        """Return the body of a successful response."""
         response = self._persist(request)
         while response.status in (400, 422) and (plainer := _without_refused(request, response.body)) != request:
-            response = self._persist(request := plainer)
+            request = plainer
+            response = self._persist(request)
         if response.status == 200:
             return response.body
         if not response.status:
@@ -80,7 +84,10 @@ class Endpoint:
         return retrying(self._post, request)
 
     def _post(self, payload: dict[str, Any]) -> _Response:
-        """In a thread, since a socket's timeout bounds neither a name look-up nor a reply that trickles."""
+        """Post a request.
+
+        It runs in a thread, since a socket's timeout bounds neither a name look-up nor a reply that trickles.
+        """
         import httpx2
 
         # Uncompressed, so that the limit on the bytes received is the limit on the reply.
@@ -115,7 +122,10 @@ class Endpoint:
 
 
 def _without_refused(request: dict[str, Any], refusal: str) -> dict[str, Any]:
-    """Only the server can say what it takes: a model's name may be any alias, and Ollama knows only `max_tokens`."""
+    """Return the request without what the server refused.
+
+    Only the server can say what it takes: a model's name may be any alias, and Ollama knows only `max_tokens`.
+    """
     refused = {key for key, name in _OPTIONAL.items() if re.search(name, refusal, re.IGNORECASE)}
     plainer = {key: value for key, value in request.items() if key not in refused}
     if "max_tokens" in request and "max_completion_tokens" in refusal:
@@ -124,7 +134,7 @@ def _without_refused(request: dict[str, Any], refusal: str) -> dict[str, Any]:
 
 
 def _exchange(transport: httpx2.HTTPTransport, request: httpx2.Request) -> _Response | None:
-    """None if the reply is too large."""
+    """Send a request and return the reply, or none if the reply is too large."""
     import httpx2
 
     body = bytearray()
@@ -140,7 +150,7 @@ def _exchange(transport: httpx2.HTTPTransport, request: httpx2.Request) -> _Resp
 
 
 def _proxy_for(address: str) -> str | None:
-    """The system's proxy, but never for a model on this machine."""
+    """Return the system's proxy, but never for a model on this machine."""
     from urllib.request import getproxies, proxy_bypass
 
     url = urlsplit(address)
@@ -151,7 +161,7 @@ def _proxy_for(address: str) -> str | None:
 
 
 def _completions_url(base: str) -> tuple[str, str]:
-    """The address to post to, and the part of it that is safe to show."""
+    """Return the address to post to, and the part of it that is safe to show."""
     with suppress(ValueError):
         url = urlsplit(base)
         if (

@@ -18,7 +18,9 @@ class Extracted(NamedTuple):
 
 
 def extract(services: Services, text: str, origin: Mapping[str, str] | None = None) -> Extracted:
-    """By the endpoint in the user's `llmUrl`, else by rules. Where the model proposes nothing, the rules do.
+    """Propose records by the endpoint in the user's `llmUrl`, else by rules.
+
+    Where the model proposes nothing, the rules do.
 
     Raises ExtractionError if the endpoint cannot be used or its reply is malformed.
     """

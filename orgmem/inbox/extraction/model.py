@@ -29,9 +29,10 @@ class _Reply(NamedTuple):
 
 
 def by_model(services: Services, config: UserConfig, text: str) -> tuple[list[Flat], str]:
-    """The proposals, and the model's name."""
+    """Return the proposals, and the model's name."""
     text = readable(text)
-    if turns := turns_in(text):
+    turns = turns_in(text)
+    if turns:
         return _ask(services, config, without_controls(transcript(turns)))
     records, name = _ask(services, config, text)
     return keeping(text, records), name
@@ -43,7 +44,8 @@ def _ask(services: Services, config: UserConfig, text: str) -> tuple[list[Flat],
         raise ExtractionError(f"The text is over the {MAX_SENT:,} characters that are sent to a model. Split it.")
     request = _request(config, endpoint, text)
     digest = hashlib.sha256(json.dumps([endpoint.url, request]).encode()).hexdigest()
-    if kept := _recall(services, digest):
+    kept = _recall(services, digest)
+    if kept:
         with suppress(ValueError):  # kept by a version that accepted other replies
             return records_in(kept.content), kept.model
     reply = _reply_in(endpoint.complete(request), endpoint, config.llm_model)

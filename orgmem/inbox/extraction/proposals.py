@@ -45,7 +45,7 @@ def procedure(name: str, steps: Sequence[str]) -> Flat:
 
 
 def finished(proposals: Sequence[Flat]) -> list[Flat]:
-    """Validated, without repeats. A small model gives the same words once for each category."""
+    """Return the proposals: validated, without repeats. A small model gives the same words once for each category."""
     distinct: dict[str, Flat] = {}
     for proposal in proposals:
         distinct.setdefault(repr(proposal | {"category": "", "episodeType": ""}).casefold(), proposal)
@@ -54,7 +54,10 @@ def finished(proposals: Sequence[Flat]) -> list[Flat]:
 
 
 def keeping(note: str, records: list[Flat]) -> list[Flat]:
-    """The note becomes the first record's body unless each of its words is in some field. List numbers are no words."""
+    """Return proposals that keep all of a note's words.
+
+    The note becomes the first record's body unless each of its words is in some field. List numbers are no words.
+    """
     kept = " ".join(words for record in records for _, words in text_fields(record))
     said = re.sub(r"(?m)^ {0,3}\d{1,2}[.)] ", "", note)
     if not records or set(_WORD.findall(said.casefold())) <= set(_WORD.findall(kept.casefold())):
@@ -63,7 +66,10 @@ def keeping(note: str, records: list[Flat]) -> list[Flat]:
 
 
 def _printable_throughout(value: object) -> object:
-    """JSON escapes and Markdown entities can spell characters that the raw text did not hold."""
+    """Return a value with only printable text.
+
+    JSON escapes and Markdown entities can spell characters that the raw text did not hold.
+    """
     if isinstance(value, dict):
         return {key: _printable_throughout(item) for key, item in value.items()}
     if isinstance(value, list):

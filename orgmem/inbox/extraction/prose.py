@@ -37,7 +37,7 @@ class _Story:
     prevention: list[str] = field(default_factory=list)
 
     def is_over(self, *, new_paragraph: bool) -> bool:
-        """Whether more trouble would be another episode."""
+        """Tell whether more trouble would be another episode."""
         return bool(self.kind != "failure" or self.fix or self.prevention or (self.cause and new_paragraph))
 
     def record(self) -> Flat:
@@ -85,7 +85,7 @@ class Reader:
         self._open = None
 
     def _block(self, block: Block, lead: str, *, above_list: bool) -> str:
-        """Returns the words that would name a list below."""
+        """Return the words that would name a list below."""
         if block.level:
             self._open = None
             return block.text
@@ -105,7 +105,8 @@ class Reader:
         return lead
 
     def _paragraph(self, said: list[str]) -> None:
-        if steps := steps_in(_joined(said)):
+        steps = steps_in(_joined(said))
+        if steps:
             *before, lead = [*sentences(steps.lead)] or [""]
             if cues.role_of(lead) in ("failure", "cause"):
                 before, lead = [*before, lead], ""
@@ -183,12 +184,16 @@ class Reader:
         self._found.append(_Lesson(self._open))
 
     def _story_so_far(self, role: str) -> _Story | None:
-        """Plain sentences that lead up to a cause, a fix or a failure were the event."""
+        """Return the event that has been told so far.
+
+        Plain sentences that lead up to a cause, a fix or a failure were the event.
+        """
         last = self._found[-1] if self._found else None
         if isinstance(last, _Lesson) and last.told is self._open and cues.role_of(last.told[0]) == "other":
             story = self._found[-1] = _Story("failure", last.told)
         elif self._unexplained and role == "cause":
-            self._found.append(story := _Story("failure", [self._unexplained]))
+            story = _Story("failure", [self._unexplained])
+            self._found.append(story)
         else:
             return None
         self._unexplained = ""
@@ -210,7 +215,7 @@ class Reader:
 
 
 def _story_of(role: str, sentence: str) -> _Story:
-    """One sentence may hold the event, its cause and the lesson."""
+    """Split a sentence into its roles. One sentence may hold the event, its cause and the lesson."""
     failed = role == "failure" or (role in ("cause", "fix") and cues.is_complaint(sentence))
     story = _Story("failure" if failed else role if role in ("decision", "success") else "learning", [sentence])
     if story.kind in ("decision", "success"):
@@ -220,7 +225,8 @@ def _story_of(role: str, sentence: str) -> _Story:
             story.prevention.append(sentence[joint.end() :])
             sentence = sentence[: joint.start()]
             break
-    if because := cues.BECAUSE.search(sentence):
+    because = cues.BECAUSE.search(sentence)
+    if because:
         story.cause.append(sentence[because.end() :])
     elif role == "cause":
         story.cause.append(cues.CAUSE_LABEL.sub("", sentence))
@@ -228,7 +234,7 @@ def _story_of(role: str, sentence: str) -> _Story:
 
 
 def _sentences_of(block: Block) -> list[str]:
-    """A line break ends a sentence unless the text was only wrapped there."""
+    """Split a text into sentences. A line break ends a sentence unless the text was only wrapped there."""
     lines: list[str] = []
     for line in block.lines:
         if lines and line[:1].islower() and not _LABELLED.match(line) and not cues.advises(line[:12]):

@@ -112,7 +112,7 @@ def _object(**properties: object) -> dict[str, Any]:
 
 
 def _list(items: object, most: int = 10) -> dict[str, Any]:
-    """The bound stops a small model that has begun to repeat itself."""
+    """Return the schema of a short list. The bound stops a small model that has begun to repeat itself."""
     return {"type": "array", "items": items, "maxItems": most}
 
 
@@ -128,7 +128,10 @@ SCHEMA = _object(
 
 
 def records_in(content: str) -> list[Flat]:
-    """Raises ValueError with the first fault. A code fence or a model's thinking may surround the JSON."""
+    """Return the records in a model's reply.
+
+    Raises ValueError with the first fault. A code fence or a model's thinking may surround the JSON.
+    """
     content = _THINKING.sub("", content).strip()
     if content.count("```") > 1 and not content.startswith("{"):
         content = content[content.index("```") : content.rindex("```")].lstrip("`").removeprefix("json")

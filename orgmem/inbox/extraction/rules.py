@@ -23,7 +23,7 @@ _MAX_READ = 20_000
 
 
 def by_rules(text: str, origin: Mapping[str, str] | None = None) -> list[Flat]:
-    """Valid records without ids: at least one unless the text is blank, and exactly one for a line.
+    """Return valid records without ids: at least one unless the text is blank, and exactly one for a line.
 
     What the fields leave out of a note is kept as the first record's body. Raises InvalidQueryError past `MAX_TEXT`.
     """
@@ -33,13 +33,17 @@ def by_rules(text: str, origin: Mapping[str, str] | None = None) -> list[Flat]:
         return _from_failed_command(text, origin)
     text = readable(text) or ascii(text.strip()[:1000])
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")  # as pasted from a chat or a web page
-    if turns := turns_in(text):
+    turns = turns_in(text)
+    if turns:
         return finished(_from_conversation(turns))
     return keeping(text, finished(_from_document(text) or _from_traceback(text) or _from_note(text)))
 
 
 def _from_failed_command(text: str, origin: Mapping[str, str]) -> list[Flat]:
-    """A headline with its excerpt, which is no prose. An edit came between the two runs, but need not be the cure."""
+    """Return a headline with its excerpt, which is no prose.
+
+    An edit came between the two runs, but need not be the cure.
+    """
     headline, _, excerpt = (readable(text) or "A command failed").partition("\n")
     paths = origin.get("edited", "").splitlines()
     edits = f" after edits to {', '.join(paths)}" if paths else ""
@@ -62,7 +66,7 @@ def _from_conversation(turns: list[Turn]) -> list[Flat]:
 
 
 def _from_document(text: str) -> list[Flat]:
-    """A postmortem, decision record or runbook is read as `import` reads it."""
+    """Propose records from a document. A postmortem, decision record or runbook is read as `import` reads it."""
     if not text.startswith(("#", "---")):
         return []
     page = Page(_head(text), "note")
@@ -71,11 +75,12 @@ def _from_document(text: str) -> list[Flat]:
     kind = kind_of_page(page)
     if kind == "failure":
         return [postmortem_fields(page, kind)]
-    return [reader(page)] if (reader := {"decision": decision_fields, "procedure": runbook_fields}.get(kind)) else []
+    reader = {"decision": decision_fields, "procedure": runbook_fields}.get(kind)
+    return [reader(page)] if reader else []
 
 
 def _from_traceback(text: str) -> list[Flat]:
-    """A pasted traceback names its error last."""
+    """Propose a record from a traceback. A pasted traceback names its error last."""
     errors = re.findall(r"(?m)^[\w.]+(?::.*)?$", text) if text.startswith("Traceback (most recent call last)") else []
     return [episode("failure", errors[-1])] if errors else []
 

@@ -39,7 +39,7 @@ class Steps(NamedTuple):
 
 
 def steps_in(text: str) -> Steps | None:
-    """ "First…, then…" or "1) … 2) …", unless it tells what somebody did."""
+    """Return the steps of a text such as "First…, then…" or "1) … 2) …", unless it tells what somebody did."""
     found = _numbered(text) or _worded(text)
     if not found:
         return None
@@ -53,7 +53,10 @@ def are_instructions(actions: list[str]) -> bool:
 
 
 def name_from(lead: str) -> str:
-    """ "How do I rotate the key?" names the procedure "Rotate the key"; "Do this:" names none."""
+    """Return a procedure's name.
+
+    "How do I rotate the key?" names the procedure "Rotate the key"; "Do this:" names none.
+    """
     name = _ASKING.sub("", without_opening(lead.strip()[:300]))
     return "" if _NO_NAME.fullmatch(name) else name[:1].upper() + name[1:]
 

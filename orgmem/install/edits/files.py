@@ -29,7 +29,7 @@ class Edit(NamedTuple):
         return "created" if self.old is None else "removed" if self.new is None else "updated"
 
     def apply(self) -> Action:
-        """A file keeps its mode, since it may hold keys."""
+        """Write or remove a file. A file keeps its mode, since it may hold keys."""
         if self.new is None:
             self.file.unlink(missing_ok=True)
         elif self.new != self.old:
@@ -49,7 +49,10 @@ class Edit(NamedTuple):
 
 
 def file_in(top: Path, path: str) -> Path:
-    """Raises StoreError if a link, which could lead anywhere, is on the way."""
+    """Return the path of a file in the project.
+
+    Raises StoreError if a link, which could lead anywhere, is on the way.
+    """
     file = top / path
     if os.path.realpath(file) != str(file):
         raise StoreError(f"{path} is, or is behind, a symbolic link. orgmem does not follow links.")

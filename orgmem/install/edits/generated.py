@@ -34,7 +34,8 @@ class GeneratedFile:
     def options(self) -> dict[str, str]:
         """Those it was written with, so that repeating the install need not repeat them."""
         with suppress(ValueError, RecursionError):
-            if line := re.search(f"^{_OPTIONS}({{.*}})$", self.text, re.MULTILINE):
+            line = re.search(f"^{_OPTIONS}({{.*}})$", self.text, re.MULTILINE)
+            if line:
                 return {name: value for name, value in json.loads(line[1]).items() if isinstance(value, str)}
         return {}
 

@@ -28,8 +28,10 @@ def loads(text: str) -> Any:
 def add(text: str, path: Path, value: object, key: str | None = None) -> str:
     """Append to the array at `path`, or to the object there under `key`."""
     plain = _blanked(text)
-    members, close = _members(plain, start := _locate(plain, path))
-    unit = match[1] if (match := re.search(r"\n([ \t]+)\S", plain)) else "  "
+    start = _locate(plain, path)
+    members, close = _members(plain, start)
+    match = re.search(r"\n([ \t]+)\S", plain)
+    unit = match[1] if match else "  "
     newline = "\r\n" if "\r\n" in text else "\n"
     outer, inner = (newline + unit * depth for depth in (len(path), len(path) + 1))
     entry = (f"{json.dumps(key)}: " if key else "") + json.dumps(value, indent=unit).replace("\n", inner)
@@ -46,7 +48,8 @@ def replace(text: str, path: Path, value: str) -> str:
 
 def remove(text: str, path: Path) -> str:
     plain = _blanked(text)
-    members, close = _members(plain, start := _locate(plain, path[:-1]))
+    start = _locate(plain, path[:-1])
+    members, close = _members(plain, start)
     at = max(position for position, member in enumerate(members) if member.name == path[-1])
     if len(members) == 1:
         cut = (start + 1, close)
@@ -59,7 +62,7 @@ def remove(text: str, path: Path) -> str:
 
 
 def _blanked(text: str) -> str:
-    """With spaces for comments, so that every position holds."""
+    """Return the text with spaces for comments, so that every position holds."""
     return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0], text)
 
 
@@ -71,7 +74,7 @@ def _locate(text: str, path: Path) -> int:
 
 
 def _members(text: str, start: int) -> tuple[list[_Member], int]:
-    """The members of the object or array that opens here, and where it closes."""
+    """Return the members of the object or array that opens here, and where it closes."""
     members: list[_Member] = []
     position = _skip(text, start + 1)
     while text[position] not in "]}":

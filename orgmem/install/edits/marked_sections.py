@@ -14,7 +14,7 @@ _NEW_FILE, _NEW_LINE_BREAK = b" (new file)", b" (new line)"
 
 
 def content_of(file: Path) -> bytes | None:
-    """A regular file's bytes. A link is not followed."""
+    """Return a regular file's bytes. A link is not followed."""
     return file.read_bytes() if file.is_file() and not file.is_symlink() else None
 
 
@@ -33,10 +33,12 @@ class Section:
         old = content_of(file)
         content = self._preamble if old is None else old
         newline = b"\r\n" if content.partition(b"\n")[0].endswith(b"\r") else b"\n"
-        if found := self._find(file, content):
+        found = self._find(file, content)
+        if found:
             head, remark, tail = content[: found.start()], found[1], content[found.end() :]
         else:
-            at = opening.end() if after and (opening := after.match(content)) else len(content)
+            opening = after.match(content) if after else None
+            at = opening.end() if opening else len(content)
             head, remark, tail = content[:at], _NEW_FILE if old is None else b"", content[at:]
             if head and not head.endswith(b"\n"):
                 head, remark = head + newline, _NEW_LINE_BREAK
@@ -45,7 +47,8 @@ class Section:
 
     def take_out(self, file: Path) -> Edit | None:
         old = content_of(file) or b""
-        if not (found := self._find(file, old)):
+        found = self._find(file, old)
+        if not found:
             return None
         head, tail = old[: found.start()], old[found.end() :]
         if found[1] == _NEW_LINE_BREAK and not tail:

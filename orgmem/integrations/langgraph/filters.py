@@ -19,7 +19,10 @@ _OPERATORS = {f"${name}": getattr(operator, name) for name in ("eq", "ne", "gt",
 
 
 def value_test(wanted: Any) -> Test:
-    """A mapping holds operators or tests of fields; anything else must be equal."""
+    """Return the test for a filter's value.
+
+    A mapping holds operators or tests of fields; anything else must be equal.
+    """
     if not isinstance(wanted, Mapping):
         return _comparison("$eq", wanted)
     tests = [
@@ -56,7 +59,7 @@ def _field_test(name: str, test: Test) -> Test:
 
 
 def _field(value: Any, name: str) -> Any:
-    """A field of that very name, else the one that a dotted path leads to."""
+    """Return a field of that very name, else the one that a dotted path leads to."""
     if not isinstance(value, dict):
         return None
     first, _, rest = name.partition(".")

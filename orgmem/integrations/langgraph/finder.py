@@ -61,7 +61,7 @@ class Finder:
         self._retry_model_at = 0.0
 
     def rank(self, query: str, rows: Sequence[Row]) -> list[tuple[Row, float]]:
-        """The rows that share a word with the query or are close in meaning, best first, with scores up to 1."""
+        """Return the rows that share a word with the query or are close in meaning, best first, with scores up to 1."""
         if len(self._documents) > max(_REMEMBERED, 2 * len(rows)):
             self._documents = {}
         searched = [(row, document) for row in rows if (document := self._document(row)).text]
@@ -79,7 +79,7 @@ class Finder:
         return self._documents.get(content) or self._documents.setdefault(content, _Document(row))
 
     def _cosines(self, query: str, documents: list[_Document], likeliest: list[int]) -> Any:
-        """Of each document's closest passage; NaN where there is no vector."""
+        """Return the cosine of each document's closest passage; NaN where there is no vector."""
         cosines, services, model = np.full(len(documents), np.nan), self._services, self._services.model()
         if not model.enabled or time.monotonic() < self._retry_model_at:
             return cosines
@@ -123,7 +123,7 @@ def _keyword_scores(query: str, documents: list[_Document]) -> KeywordScores:
         counts = np.array([document.terms.get(term, 0) for document in documents])
         value = weight * rarity(int(np.count_nonzero(counts)), len(documents))
         bm25 += value * counts / (counts + norms)
-        held += value * (counts > 0)
+        held += np.where(counts > 0, value, 0.0)
         wanted += value
     coverage = held / (wanted or 1.0)
     other_language = np.array([document.chinese for document in documents]) != is_chinese(query)
@@ -131,7 +131,7 @@ def _keyword_scores(query: str, documents: list[_Document]) -> KeywordScores:
 
 
 def _texts(value: Any) -> Iterator[str]:
-    """Every string and number in a value. The names of fields would match every item alike."""
+    """Yield every string and number in a value. The names of fields would match every item alike."""
     if isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
             yield from _texts(part)

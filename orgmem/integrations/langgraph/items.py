@@ -56,7 +56,7 @@ class Items:
         return next(iter(self._rows("namespace = ? AND key = ?", _json(namespace), _json(key))), None)
 
     def under(self, prefix: Sequence[str], limit: int = -1) -> list[Row]:
-        """Those in the namespace and below it, last written first."""
+        """Return those in the namespace and below it, last written first."""
         start = _json(prefix).removesuffix("]")
         return self._rows("namespace > ? AND namespace < ?", start, start + "~", limit=limit)
 
@@ -65,7 +65,7 @@ class Items:
         return [tuple(json.loads(namespace)) for (namespace,) in found]
 
     def write(self, puts: Sequence[PutOp]) -> None:
-        """All or nothing."""
+        """Write the changes, all or nothing."""
         now = self._now()
         rows = [_row(put, now) for put in puts]
         with self._state.writing() as db:
@@ -81,7 +81,8 @@ class Items:
 
     def refresh(self, rows: Sequence[Row]) -> None:
         """Start their time to live again."""
-        if mortal := [(self._now(), row.namespace, row.key) for row in rows if row.ttl_seconds]:
+        mortal = [(self._now(), row.namespace, row.key) for row in rows if row.ttl_seconds]
+        if mortal:
             with self._state.writing() as db:
                 db.executemany(
                     "UPDATE langgraph_items SET expires_at = ? + ttl_seconds WHERE namespace = ? AND key = ?", mortal
@@ -121,7 +122,9 @@ def _value(key: str, value: Mapping[str, Any]) -> str:
         text = json.dumps(dict(value), ensure_ascii=False, allow_nan=False, default=to_jsonable_python)
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidQueryError(f"The value of {key!r} cannot be written as JSON: {error}.") from error
-    if (size := len((text := storable(text, escape=True)).encode())) > MAX_VALUE_BYTES:
+    text = storable(text, escape=True)
+    size = len(text.encode())
+    if size > MAX_VALUE_BYTES:
         raise InvalidQueryError(f"The value of {key!r} has {size:,} bytes; the limit is {MAX_VALUE_BYTES:,}.")
     return text
 

@@ -17,13 +17,13 @@ _UNDATED = datetime.fromtimestamp(0, UTC)
 
 
 def get_record(services: Services, id: str) -> SearchItem | None:
-    """By its whole id: a key never stands for a longer one."""
+    """Return a record by its whole id: a key never stands for a longer one."""
     entry = services.cache.read(lambda catalog: catalog.entry(id)) if id.isprintable() else None
     return _item(services.present(entry.record)) if entry else None
 
 
 def search_records(services: Services, search: SearchOp) -> list[SearchItem]:
-    """Active ones, unless the filter tests `status`."""
+    """Search the records: active ones, unless the filter tests `status`."""
     wanted, end = search.filter or {}, search.offset + search.limit
     test, status = value_test(wanted), "all" if "status" in wanted else "active"
     result = services.cache.read(

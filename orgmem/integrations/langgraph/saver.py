@@ -106,7 +106,10 @@ class OrgmemSaver(SqliteSaver):
         before: RunnableConfig | None = None,
         limit: int | None = None,
     ) -> Iterator[CheckpointTuple]:
-        """Newest first. All are read at once, so the caller may use the database while it iterates."""
+        """Yield the checkpoints, newest first.
+
+        All are read at once, so the caller may use the database while it iterates.
+        """
         try:
             search_where(None, filter)
         except ValueError as error:
@@ -133,7 +136,10 @@ class OrgmemSaver(SqliteSaver):
                 )
 
     def prune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:
-        """`keep_latest` keeps the last checkpoint and those its delta channels need; `delete` keeps none."""
+        """Delete old checkpoints.
+
+        `keep_latest` keeps the last checkpoint and those its delta channels need; `delete` keeps none.
+        """
         if strategy not in ("keep_latest", "delete"):
             raise InvalidQueryError(f"strategy: must be 'keep_latest' or 'delete', not {strategy!r}.")
         with self.cursor() as cursor:
@@ -143,7 +149,10 @@ class OrgmemSaver(SqliteSaver):
                 _delete(cursor, set(places).difference(*map(self._needed_for, latest.values())))
 
     def delete_for_runs(self, run_ids: Sequence[str]) -> None:
-        """Raises ConflictError, and deletes nothing, if a later run's delta channels are rebuilt from these."""
+        """Delete the checkpoints of these runs.
+
+        Raises ConflictError, and deletes nothing, if a later run's delta channels are rebuilt from these.
+        """
         with self.cursor() as cursor:
             of_run = "json_extract(CAST(metadata AS TEXT), '$.run_id') = ?"
             doomed = {place for run in _ids(run_ids) for place in _places(cursor, of_run, run)}
@@ -154,7 +163,7 @@ class OrgmemSaver(SqliteSaver):
             _delete(cursor, doomed)
 
     def _needed_for(self, place: _Place) -> set[_Place]:
-        """The checkpoint, and its ancestors back to a snapshot of each of its delta channels."""
+        """Return the checkpoint, and its ancestors back to a snapshot of each of its delta channels."""
         thread, namespace, checkpoint = place
         saved = self.get_tuple(
             {"configurable": {"thread_id": thread, "checkpoint_ns": namespace, "checkpoint_id": checkpoint}}
@@ -216,7 +225,7 @@ class OrgmemSaver(SqliteSaver):
 
 
 def _ids(given: Sequence[str]) -> list[str]:
-    """A lone id must not be taken for a list of one-letter ones."""
+    """Return ids as a list. A lone id must not be taken for a list of one-letter ones."""
     return [given] if isinstance(given, str) else [str(id) for id in given]
 
 

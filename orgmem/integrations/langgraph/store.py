@@ -77,7 +77,8 @@ class OrgmemStore(BaseStore):
         results: list[Result] = []
         for writes, group in groupby(checked, lambda op: isinstance(op, PutOp)):
             if writes:
-                self._items.write(puts := cast("list[PutOp]", list(group)))
+                puts = cast("list[PutOp]", list(group))
+                self._items.write(puts)
                 results += [None] * len(puts)
             else:
                 results += map(self._read, group)
@@ -99,7 +100,9 @@ class OrgmemStore(BaseStore):
         offset: int = 0,
         refresh_ttl: bool | None = None,
     ) -> list[SearchItem]:
-        """The items in a namespace and below it: those that match `query`, best first, or all, last written first."""
+        """Return the items in a namespace and below it: those that match `query`, best first, or all, last written
+        first.
+        """
         search = SearchOp(namespace_prefix, filter, limit, offset, query, self._refreshes(refresh_ttl))
         return cast("list[SearchItem]", self.batch([search])[0])
 
@@ -112,7 +115,10 @@ class OrgmemStore(BaseStore):
         *,
         ttl: float | NotProvided | None = NOT_PROVIDED,
     ) -> None:
-        """`index` names the fields that a query searches: by default all, and none if False. `ttl` is in minutes."""
+        """Store an item.
+
+        `index` names the fields that a query searches: by default all, and none if False. `ttl` is in minutes.
+        """
         minutes = (self.ttl_config or {}).get("default_ttl") if isinstance(ttl, NotProvided) else ttl
         self.batch([PutOp(namespace, str(key), value, index, minutes)])
 
@@ -128,7 +134,7 @@ class OrgmemStore(BaseStore):
         limit: int = 100,
         offset: int = 0,
     ) -> list[Namespace]:
-        """In order. In `prefix` and `suffix`, `*` stands for any one label."""
+        """Return the namespaces in order. In `prefix` and `suffix`, `*` stands for any one label."""
         conditions = MatchCondition("prefix", prefix or ()), MatchCondition("suffix", suffix or ())
         return cast("list[Namespace]", self.batch([ListNamespacesOp(conditions, max_depth, limit, offset)])[0])
 

@@ -21,7 +21,8 @@ def checked_role(role: str) -> str:
 
 
 def checked_label(label: str) -> str:
-    if (label := checked_text("label", label, MAX_NAME)).isdecimal():
+    label = checked_text("label", label, MAX_NAME)
+    if label.isdecimal():
         raise InvalidQueryError(f"label: {label} would be taken for a checkpoint's id. Add a letter, as in v{label}.")
     return label
 

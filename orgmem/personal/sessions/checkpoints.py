@@ -43,7 +43,7 @@ def save(db: sqlite3.Connection, session: int, label: str | None, now: datetime,
 
 
 def find(db: sqlite3.Connection, session: int, name: str, wanted: int | str | None) -> Checkpoint:
-    """By id, else the newest with that label; by default the newest that a caller made."""
+    """Return a checkpoint by id, else the newest with that label; by default the newest that a caller made."""
     saved = checkpoints_of(db, session)
     for checkpoint in reversed(saved):
         if not checkpoint.automatic if wanted is None else str(wanted) in (str(checkpoint.id), checkpoint.label):

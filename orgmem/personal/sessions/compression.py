@@ -25,7 +25,8 @@ def read_summary(stored: str) -> list[Sentence]:
 def compress(db: sqlite3.Connection, session: int, max_tokens: int, keep_turns: int) -> None:
     summarised, stored = db.execute("SELECT summarised, summary FROM sessions WHERE key = ?", (session,)).fetchone()
     recent = db.execute(f"SELECT role, tokens {_RECENT} ORDER BY number", (session, summarised)).fetchall()
-    if not (older := _first_kept([asks(role) for role, _ in recent], keep_turns)):
+    older = _first_kept([asks(role) for role, _ in recent], keep_turns)
+    if not older:
         return
     turns = db.execute(f"SELECT number, role, text {_RECENT} ORDER BY number LIMIT ?", (session, summarised, older))
     sentences = read_summary(stored) + [sentence for turn in turns for sentence in sentences_of(*turn)]
@@ -38,7 +39,7 @@ def compress(db: sqlite3.Connection, session: int, max_tokens: int, keep_turns: 
 
 
 def _first_kept(asking: Sequence[bool], keep_turns: int) -> int:
-    """Where the verbatim turns start: at a question, unless the exchange has gone on too long to keep whole."""
+    """Return where the verbatim turns start: at a question, unless the exchange has gone on too long to keep whole."""
     latest = max(0, len(asking) - keep_turns)
     for place in range(latest, max(-1, latest - keep_turns - 1), -1):
         if asking[place] and not (place and asking[place - 1]):

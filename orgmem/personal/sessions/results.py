@@ -18,7 +18,7 @@ class Turn(NamedTuple):
     created_at: datetime
 
     def __str__(self) -> str:
-        """`role: text`. Further lines are indented, so that none passes for another turn."""
+        """Return `role: text`. Further lines are indented, so that none passes for another turn."""
         return f"{self.role}: " + "\n  ".join(self.text.splitlines())
 
     def to_dict(self) -> dict[str, Any]:

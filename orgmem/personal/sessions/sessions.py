@@ -51,7 +51,7 @@ class Sessions:
         return Turn(name, number, role, text, now)
 
     def get(self, name: str, *, all_turns: bool = False) -> Conversation:
-        """The summary and the turns since; with `all_turns`, also those that the summary stands for."""
+        """Return the summary and the turns since; with `all_turns`, also those that the summary stands for."""
         with self._looking(name) as (db, key):
             *figures, summary, state = db.execute(
                 f"SELECT {_FIGURES}, summary, state FROM sessions WHERE key = ?", (key,)
@@ -62,7 +62,7 @@ class Sessions:
         return Conversation(session, summary_text(read_summary(summary)), shown, json.loads(state), saved)
 
     def resume(self, name: str) -> Conversation:
-        """As `get`, and it counts as use, which puts off the session's clean-up."""
+        """Return the conversation as `get` does, and count that as use, which puts off its clean-up."""
         stored = arguments.session_name(name)
         if self._state.exists:
             # Another program's write lock must not keep an agent from reading where it was.
@@ -71,11 +71,14 @@ class Sessions:
         return self.get(name)
 
     def transcript(self, name: str) -> str:
-        """Every turn as `role: text`. Further lines of a turn are indented, so that none passes for another turn."""
+        """Return every turn as `role: text`.
+
+        Further lines of a turn are indented, so that none passes for another turn.
+        """
         return "\n".join(map(str, self.get(name, all_turns=True).turns))
 
     def list(self) -> builtins.list[Session]:
-        """Most recently used first."""
+        """Return the sessions, most recently used first."""
         if not self._state.exists:
             return []
         with self._state.reading() as db:
@@ -84,7 +87,7 @@ class Sessions:
             ]
 
     def search(self, text: str, *, session: str | None = None, limit: int | None = 10) -> builtins.list[Turn]:
-        """The turns that hold words of this plain text, summarised or not, best first, in one session or in all."""
+        """Return the turns that hold words of this plain text, summarised or not, best first, in one session or in all."""
         text = checked_text("text", text, MAX_QUERY_CHARACTERS)
         if limit is not None:
             check_count("limit", limit)
@@ -171,7 +174,8 @@ class Sessions:
         return bool(db.execute(sql, (self._services.clock().timestamp(), stored)).rowcount)
 
     def _key(self, db: sqlite3.Connection, name: str, stored: bytes) -> int:
-        if row := db.execute("SELECT key FROM sessions WHERE name = ?", (stored,)).fetchone():
+        row = db.execute("SELECT key FROM sessions WHERE name = ?", (stored,)).fetchone()
+        if row:
             return int(row[0])
         raise self._unknown(name)
 

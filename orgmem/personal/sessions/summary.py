@@ -36,7 +36,10 @@ class Sentence(NamedTuple):
 
 
 def sentences_of(turn: int, role: str, text: str) -> list[Sentence]:
-    """Of a long turn, only the start and the end, where people put the question and the conclusion."""
+    """Return the turns' sentences.
+
+    Of a long turn, only the start and the end, where people put the question and the conclusion.
+    """
     from orgmem.text.secrets.redaction import redact  # a summary goes into prompts, and would cut a secret in two
 
     pieces = [piece for piece in _SENTENCE_END.split(redact(text)) if any(map(str.isalnum, piece))]
@@ -49,7 +52,7 @@ def summary_text(sentences: Iterable[Sentence]) -> str:
 
 
 def summarise(sentences: Sequence[Sentence], budget: int) -> list[Sentence]:
-    """The best that fit `budget` tokens, in their order. The first that is no greeting usually sets the task."""
+    """Return the best that fit `budget` tokens, in their order. The first that is no greeting usually sets the task."""
     wordings = [Wording(sentence.text) for sentence in sentences]
     costs = [estimate_tokens(f"{sentence}\n") for sentence in sentences]
     latest = {tuple(wording.stems): place for place, wording in enumerate(wordings)}
@@ -72,7 +75,8 @@ def summarise(sentences: Sequence[Sentence], budget: int) -> list[Sentence]:
         if costs[place] > budget:
             continue
         # Worth only falls as sentences are chosen, so only the one on top needs weighing again.
-        if waiting and (now := (-worth(place), place)) > waiting[0]:
+        now = (-worth(place), place)
+        if waiting and now > waiting[0]:
             heapq.heappush(waiting, now)
             continue
         chosen.append(place)
@@ -87,7 +91,10 @@ def _terms(wording: Wording) -> frozenset[str]:
 
 
 def _weights(wordings: Sequence[Wording]) -> dict[str, float]:
-    """Rare words tell most. So do numbers and identifiers, which nobody could guess again."""
+    """Return the weight of each term.
+
+    Rare words tell most. So do numbers and identifiers, which nobody could guess again.
+    """
     holders = Counter(term for wording in wordings for term in _terms(wording))
     names = {name for wording in wordings for name in wording.names}
     return {

@@ -15,7 +15,7 @@ _LIVE = "session_turns AS turn CROSS JOIN sessions ON sessions.key = turn.sessio
 
 
 def insert(db: sqlite3.Connection, session: int, role: str, text: str, terms: str, tokens: int, now: datetime) -> int:
-    """Returns the turn's number."""
+    """Return the turn's number."""
     head, count = db.execute("SELECT head, turns FROM sessions WHERE key = ?", (session,)).fetchone()
     key = db.execute(
         "INSERT INTO session_turns (session, parent, number, role, tokens, created_at, text) VALUES (?,?,?,?,?,?,?)",
@@ -29,7 +29,7 @@ def insert(db: sqlite3.Connection, session: int, role: str, text: str, terms: st
 
 
 def turns_after(db: sqlite3.Connection, session: int, number: int) -> list[Turn]:
-    """If they start in the middle of an answer, its question comes first."""
+    """Return the turns after a given one. If they start in the middle of an answer, its question comes first."""
     sql = f"SELECT {_COLUMNS} FROM {_LIVE} AND session = ?"
     turns = _turns(db, f"{sql} AND number > ? ORDER BY number", session, number)
     if turns and not asks(turns[0].role):
@@ -42,7 +42,7 @@ def turns_after(db: sqlite3.Connection, session: int, number: int) -> list[Turn]
 
 
 def matching(db: sqlite3.Connection, text: str, session: int | None, limit: int | None) -> list[Turn]:
-    """Best first by BM25, then newest first."""
+    """Return the turns that match, best first by BM25, then newest first."""
     terms = query_terms(text)
     # One Chinese character in common says little, so single ones count only where no word matches, and all together.
     words = [term for term, weight in terms.items() if weight == 1 or len(term) > 1]

@@ -14,7 +14,10 @@ _LINE = re.compile(r".*\n|.+")
 
 
 def carry_over(original: str, before: str, after: str) -> str:
-    """`original` with the change from `before`, its tidied form, to `after`. The caller must check the result."""
+    """Return `original` with the change from `before`, its tidied form, to `after`.
+
+    The caller must check the result.
+    """
     if original == before:
         return after
     own, tidy, changed = (_LINE.findall(text) for text in (original, before, after))
@@ -32,7 +35,7 @@ def carry_over(original: str, before: str, after: str) -> str:
 
 
 def _fates(old: list[str], new: list[str]) -> tuple[list[list[str]], list[list[str]]]:
-    """For each old line, what it becomes and what is inserted after it. Index -1 holds what goes before all."""
+    """Return, for each old line, what it becomes and what is inserted after it. Index -1 holds what goes before all."""
     becomes = [[line] for line in old]
     follows: list[list[str]] = [[] for _ in range(len(old) + 1)]
     for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
@@ -44,7 +47,7 @@ def _fates(old: list[str], new: list[str]) -> tuple[list[list[str]], list[list[s
 
 
 def _paired_runs(tidy: list[str], own: list[str]) -> Iterator[tuple[range, range]]:
-    """Runs of lines that say the same in both texts, as short as they can be."""
+    """Yield runs of lines that say the same in both texts, as short as they can be."""
     matcher = SequenceMatcher(None, list(map(_opening, tidy)), list(map(_opening, own)))
     starts = [(0, 0)]
     for at, own_at, size in matcher.get_matching_blocks():
@@ -54,7 +57,7 @@ def _paired_runs(tidy: list[str], own: list[str]) -> Iterator[tuple[range, range
 
 
 def _opening(line: str) -> str:
-    """What tidying leaves of a line for certain: its key if it has one, less the spaces."""
+    """Return what tidying leaves of a line for certain: its key if it has one, less the spaces."""
     return "".join("".join(line.partition(":")[:2]).split())
 
 
@@ -63,6 +66,6 @@ def _indent(line: str) -> int:
 
 
 def _shifted(lines: list[str], shifts: dict[int, int]) -> list[str]:
-    """New lines, moved as one to where the original has lines of their depth."""
+    """Return new lines, moved as one to where the original has lines of their depth."""
     shift = shifts.get(_indent(lines[0]), 0) if lines else 0
     return [" " * (_indent(line) + shift) + line.lstrip(" ") if line.strip() else line for line in lines]

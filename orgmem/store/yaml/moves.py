@@ -14,14 +14,17 @@ _MOST_REWORDED = 50  # each is compared with each
 
 
 def with_items_moved(text: str, fields: CommentedMap, old: Flat, new: Flat) -> tuple[str, Flat]:
-    """`text` and `old`, with the items of their lists in the order of `new`. `fields` was loaded from `text`."""
+    """Return `text` and `old`, with the items of their lists in the order of `new`. `fields` was loaded from `text`."""
     lines, moved, nodes = text.split("\n"), dict(old), {fold(key): node for key, node in fields.items()}
     for key, items in old.items():
         node = nodes.get(fold(key))
         if not (isinstance(node, CommentedSeq) and isinstance(items, list) and isinstance(new.get(key), list)):
             continue
         order = _order(items, new[key])
-        if order == sorted(order) or len(blocks := _blocks(lines, node.lc.line)) != len(items):
+        if order == sorted(order):
+            continue
+        blocks = _blocks(lines, node.lc.line)
+        if len(blocks) != len(items):
             continue
         texts = [lines[block] for block in blocks]
         for block, source in reversed(list(zip(blocks, order, strict=True))):
@@ -31,7 +34,7 @@ def with_items_moved(text: str, fields: CommentedMap, old: Flat, new: Flat) -> t
 
 
 def _order(old: list[Any], new: list[Any]) -> list[int]:
-    """For each place in `old`, the item that belongs there. Those that `new` lacks stay where they are."""
+    """Return, for each place in `old`, the item that belongs there. Those that `new` lacks stay where they are."""
     places: dict[str, list[int]] = {}
     for place, item in enumerate(old):
         places.setdefault(identity(item), []).append(place)
@@ -51,7 +54,7 @@ def _action(item: object) -> str:
 
 
 def _blocks(lines: list[str], first: int) -> list[slice]:
-    """The lines of each item of the list that starts at line `first`; none unless that line starts with a dash."""
+    """Return the lines of each item of the list that starts at line `first`; none unless that line starts with a dash."""
     depth = len(lines[first]) - len(lines[first].lstrip())
     blocks: list[slice] = []
     for number, line in enumerate(lines[first:], first):

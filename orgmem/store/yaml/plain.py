@@ -29,7 +29,7 @@ class NotPlainError(Exception):
 
 
 def read_plain(data: bytes) -> dict[str, Any]:
-    """Raises NotPlainError."""
+    """Read YAML as orgmem writes it. Raises NotPlainError."""
     try:
         text = data.decode()
     except UnicodeError:
@@ -56,7 +56,8 @@ def read_plain(data: bytes) -> dict[str, Any]:
             raise NotPlainError
         if dash and key:
             outer.append((column, node))
-            node.append(node := {})
+            node = {}
+            node.append(node)
             column += 2
         if key and key in node:
             raise NotPlainError
@@ -79,7 +80,7 @@ def read_plain(data: bytes) -> dict[str, Any]:
 
 @lru_cache(maxsize=8192)
 def _line(line: str) -> tuple[int, bool, str, Any, bool]:
-    """Most lines recur from file to file."""
+    """Parse one line. Most lines recur from file to file."""
     found = _LINE.fullmatch(line)
     if not found or not _printable(line):
         raise NotPlainError
@@ -90,7 +91,7 @@ def _line(line: str) -> tuple[int, bool, str, Any, bool]:
 
 
 def _printable(line: str) -> bool:
-    """Pasted text is full of no-break spaces, which to YAML are letters."""
+    """Tell whether a text is printable. Pasted text is full of no-break spaces, which to YAML are letters."""
     return line.replace("\xa0", "_").isprintable()
 
 
@@ -113,7 +114,7 @@ def _value(text: str) -> Any:
 
 
 def _block(lines: list[str], start: int, column: int, *, strip: bool) -> tuple[str, int]:
-    """A literal block's text, and the line after it."""
+    """Return a literal block's text, and the line after it."""
     first = lines[start] if start < len(lines) else ""
     margin = first[: len(first) - len(first.lstrip(" "))]
     if len(margin) <= column or first[len(margin) :].startswith("\t"):
@@ -124,4 +125,4 @@ def _block(lines: list[str], start: int, column: int, *, strip: bool) -> tuple[s
             raise NotPlainError
         end += 1
     text = "\n".join(line[len(margin) :] for line in lines[start:end]).rstrip("\n")
-    return text + "\n" * (not strip), end
+    return (text if strip else f"{text}\n"), end

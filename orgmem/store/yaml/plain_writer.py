@@ -18,12 +18,12 @@ _double_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def write_plain(data: dict[str, Any]) -> str:
-    """Raises NotPlainError."""
+    """Write YAML without ruamel. Raises NotPlainError."""
     return "".join(_mapping(data, "", ""))
 
 
 def _mapping(data: dict[str, Any], opening: str, margin: str) -> Iterator[str]:
-    """`opening` stands before the first key, and `margin` before the others."""
+    """Write a mapping's lines. `opening` stands before the first key, and `margin` before the others."""
     if not data:
         raise NotPlainError
     inner = margin + "  "

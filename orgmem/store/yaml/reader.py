@@ -27,13 +27,16 @@ _MAX_ALIASED_VALUES = 50_000
 
 
 def read_documents(text: str, path: str = "") -> list[Document]:
-    """Every non-empty document in the text. Raises InvalidRecordError."""
+    """Return every non-empty document in the text. Raises InvalidRecordError."""
     check_no_conflict(text, path)
     return _parse(mend_slips(text), path)
 
 
 def mend_slips(text: str) -> str:
-    """The YAML that was meant. If that depends on how wide a tab is, the text stays, for the parser to refuse."""
+    """Return the YAML that was meant.
+
+    If that depends on how wide a tab is, the text stays, for the parser to refuse.
+    """
     candidates = readings(text)
     if len(candidates) == 1:
         return candidates[0]
@@ -59,7 +62,7 @@ def _parse(text: str, path: str) -> list[Document]:
 
 
 def read_document(text: str, path: str = "") -> Document:
-    """The one document in the text; its data is None if the text is empty."""
+    """Return the one document in the text; its data is None if the text is empty."""
     documents = read_documents(text, path)
     if len(documents) > 1:
         raise InvalidRecordError([documents[1].problem("a second document starts here; give it a file of its own")])
@@ -67,7 +70,8 @@ def read_document(text: str, path: str = "") -> Document:
 
 
 def check_no_conflict(text: str, path: str) -> None:
-    if marker := _CONFLICT_MARKER.search(text):
+    marker = _CONFLICT_MARKER.search(text)
+    if marker:
         line = text.count("\n", 0, marker.start()) + 1
         raise InvalidRecordError([Problem("has a merge conflict marker; resolve the conflict", path, line)])
 

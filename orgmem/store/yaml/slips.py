@@ -34,10 +34,11 @@ _ALWAYS_MAPPINGS = ("", "learning", "signal", "memory", "triggers")
 
 
 def readings(text: str) -> list[str]:
-    """The text with its slips mended: once, or once for each width of a tab if tabs and spaces both indent it."""
+    """Return the text with its slips mended: once, or once for each width of a tab if tabs and spaces both indent it."""
     if not _SUSPECT.search("\n" + text):
         return [text]
-    if fenced := _FENCED.fullmatch(text):
+    fenced = _FENCED.fullmatch(text)
+    if fenced:
         text = fenced[1] + fenced[3] + fenced[4]
     narrow = _Mender(tab=2)
     mended = narrow.mend(text)
@@ -112,7 +113,10 @@ class _Mender:
         self._quote = text[0] if still_open else ""
 
     def _inside_value(self, line: str, indent: str, owner: int) -> str:
-        """Only the margin is mended; a tab beyond it belongs to the text, as in a Makefile."""
+        """Mend a line inside a value.
+
+        Only the margin is mended; a tab beyond it belongs to the text, as in a Makefile.
+        """
         if not indent[: owner + 1].strip(" "):
             return line
         self._margin = self._margin or len(indent.translate(self._spaces))

@@ -40,7 +40,8 @@ def patch_mapping(node: CommentedMap, old: Flat, new: Flat, quote: bool) -> None
         if key not in old or old[key] != value:
             if name is None:
                 position = list(node).index(previous) + 1 if previous else len(node)
-                _insert(node, position, name := key, to_node(value, key, quote=quote))
+                name = key
+                _insert(node, position, name, to_node(value, key, quote=quote))
             else:
                 _patch(node, name, old.get(key), value, quote)
         previous = name or previous
@@ -79,13 +80,14 @@ def _patch(parent: Any, key: str | int, old: Any, new: Any, quote: bool) -> None
             # ruamel would give the new value the old one's quoting, which may not suit it.
             parent[key] = None
             parent[key] = replacement
-        if beside := getattr(node, "comment", None):  # a block scalar carries the comment after its `|` itself
+        beside = getattr(node, "comment", None)
+        if beside:  # a block scalar carries the comment after its `|` itself
             _put_comment_beside(parent, key, beside.strip())
         _put_trailing_comment(parent, trailing, key)
 
 
 def _patch_list(node: CommentedSeq, old: list[Any], new: list[Any], quote: bool) -> None:
-    """Items that stay keep their comments, wherever others come or go."""
+    """Change a list in place. Items that stay keep their comments, wherever others come or go."""
     in_flow = bool(node.fa.flow_style())
     quote = quote or isinstance(node[0], DoubleQuotedScalarString)
     edits = SequenceMatcher(None, list(map(identity, old)), list(map(identity, new))).get_opcodes()
@@ -101,7 +103,7 @@ def _patch_list(node: CommentedSeq, old: list[Any], new: list[Any], quote: bool)
 
 
 def identity(item: object) -> str:
-    """A step is the same step under a new number."""
+    """Return what identifies an item. A step is the same step under a new number."""
     return repr([pair for pair in item.items() if pair[0] != "step"] if isinstance(item, dict) else item)
 
 
@@ -145,7 +147,9 @@ def _put_comment_beside(node: Any, key: str | int, comment: str) -> None:
 
 
 def _last_leaf(node: Any, key: Any = None) -> tuple[Any, Any, int]:
-    """ruamel hangs the comment lines below a value on its last scalar: that scalar's parent, key and slot."""
+    """Find where the comments below a value hang. ruamel hangs the comment lines below a value on its last scalar: that
+    scalar's parent, key and slot.
+    """
     if key is None:
         key = list(node)[-1] if isinstance(node, CommentedMap) else len(node) - 1
     child = node[key]
@@ -162,7 +166,8 @@ def _take_trailing_comment(node: Any, key: Any = None) -> str | None:
         return None
     if isinstance(parent[key], _BLOCK_SCALARS):
         parent.ca.items[key][slot] = None
-        return str(" " * token.column * token.value.startswith("#") + token.value)
+        indent = token.column if token.value.startswith("#") else 0
+        return str(" " * indent + token.value)
     own, _, below = token.value.partition("\n")
     token.value = own + "\n"
     if not own:
@@ -183,7 +188,7 @@ def _put_trailing_comment(node: Any, lines: str | None, key: Any = None) -> None
 
 
 def to_node(value: Any, key: str = "", *, quote: bool = False) -> Any:
-    """A value as ruamel's round-trip types. The writer leaves a bare str without quotes."""
+    """Return a value as ruamel's round-trip types. The writer leaves a bare str without quotes."""
     if isinstance(value, Mapping):
         return CommentedMap((_text(name), to_node(item, name, quote=quote)) for name, item in value.items())
     if isinstance(value, Sequence) and not isinstance(value, str):

@@ -48,7 +48,7 @@ class _Emitter(RoundTripEmitter):
 
 
 def render_record(record: Flat, path: str = "") -> str:
-    """A new file's text. Raises InvalidRecordError if it is too big."""
+    """Yield a new file's text. Raises InvalidRecordError if it is too big."""
     fields = {kind_of(record).name: to_nested(without_blanks(record))}
 
     def attempts() -> Iterator[str]:
@@ -66,18 +66,21 @@ def render(data: Mapping[str, Any]) -> str:
 
 
 def rewrite_record(text: str, old: Flat, new: Flat, path: str) -> str:
-    """`text`, which reads as `old`, changed to read as `new`; comments, order and unknown keys stay."""
+    """Return `text`, which reads as `old`, changed to read as `new`; comments, order and unknown keys stay."""
     newline = "\r\n" if "\r\n" in text else "\n"
     text = text.replace("\r\n", "\n")
-    header = match[0] if (match := _HEADER.match(text)) else ""
-    footer = match[0] if (match := _FOOTER.search(text, len(header))) else ""
+    match = _HEADER.match(text)
+    header = match[0] if match else ""
+    match = _FOOTER.search(text, len(header))
+    footer = match[0] if match else ""
     body = text[len(header) : len(text) - len(footer)].removesuffix("\n") + "\n"
     before, after = without_blanks(old), without_blanks(new)
 
     def attempts() -> Iterator[str]:
         if "#" in body:
             tree = _load(_editor(body), body)
-            fields = tree[wrapper] if (wrapper := wrapper_of(tree)) else tree
+            wrapper = wrapper_of(tree)
+            fields = tree[wrapper] if wrapper else tree
             moved, reordered = with_items_moved(body, fields, before, after)
             if moved != body:
                 with suppress(YAMLError):  # an alias may now come before its anchor
@@ -88,21 +91,22 @@ def rewrite_record(text: str, old: Flat, new: Flat, path: str) -> str:
 
 
 def _patched(body: str, before: Flat, after: Flat) -> Iterator[str]:
-    """Ways to make the change, the least intrusive first."""
+    """Yield ways to make the change, the least intrusive first."""
     editor = _editor(body)
     tidy = _dump(editor, _load(editor, body))
     for cautious in (False, True):
         tree = _load(editor, body)
         if cautious:
             expand_aliases(tree, set())
-        fields = tree[wrapper] if (wrapper := wrapper_of(tree)) else tree
+        wrapper = wrapper_of(tree)
+        fields = tree[wrapper] if wrapper else tree
         patch_mapping(fields, _as_in(fields, before, wrapper), _as_in(fields, after, wrapper), quote=cautious)
         patched = _dump(editor, tree)
         yield from dict.fromkeys([carry_over(body, tidy, patched), patched])
 
 
 def _as_in(fields: CommentedMap, record: Flat, wrapper: str | None) -> Flat:
-    """The record shaped as in this file: steps numbered or not, an episode's type and confidence where they are."""
+    """Return the record shaped as in this file: steps numbered or not, an episode's type and confidence where they are."""
     if "episodeType" not in record:
         steps = fields.get("steps")
         numbered = not isinstance(steps, list) or any(isinstance(step, Mapping) and "step" in step for step in steps)
@@ -118,7 +122,7 @@ def _as_in(fields: CommentedMap, record: Flat, wrapper: str | None) -> Flat:
 
 
 def _editor(like: str = "") -> YAML:
-    """A round-trip editor that indents as the given text does."""
+    """Return a round-trip editor that indents as the given text does."""
     editor = YAML()
     editor.Resolver, editor.Emitter = _TextResolver, _Emitter
     editor.preserve_quotes = True
@@ -157,7 +161,7 @@ def _read(text: str, path: str) -> Document:
 
 
 def _first_faithful(attempts: Iterator[str], record: Flat, path: str) -> str:
-    """No text reaches a file unless it reads back as the record."""
+    """Return the first text that reads as the record. No text reaches a file unless it reads back as the record."""
     with suppress(YAMLError):
         for text in attempts:
             if len(text.encode()) > MAX_RECORD_BYTES:

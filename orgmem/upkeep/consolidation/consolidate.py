@@ -62,7 +62,7 @@ class Consolidation(NamedTuple):
 
 
 def consolidate(services: Services, *, apply: bool = False) -> Consolidation:
-    """What is proposed, or with `apply` what was done."""
+    """Return what is proposed, or with `apply` what was done."""
     if not apply:
         return services.cache.read(lambda catalog: _propose(services, catalog))
     done = Consolidation([], [], applied=True)
@@ -134,7 +134,10 @@ def _merges(profiles: Sequence[Profile], meaning: Meaning) -> Iterator[Merge]:
 
 
 def _survivor_first(record: Flat) -> tuple[object, ...]:
-    """A fingerprint gathers later occurrences, so its episode must stay; then the best attested, then the oldest."""
+    """Order duplicates so that the one to keep comes first.
+
+    A fingerprint gathers later occurrences, so its episode must stay; then the best attested, then the oldest.
+    """
     date = date_of(record)
     attested = record.get("seen", 0) + len(record.get("evidence") or ())
     return not record.get("fingerprint"), -attested, -record["confidence"], date.timestamp() if date else 0.0

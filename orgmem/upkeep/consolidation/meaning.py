@@ -23,14 +23,17 @@ class Meaning:
         self._centres: dict[str, Matrix | None] = {}
 
     def cosine(self, first: str, second: str) -> float:
-        """Between two records, by id."""
+        """Return the cosine between two records, by id."""
         one, other = self._centre(first), self._centre(second)
         if one is None or other is None or not self._vectors:
             return 0.0
         return self._vectors.calibration.scaled(float(one @ other))
 
     def synonyms(self, first: str, second: str) -> bool:
-        """Two long texts are close whatever one word says, so the words that differ are compared alone."""
+        """Tell whether two wordings mean the same.
+
+        Two long texts are close whatever one word says, so the words that differ are compared alone.
+        """
         if not self._vectors:
             return False
         encode = self._vectors.encoder.encode_query

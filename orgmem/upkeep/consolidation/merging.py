@@ -19,7 +19,10 @@ _OWN = frozenset({"id", "status", "supersededBy", "confidence", "statedConfidenc
 
 
 def merge(editor: Editor, keep: str, duplicates: Sequence[str]) -> None:
-    """The survivor is written first, so that an interruption hides nothing and the next run finishes the job."""
+    """Merge duplicates into one record.
+
+    The survivor is written first, so that an interruption hides nothing and the next run finishes the job.
+    """
     opened, others = editor.open(keep), [editor.open(id) for id in duplicates]
     record = opened.record
     for other in others:
@@ -46,7 +49,10 @@ def _prefer_own(field: str, own: Any, other: Any) -> Any:
 
 
 def _with_evidence(record: Flat, duplicate: Flat) -> Flat:
-    """A verdict on the duplicate is one on the survivor, and moves its confidence as any other would."""
+    """Return a record with its duplicate's evidence.
+
+    A verdict on the duplicate is one on the survivor, and moves its confidence as any other would.
+    """
     for entry in [*duplicate["evidence"], *duplicate["pendingEvidence"]]:
         standing, verdict = Standing.of(record), Verdict.of(entry)
         if standing.has_counted(verdict.origin):

@@ -22,7 +22,7 @@ _EXPLAINED, _UNEXPLAINED = 0.7, 0.5
 
 
 def recurring(catalog: Catalog, episodes: Sequence[Profile], meaning: Meaning) -> Iterator[list[Flat]]:
-    """Sets of episodes that add up to three occurrences or more, none of which any knowledge cites."""
+    """Return sets of episodes that add up to three occurrences or more, none of which any knowledge cites."""
     failures = [episode for episode in episodes if episode.record["episodeType"] == "failure"]
     terms = {failure.id: failure.title.terms | failure.wording(_CAUSE).terms for failure in failures}
     groups = group(failures, lambda one: terms[one.id], lambda members, one: _alike(members[0], one, meaning))
@@ -38,7 +38,7 @@ def occurrences(episodes: Iterable[Flat]) -> int:
 
 
 def draft_knowledge(episodes: Sequence[Flat]) -> Flat:
-    """It says only what the episodes say."""
+    """Draft knowledge from recurring episodes. It says only what the episodes say."""
     kind = episodes[0]["episodeType"]
     learned = {
         key: list(dict.fromkeys(text.strip() for episode in episodes if (text := episode["learning"].get(key))))[:3]
@@ -61,7 +61,9 @@ def draft_knowledge(episodes: Sequence[Flat]) -> Flat:
 
 
 def _alike(first: Profile, second: Profile, meaning: Meaning) -> bool:
-    """The same cause where both give one; otherwise the same symptom, unless fingerprints say that it is not."""
+    """Tell whether two episodes are alike: the same cause where both give one; otherwise the same symptom, unless
+    fingerprints say that it is not.
+    """
     causes = first.wording(_CAUSE), second.wording(_CAUSE)
     if all(cause.terms for cause in causes):
         one, other = causes
@@ -76,12 +78,18 @@ def _alike(first: Profile, second: Profile, meaning: Meaning) -> bool:
 
 
 def _name_different_things(first: Wording, second: Wording) -> bool:
-    """Numbers change from one occurrence to the next, and one report may name more than another."""
+    """Tell whether two texts name different things.
+
+    Numbers change from one occurrence to the next, and one report may name more than another.
+    """
     return all((one.names & one.terms) - other.vocabulary for one, other in ((first, second), (second, first)))
 
 
 def _is_cited(catalog: Catalog, episode: Flat) -> bool:
-    """Archived knowledge counts too: archiving a draft is how it is declined."""
+    """Tell whether any knowledge cites an episode.
+
+    Archived knowledge counts too: archiving a draft is how it is declined.
+    """
     ids = [episode["id"], *episode["duplicates"]]
     ids += [id for id, field in catalog.backlinks(ids) if field == "supersededBy"]
     citing = (catalog.entry(id) for id, _ in catalog.backlinks(ids))

@@ -72,13 +72,17 @@ def _arguments(how: bodies.Choices) -> dict[str, Any]:
 
 
 def _item(caller: Caller, id: str) -> InboxItem:
-    if _is_visible(caller, item := caller.memory.inbox.get(id)):
+    item = caller.memory.inbox.get(id)
+    if _is_visible(caller, item):
         return item
     raise NotFoundError(f"The inbox has no item {id!r}.")
 
 
 def _is_visible(caller: Caller, item: InboxItem) -> bool:
-    """An agent's proposal can quote a private record, so a shared token sees only those about the team's."""
+    """Tell whether a caller may see an item.
+
+    An agent's proposal can quote a private record, so a shared token sees only those about the team's.
+    """
     if caller.private:
         return True
     named = [proposal["id"] for proposal in item.proposals if proposal["action"] != "add"]

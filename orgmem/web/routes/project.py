@@ -58,7 +58,8 @@ def _with_problems(memory: Memory, settings: Settings) -> Reply:
 
 
 def _attention(memory: Memory, stale: set[str], disputed: set[str]) -> list[dict[str, Any]]:
-    if not (doubtful := stale | disputed):
+    doubtful = stale | disputed
+    if not doubtful:
         return []
     procedures = {hit.id for hit in memory.query(type="procedure", limit=None).hits}
     rows = [row for row in memory.decay() if row.id in doubtful]

@@ -162,7 +162,8 @@ def get_markdown(memory: Reader, id: Id) -> Reply:
     source = record.get("source")
     if isinstance(source, dict) and source.get("digest") and record.get("body"):
         record = record | {"body": markdown_of(record["body"], str(source.get("path")))}
-    return Reply({key: markdown_tree(text) for key in _LONG_TEXTS if isinstance(text := record.get(key), str) and text})
+    texts = {key: record.get(key) for key in _LONG_TEXTS}
+    return Reply({key: markdown_tree(text) for key, text in texts.items() if text and isinstance(text, str)})
 
 
 @router.post("/{id}/confirm", response_model=results.Record, responses=WITH_ETAG)
@@ -197,7 +198,7 @@ def _require_version(present: str, given: str) -> None:
 
 
 def _id_in(memory: Memory, path: str, earlier: str) -> str:
-    """The id of the record in a file, which an edit of its text may have changed."""
+    """Return the id of the record in a file, which an edit of its text may have changed."""
     with suppress(RecordNotFoundError):
         if memory.read_file(earlier).path == path:
             return earlier
