@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, distribution
 from importlib.util import find_spec
 
 from orgmem.errors import OrgmemError
@@ -19,8 +20,6 @@ def how_to_install(extra: str) -> str:
 
     It names where this copy came from, since the bare name could fetch somebody else's package.
     """
-    from importlib.metadata import PackageNotFoundError, distribution
-
     with suppress(PackageNotFoundError, ValueError, KeyError):
         origin = json.loads(distribution("orgmem").read_text("direct_url.json") or "")
         vcs = origin.get("vcs_info")

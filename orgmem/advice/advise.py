@@ -12,6 +12,7 @@ from orgmem.advice.guarding import Guarding, guard_change
 from orgmem.advice.guards import Violation, guarded_records, is_store_file
 from orgmem.advice.unchecked import Unchecked, unread_files
 from orgmem.catalog.catalog import Catalog
+from orgmem.code_history.recognition import kind_of as kind_of_file
 from orgmem.errors import refuse_negative
 from orgmem.git.diffs import FileDiff
 from orgmem.git.project_diff import project_files
@@ -123,7 +124,6 @@ def _past(
     """Ask the history which fixes the change undoes, and what the files were once called."""
     from orgmem.code_history.fixes import Fixes
     from orgmem.code_history.reading import Patience
-    from orgmem.code_history.recognition import kind_of as kind_of_file
 
     fixes = Fixes(services, Patience())
     undoes = fixes.undone_in(changed, diff, base)

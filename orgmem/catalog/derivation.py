@@ -47,7 +47,7 @@ def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], repo
 
 
 def summarise(catalog: Catalog, store: Store) -> None:
-    """Return what every query needs about every record, packed so that it loads in one read."""
+    """Store what every query needs about every record, packed so that it loads in one read."""
     rows = catalog._tables.rows("SELECT key, confidence, date, status = 'active' FROM records ORDER BY id")
     keys, confidences, dates, active = zip(*rows, strict=True) if rows else ((), (), (), ())
     dates = tuple(-math.inf if date is None else date for date in dates)

@@ -71,7 +71,9 @@ class Files:
         return [file.content for file in sorted([*captured, *self._signals("1", of_branch, branch)], key=_path_of)]
 
     def _signals(self, among: str, condition: str, *arguments: object) -> list[File]:
-        """Return the signals, each once: its own file has the last word, and then the first folded file that holds it."""
+        """Return the signals, each once: its own file has the last word, and then the first folded file
+        that holds it.
+        """
         sql = f"SELECT name, data, min(folded_in) FROM signals WHERE {among} GROUP BY record, name HAVING {condition}"
         return [
             File(decode_path(name), self._tables.fields(data)) for name, data, _ in self._tables.rows(sql, *arguments)

@@ -77,7 +77,9 @@ class Records:
         return self._tables.column(f"SELECT key FROM records WHERE {TRUSTED}")
 
     def packed_columns(self) -> Any:
-        """Return every record's key, confidence, date and whether it is active, as `derivation.summarise` packed them."""
+        """Return every record's key, confidence, date and whether it is active, as
+        `derivation.summarise` packed them.
+        """
         return self._tables.meta("columns")
 
     def _where(self, condition: str, *arguments: object, order: str = "id") -> Iterator[Flat]:

@@ -112,7 +112,9 @@ def with_field_options(*, without: tuple[str, ...] = ()) -> Callable[[_Command],
 
 
 def fields_from(flags: Mapping[str, Any], memory: Memory, kind: str | None) -> dict[str, Any]:
-    """Return the changes that the flags spell, as `Memory.update` takes them: lists gain items, and empty text removes."""
+    """Return the changes that the flags spell, as `Memory.update` takes them: lists gain items, and
+    empty text removes.
+    """
     fields: dict[str, Any] = {}
     for flag in (flag for panel in _PANELS.values() for flag in panel):
         value = flags.get(flag.parameter)

@@ -14,7 +14,7 @@ _Row = tuple[str, str, str]  # section, term, meaning
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         # As with `env` or `time`, all that follows a wrapped command's name is that command's own.
-        ctx.allow_interspersed_args = not any(str(one.metavar).startswith("-- ") for one in self.params)
+        ctx.allow_interspersed_args = not any(str(param.metavar).startswith("-- ") for param in self.params)
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:

@@ -13,7 +13,7 @@ def adding(index: FixIndex, test: str) -> Stored | None:
     """Many files have a `test_empty`, so the file must fit the id too, unless the name is a sentence."""
     name = test.partition("[")[0].strip()
     words = words_of(name)
-    titles = [name[at:].strip() for at in range(len(name)) if not at or name[at - 1] in " ./"]
+    titles = [name[position:].strip() for position in range(len(name)) if not position or name[position - 1] in " ./"]
     # Go's subtests follow their function's name, and a JVM's parameters their method's.
     names = {*titles, *(word for word in words if word.startswith("Test")), *words_of(name.partition("(")[0])[-1:]}
     for defined, path, commit in index.adding_tests(names):

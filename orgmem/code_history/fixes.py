@@ -6,18 +6,27 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from orgmem.catalog import damage, database
+from orgmem.code_history.by_change import undone_by
+from orgmem.code_history.by_test import adding
+from orgmem.code_history.importing import import_commits
 from orgmem.code_history.index import SCHEMA, FixIndex, Stored
+from orgmem.code_history.intent import reverted_commits
 from orgmem.code_history.reading import MAX_COMMITS, Patience, refresh
 from orgmem.code_history.results import Fix, Undo, subject_and_reason
 from orgmem.errors import refuse_negative, require_text
+from orgmem.git.bulk import CommitReader
 from orgmem.git.diffs import FileDiff
+from orgmem.git.project_diff import project_files
+from orgmem.git.repository import Repository
 from orgmem.git.work_tree import clone_of, work_tree_of
 from orgmem.records.globs import concerns
 from orgmem.records.kinds import Flat
+from orgmem.records.lesson import lesson_of
 from orgmem.services import Services
 from orgmem.store.user_folders import path_key
 
@@ -70,30 +79,20 @@ class Fixes:
 
         `base` is as for `Memory.diff`, and says which are its commits.
         """
-        from orgmem.git.project_diff import project_files
-
         return self.undone_in(project_files(diff, self._services.store.project), diff, base)
 
     def added_by(self, test: str) -> Fix | None:
         """Return the fix that added a test, which is given by its id in a log or a report."""
-        from orgmem.code_history.by_test import adding
-
         return self._ask(lambda index: self._described(index, fix) if (fix := adding(index, test)) else None)
 
     def import_commits(self, revisions: str | Iterable[str], *, dry_run: bool = False) -> ImportReport:
         """Make an episode of each commit, with its reason, paths and tests. A range gives the fixes in it."""
-        from orgmem.code_history.importing import import_commits
-
         return import_commits(self._services, [revisions] if isinstance(revisions, str) else list(revisions), dry_run)
 
     def undone_in(self, files: Mapping[str, FileDiff], text: str = "", base: str | None = None) -> list[Undo]:
         """As `undone_by`, for a diff that is parsed already."""
         if not any(file.hunks for file in files.values()):
             return []
-        from dataclasses import replace
-
-        from orgmem.code_history.by_change import undone_by
-
         top, prefix = self._top, self._prefix
         whole = {
             prefix + path: replace(one, old_path=one.old_path and prefix + one.old_path) for path, one in files.items()
@@ -119,10 +118,6 @@ class Fixes:
 
     def _reverted(self, diff: str, base: str | None) -> set[str]:
         """Return the commits that the change says it reverts, above the diff itself or in its commits since `base`."""
-        from orgmem.code_history.intent import reverted_commits
-        from orgmem.git.bulk import CommitReader
-        from orgmem.git.repository import Repository
-
         project = self._services.store.project
         git = CommitReader(project)
         messages = [re.split(r"(?m)^(?:diff |--- )", diff, maxsplit=1)[0]]
@@ -180,6 +175,4 @@ def _distinct(fixes: Iterable[Stored]) -> Iterable[Stored]:
 
 
 def _lesson_of(record: Flat | None) -> list[str]:
-    from orgmem.records.lesson import lesson_of
-
     return lesson_of(record | {"fixedBy": []}) if record and any(record["learning"].values()) else []

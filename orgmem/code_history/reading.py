@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,8 +98,6 @@ def _read_all(
     if len(batches) < 2:
         _keep(index, _read(git, ids, named), named)
         return 0
-    from concurrent.futures import ThreadPoolExecutor
-
     done = 0
     # While one batch is parsed, git works on the next ones.
     with ThreadPoolExecutor(_AHEAD) as pool:

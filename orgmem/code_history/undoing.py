@@ -36,13 +36,16 @@ class Change:
 
     def reversal_of(self, fix: Sequence[Edit]) -> Reversal | None:
         """Return what the change reverses of all that a fix did to this file, or else of some of its hunks."""
-        put_in, taken_out = {line for one in fix for line in one.added}, {line for one in fix for line in one.removed}
+        put_in, taken_out = (
+            {line for item in fix for line in item.added},
+            {line for item in fix for line in item.removed},
+        )
         if self.removed.isdisjoint(put_in) and self.added.isdisjoint(taken_out):
             return None
         whole = self._reversal(put_in, taken_out, {edit.scope for edit in fix})
         if whole or len(fix) == 1:
             return whole
-        parts = [found for one in fix if (found := self._reversal({*one.added}, {*one.removed}, {one.scope}))]
+        parts = [found for item in fix if (found := self._reversal({*item.added}, {*item.removed}, {item.scope}))]
         lines = frozenset(line for part in parts for line in part.lines)
         return Reversal(parts[0].line, any(part.restores for part in parts), lines) if parts else None
 

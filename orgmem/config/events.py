@@ -120,11 +120,11 @@ class _Reader:
         return InstinctSettings(**values, problems=tuple(self._problems))
 
     def _triggers(self, items: object, place: Place) -> Iterator[EventTrigger]:
-        for entry, at in self._entries(items, place, ("event", "action"), ("priority", "enabled")):
+        for entry, index in self._entries(items, place, ("event", "action"), ("priority", "enabled")):
             try:
                 action = choose(entry["action"], (RECORD, WEIGH))
             except ValueError as error:
-                self._problems.append(self._document.problem(str(error), (*at, "action")))
+                self._problems.append(self._document.problem(str(error), (*index, "action")))
             else:
                 yield EventTrigger(entry["event"].rstrip(".。"), action, _priority(entry.get("priority") or ""))
 
@@ -137,12 +137,12 @@ class _Reader:
     ) -> Iterator[tuple[dict[str, Any], Place]]:
         """Yield the complete entries of a list that are not switched off."""
         for position, item in enumerate(items if isinstance(items, list) else [items] if items else []):
-            at = (*place, position)
-            entry = self._fields(item, at, required + optional)
+            index = (*place, position)
+            entry = self._fields(item, index, required + optional)
             missing = [key for key in required if not isinstance(entry.get(key), str)]
-            self._problems += [self._document.problem("is required, as text", (*at, key)) for key in missing]
-            if not missing and self._truth(entry, "enabled", at):
-                yield entry, at
+            self._problems += [self._document.problem("is required, as text", (*index, key)) for key in missing]
+            if not missing and self._truth(entry, "enabled", index):
+                yield entry, index
 
     def _fields(self, data: object, place: Place, keys: tuple[str, ...]) -> dict[str, Any]:
         if not isinstance(data, Mapping):
@@ -158,7 +158,7 @@ class _Reader:
                 message = f"unknown setting{did_you_mean(fold(key), keys if place else (*keys, 'memory'))}"
                 self._problems.append(self._document.problem(message, (*place, key), "warning"))
                 # Another tool's section may have an `enabled` of its own.
-                in_doubt += [one for one in keys if may_mean(key, value if one in _ONLY_OURS else None, one)]
+                in_doubt += [item for item in keys if may_mean(key, value if item in _ONLY_OURS else None, item)]
                 if not place and may_mean(key, None, "memory"):
                     in_doubt += keys
             elif name in fields:

@@ -86,7 +86,7 @@ def parse_settings(
     for key, value in document.data.items():
         name = names.get(fold(key))
         if not name:
-            meant = [one for one in safe if may_mean(key, value, one) or _is_word(value, safe[one])]
+            meant = [item for item in safe if may_mean(key, value, item) or _is_word(value, safe[item])]
             hint = did_you_mean(fold(key), readers) or (f" (did you mean {meant[0]!r}?)" if meant else "")
             problems.append(document.problem(f"unknown setting{hint}", (key,), "warning"))
             in_doubt += meant

@@ -41,6 +41,6 @@ def _relinked(record: Flat, old: str, new: str) -> Flat:
         record["supersededBy"] = new
     if record["type"] != "episode":
         record["evidence"] = [
-            one | {"episode": new} if one.get("episode") == old else one for one in record["evidence"]
+            item | {"episode": new} if item.get("episode") == old else item for item in record["evidence"]
         ]
     return record

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import re
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib import metadata, util
 from typing import TYPE_CHECKING, Any
 
 from orgmem.embedding.recipe import Recipe
@@ -64,8 +66,6 @@ class LibraryEncoder:
 
 def has_gpu() -> bool:
     """Tell whether sentence-transformers is installed and has a GPU to run on."""
-    from importlib import metadata, util
-
     try:
         # A build for the CPU says so in its version, which saves seconds of importing.
         if util.find_spec("sentence_transformers") is None or metadata.version("torch").endswith("+cpu"):
@@ -131,8 +131,6 @@ def _running(recipe: Recipe) -> Iterator[None]:
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Hide load reports and progress bars, and leave the host program's settings as they were."""
-    import logging
-
     from transformers.utils import logging as bars
 
     levels = {log: log.level for log in map(logging.getLogger, ("sentence_transformers", "transformers"))}

@@ -60,7 +60,9 @@ class PieceTokenizer:
         if self._bpe is None:
             self._tokenizer.model = models.Unigram([(text, score) for text, score, _ in pieces], unk_id=0)
         else:
-            merges = sorted((rank, text[:at], text[at:]) for text, own, _ in pieces for rank, at in json.loads(own))
+            merges = sorted(
+                (rank, text[:index], text[index:]) for text, own, _ in pieces for rank, index in json.loads(own)
+            )
             vocabulary = {text: place for place, (text, _, _) in enumerate(pieces)}
             self._tokenizer.model = models.BPE(vocabulary, [merge[1:] for merge in merges], **self._bpe)
         room = max_tokens - len(self._before) - len(self._after)
@@ -147,7 +149,9 @@ def _is_supported(spec: dict[str, Any]) -> bool:
         return False
     if model["type"] == "BPE":
         affixes = ("dropout", "unk_token", "continuing_subword_prefix", "end_of_word_suffix")
-        return not any(model.get(key) for key in affixes) and all(isinstance(one, list) for one in model["merges"][:1])
+        return not any(model.get(key) for key in affixes) and all(
+            isinstance(merge, list) for merge in model["merges"][:1]
+        )
     return model["unk_id"] is not None and all(
         token["id"] < len(model["vocab"]) and not token["single_word"] for token in spec["added_tokens"]
     )

@@ -38,9 +38,11 @@ def objections_to(
     bindings = settings.bindings_for(report.event)
     objections += _misspelt_events(settings, report.event)
     if triggered is None:
-        return objections + [Objection(one.name, f"{one.name} did not run. {report.note}") for one in bindings]
+        return objections + [
+            Objection(binding.name, f"{binding.name} did not run. {report.note}") for binding in bindings
+        ]
 
-    checks = [one.record for one in triggered if one.is_bound]
+    checks = [item.record for item in triggered if item.is_bound]
     for check in checks:
         objections += _unless_passed(check["id"], report)
     found = {name for check in checks for name in names_of_procedure(check)}

@@ -118,7 +118,9 @@ class Occurrence:
         """From the log, else the failed tests' messages."""
         if self.log and self.log.excerpt:
             return _clean(self.log.excerpt)
-        return "\n".join(_first_line(f"{one.test}: {one.error}", 300) for one in self.run.failures[:30] if one.test)
+        return "\n".join(
+            _first_line(f"{failure.test}: {failure.error}", 300) for failure in self.run.failures[:30] if failure.test
+        )
 
     @cached_property
     def headline(self) -> str:

@@ -66,9 +66,10 @@ def similar_to(catalog: Catalog, error: str) -> list[Flat]:
     from orgmem.catalog.openings import neighbours
 
     close = (
-        one.record
-        for one in neighbours(catalog, error)
-        if one.coverage >= _MIN_COVERAGE or (one.title_share >= _MIN_TITLE_SHARE and not is_captured(one.record))
+        neighbour.record
+        for neighbour in neighbours(catalog, error)
+        if neighbour.coverage >= _MIN_COVERAGE
+        or (neighbour.title_share >= _MIN_TITLE_SHARE and not is_captured(neighbour.record))
     )
     return list(filter(is_worth_showing, close))[:_MAX_SIMILAR]
 

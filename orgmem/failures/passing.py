@@ -45,7 +45,7 @@ class PassingRun:
 
     def answered(self, sightings: Sequence[Sighting]) -> list[Sighting]:
         """Return those of one failure's sightings that this run ends: all of this job and leg, or none."""
-        own = [one for one in sightings if self._is_same_leg(one.source)]
+        own = [sighting for sighting in sightings if self._is_same_leg(sighting.source)]
         if not own or not self._has_passed(own[-1]):
             return []
         # A test of an earlier sighting may have been renamed since, which a run of all tests makes up for.

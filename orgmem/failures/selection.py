@@ -93,7 +93,7 @@ def selection_of(command: str) -> Selection:
         words = shlex.split(command)
     except ValueError:
         words = command.split()
-    start = next((at for at, word in reversed(list(enumerate(words[:5]))) if _RUNNER.fullmatch(word)), None)
+    start = next((index for index, word in reversed(list(enumerate(words[:5]))) if _RUNNER.fullmatch(word)), None)
     program = [] if start is None else [_RUNNER.sub(r"\1", words[start]).removesuffix("w")]
     paths, names, untold = set[str](), set[str](), set[str]()
     rest = iter(words if start is None else words[start + 1 :])

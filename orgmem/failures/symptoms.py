@@ -114,13 +114,13 @@ def _fits(cut: str, whole: str) -> bool:
     if cut == whole or GAP not in cut:
         return cut == whole
     first, *middle, last = (piece.strip() for piece in cut.split(GAP))
-    at = len(first)
+    offset = len(first)
     for piece in middle:
-        at = whole.find(piece, at)
-        if at < 0:
+        offset = whole.find(piece, offset)
+        if offset < 0:
             return False
-        at += len(piece)
-    return whole.startswith(first) and whole[at:].endswith(last)
+        offset += len(piece)
+    return whole.startswith(first) and whole[offset:].endswith(last)
 
 
 def _name_of(frame: Frame) -> str:

@@ -53,8 +53,8 @@ def workflow_commands(found: Sequence[Annotation]) -> list[str]:
         return data(text).replace(":", "%3A").replace(",", "%2C")
 
     return [
-        f"::warning file={value(one.path)},line={one.line},title=orgmem {one.check}::{data(one.message)}"
-        for one in found[:_SHOWN_BY_GITHUB]
+        f"::warning file={value(item.path)},line={item.line},title=orgmem {item.check}::{data(item.message)}"
+        for item in found[:_SHOWN_BY_GITHUB]
     ]
 
 

@@ -74,7 +74,9 @@ class CommitReader:
         return self._git("rev-list", name, f"^{name}^", "--").text.split()
 
     def with_line(self, pattern: str) -> list[str]:
-        """Return the commits of HEAD that have a line in their message which matches this extended regular expression."""
+        """Return the commits of HEAD that have a line in their message which matches this extended
+        regular expression.
+        """
         return self._git("rev-list", "--extended-regexp", f"--grep={pattern}", "HEAD", "--").text.split()
 
     def text_hunks(self, file: Touched) -> str:

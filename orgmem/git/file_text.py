@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from orgmem.git.repository import GitError
 from orgmem.git.run import git
@@ -86,8 +87,6 @@ def compare_texts(old: str, new: str) -> str:
     if not old:
         lines = new.removesuffix("\n").split("\n")
         return f"@@ -0,0 +1,{len(lines)} @@\n" + "".join(f"+{line}\n" for line in lines)
-    from tempfile import TemporaryDirectory
-
     options = ("--no-index", "--text", "--unified=0", "--no-color", "--no-ext-diff", "--no-textconv")
     with TemporaryDirectory() as name:
         folder = Path(name)

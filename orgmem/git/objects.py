@@ -77,13 +77,13 @@ def parse_changes(output: bytes) -> list[FileChange]:
 
 def parse_blobs(output: bytes) -> dict[str, bytes]:
     """Parse the output of `cat-file --batch`, which gives a missing object a header without a size."""
-    found, at = {}, 0
-    while (end := output.find(b"\n", at)) > 0:
-        id, *_, size = output[at:end].decode().split(" ")
-        at = end + 1
+    found, offset = {}, 0
+    while (end := output.find(b"\n", offset)) > 0:
+        id, *_, size = output[offset:end].decode().split(" ")
+        offset = end + 1
         if size.isdigit():
-            found[id] = output[at : at + int(size)]
-            at += int(size) + 1
+            found[id] = output[offset : offset + int(size)]
+            offset += int(size) + 1
     return found
 
 

@@ -71,7 +71,10 @@ def lost_files(project: Path, paths: Iterable[str]) -> set[str]:
     bare = {path for path in missing if "/" not in path and path.lower().endswith(TABLE_SUFFIXES)}
     if bare:
         repository = Repository(project)
-        missing -= bare - {*repository.missing(), *(one.path for one in repository.departures(_RECENT_COMMITS))}
+        missing -= bare - {
+            *repository.missing(),
+            *(departure.path for departure in repository.departures(_RECENT_COMMITS)),
+        }
     return missing
 
 

@@ -87,7 +87,7 @@ def link_graph(catalog: Catalog, id: str | None, depth: int, tags: Iterable[str]
         ids = _around(tagged, neighbours, min(depth, 1))
     else:
         ids = _by_cluster(neighbours)
-    records = [entry.record for one in ids[:limit] if (entry := catalog.entry(one))]
+    records = [entry.record for item in ids[:limit] if (entry := catalog.entry(item))]
     shown = {name: record["id"] for record in records for name in (record["id"], *record.get("duplicates", ()))}
     nodes = [Node(r["id"], kind_of(r).name, subtype_of(r), title_of(r), r["status"]) for r in records]
     edges = dict.fromkeys(edge for record in records for edge in _edges(record, shown) if edge.source != edge.target)

@@ -67,7 +67,8 @@ class Follower:
         digests = {row["source"]["digest"] for row in rows if imported_from(row)}
         share, path = max(
             (
-                sum(str(one["source"]["digest"]) in digests for one in self._records[path]) / len(self._records[path]),
+                sum(str(record["source"]["digest"]) in digests for record in self._records[path])
+                / len(self._records[path]),
                 path,
             )
             for path in missing

@@ -15,6 +15,7 @@ from orgmem.import_export.following import Follower
 from orgmem.import_export.merging import Merger
 from orgmem.import_export.sources import PAGE_SUFFIXES, SUFFIXES, files_to_import
 from orgmem.import_export.structured import Item, read_structured
+from orgmem.import_export.tables import read_table
 from orgmem.records.document import Document
 from orgmem.records.kinds import EPISODE, EPISODE_TYPES, KNOWLEDGE, Kind, choose, find_kind, fold
 from orgmem.reporting import Reporter
@@ -115,8 +116,6 @@ class Importer:
             EPISODE if self._as in EPISODE_TYPES else KNOWLEDGE if self._as == "rules" else find_kind(self._as)
         )
         if file.suffix.lower() in TABLE_SUFFIXES:
-            from orgmem.import_export.tables import read_table
-
             real, project = Path(os.path.realpath(file)), self._editor.store.project
             source = real.relative_to(project).as_posix() if real.is_relative_to(project) else real.name
             episode_type = self._as if kind is EPISODE and self._as else "failure"

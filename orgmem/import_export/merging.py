@@ -54,7 +54,9 @@ class Merger:
     def _take_signal(self, signal: Flat) -> None:
         id, content = signal["record"], json.dumps(self._editor.scrubbed(signal), sort_keys=True)
         if id not in self._signals:
-            self._signals[id] = Counter(json.dumps(one, sort_keys=True) for one in self._editor.catalog.signals([id]))
+            self._signals[id] = Counter(
+                json.dumps(signal, sort_keys=True) for signal in self._editor.catalog.signals([id])
+            )
         if self._signals[id][content]:
             self._signals[id][content] -= 1
             return

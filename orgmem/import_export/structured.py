@@ -71,7 +71,7 @@ def _read_yaml(text: str, path: str, offset: int = 0) -> Iterator[Item]:
     except InvalidRecordError as error:
         parts = _parts(text)
         if len(parts) < 2:
-            yield InvalidRecordError(one._replace(line=(one.line or 1) + offset) for one in error.problems)
+            yield InvalidRecordError(problem._replace(line=(problem.line or 1) + offset) for problem in error.problems)
             return
         for lines_before, part in parts:
             yield from _read_yaml(part, path, offset + lines_before)

@@ -47,11 +47,11 @@ def plan_of(
         return _planned([_about_existing(services.with_private(), promotion, proposals[0])], 0)
     # A record made of the item's text is of a kind that no proposal has.
     taken: list[int | None] = [
-        at for at, one in chosen.items() if not kind or kind_of(one["record"]) is parse_kind(kind)
+        position for position, one in chosen.items() if not kind or kind_of(one["record"]) is parse_kind(kind)
     ]
     writes = [
-        _addition(services, record, records[:index]) | {"position": at}
-        for index, (record, at) in enumerate(zip(records, taken or [None], strict=True))
+        _addition(services, record, records[:index]) | {"position": position}
+        for index, (record, position) in enumerate(zip(records, taken or [None], strict=True))
     ]
     return _planned(writes, len(left_out(proposals, kind)))
 
@@ -62,9 +62,11 @@ def _planned(writes: list[dict[str, Any]], staying: int) -> Plan:
 
 def _addition(services: Services, record: Flat, earlier: list[Flat]) -> dict[str, Any]:
     def repeated(catalog: Catalog) -> dict[str, Any]:
-        alike = (one for one in earlier if (one["type"], one.get("private")) == (record["type"], record.get("private")))
+        alike = (
+            item for item in earlier if (item["type"], item.get("private")) == (record["type"], record.get("private"))
+        )
         twin = twin_of(catalog, record) or next(
-            (one for one in alike if are_duplicates(Profile(one), Profile(record))), None
+            (item for item in alike if are_duplicates(Profile(item), Profile(record))), None
         )
         if twin:
             return {"repeats": twin["id"], "news": news_in(record, twin)}

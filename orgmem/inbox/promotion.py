@@ -88,7 +88,7 @@ def left_out(proposals: list[Proposal], kind: str | None) -> list[Proposal]:
 
     Where none is of that kind, the text is read as that kind.
     """
-    others = [one for one in proposals if kind and kind_of(one["record"]) is not parse_kind(kind)]
+    others = [proposal for proposal in proposals if kind and kind_of(proposal["record"]) is not parse_kind(kind)]
     return others if len(others) < len(proposals) else []
 
 
@@ -211,7 +211,7 @@ def twin_of(catalog: Catalog, record: Flat) -> Flat | None:
     """Return the stored record that this one repeats."""
     twins = (entry_named(catalog, id).record for id in near_duplicates(catalog, record))
     # Evidence for a team record goes to git, where nothing private may.
-    return next((one for one in twins if bool(one.get("private")) == bool(record.get("private"))), None)
+    return next((twin for twin in twins if bool(twin.get("private")) == bool(record.get("private"))), None)
 
 
 def news_in(record: Flat, twin: Flat) -> dict[str, Any]:
@@ -219,7 +219,7 @@ def news_in(record: Flat, twin: Flat) -> dict[str, Any]:
     fields = {"steps" if field.startswith("steps.") else field for field in Profile(record).texts} | {"fingerprint"}
     news = {field: value_at(record, field) for field in sorted(fields) if not value_at(twin, field)}
     for field in ("tags", "paths", "related", "applications"):
-        news[f"{field}+"] = [one for one in record.get(field, ()) if one not in (*twin[field], twin["id"])]
+        news[f"{field}+"] = [item for item in record.get(field, ()) if item not in (*twin[field], twin["id"])]
     return {field: value for field, value in news.items() if value}
 
 

@@ -54,12 +54,12 @@ def our_hooks(settings: Json, events: Iterable[str]) -> list[list[str | int]]:
     places: list[list[str | int]] = []
     for event in events:
         entries = settings.get("hooks", {}).get(event)
-        for at, entry in enumerate(entries if isinstance(entries, list) else ()):
+        for index, entry in enumerate(entries if isinstance(entries, list) else ()):
             group = entry.get("hooks") if isinstance(entry, dict) else None
             if isinstance(group, list):
-                places += [["hooks", event, at, "hooks", inner] for inner, one in enumerate(group) if _is_ours(one)]
+                places += [["hooks", event, index, "hooks", inner] for inner, one in enumerate(group) if _is_ours(one)]
             elif _is_ours(entry):
-                places.append(["hooks", event, at])
+                places.append(["hooks", event, index])
     return places
 
 

@@ -113,7 +113,9 @@ class Tools:
         return Advised(
             undoes=list(map(UndoneFix.of, advice.undoes[:_MOST_SHOWN])),
             advice=[Summary.of(memory.find(tip.id), tip.why) for tip in tips],
-            violations=[FlaggedLine(id=one.id, path=one.path, line=one.line, text=one_line(one.text)) for one in lines],
+            violations=[
+                FlaggedLine(id=line.id, path=line.path, line=line.line, text=one_line(line.text)) for line in lines
+            ],
             unchecked=[str(gap) for gap in advice.unchecked[:_MOST_SHOWN]],
             left_out=advice.left_out + len(advice.tips) - len(tips) + len(advice.violations) - len(lines),
         )

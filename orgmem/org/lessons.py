@@ -68,7 +68,7 @@ def merged(own: Advice, name: str, others: Sequence[Hit], limit: int) -> Advice:
 
 def _shared_words(hit: Hit) -> str:
     passages = [hit.title, *([hit.passage] if hit.passage else [])]
-    words = {one.text[start:end].casefold()[:40]: None for one in passages for start, end in one.highlights}
+    words = {passage.text[start:end].casefold()[:40]: None for passage in passages for start, end in passage.highlights}
     return (
         f"shares with the task: {', '.join(islice(words, _WORDS_SHOWN))}" if words else "close in meaning to the task"
     )

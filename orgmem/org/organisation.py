@@ -8,12 +8,15 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from orgmem.catalog.records import TRUSTED
 from orgmem.errors import InvalidQueryError, ModelUnavailableError
 from orgmem.extras import how_to_install
 from orgmem.org import names
 from orgmem.org.errors import OrgError, OrgUnavailableError
 from orgmem.org.results import OrgStatus, OrgSync
+from orgmem.org.timeout import within
 from orgmem.records.text import text_fields
+from orgmem.search.query import make_search
 from orgmem.search.results import Hit, MemoryResult
 
 if TYPE_CHECKING:
@@ -128,8 +131,6 @@ class Organisation:
 
         If the database cannot be reached, it gives this project's own results, with a notice.
         """
-        from orgmem.search.query import make_search
-
         started = time.perf_counter()
         try:
             result = self._search(make_search(query, fields, self._services.clock()))
@@ -197,8 +198,6 @@ class Organisation:
         """
         if not self.enabled or not (fingerprint or text.strip()) or time.monotonic() < self._ask_again_at:
             return []
-        from orgmem.org.timeout import within
-
         try:
             return self._news_among(within(timeout, lambda: self._sightings(text, fingerprint, symptoms)))[:limit]
         except Exception as error:  # whatever it is, the build's own report stands
@@ -219,9 +218,6 @@ class Organisation:
         return lessons.strong(self._trusted_elsewhere(text=text, mode="keyword")) if lessons.is_specific(text) else []
 
     def _trusted_elsewhere(self, **fields: Any) -> list[Hit]:
-        from orgmem.catalog.records import TRUSTED
-        from orgmem.search.query import make_search
-
         search = make_search(None, fields, self._services.clock())
         return self._search(search, without=names.name_of(self._services.store.project), also=TRUSTED).hits
 

@@ -123,7 +123,7 @@ def query_preferences(db: sqlite3.Connection, now: datetime) -> dict[str, Any]:
     """Return the values of the preferences that queries read."""
     keys = [key.encode() for key in preferences.FIELDS]
     where = f"namespace = ? AND key IN ({', '.join('?' * len(keys))}) AND {_LIVE}"
-    return {one.key: one.value for one in _select(db, where, preferences.NAMESPACE.encode(), *keys, now.timestamp())}
+    return {item.key: item.value for item in _select(db, where, preferences.NAMESPACE.encode(), *keys, now.timestamp())}
 
 
 def _select(db: sqlite3.Connection, where: str, *arguments: object) -> list[KeyValue]:

@@ -51,7 +51,9 @@ class QueryHistory:
         ][:limit]
 
     def suggest(self, text: str, *, limit: int = 3) -> builtins.list[PastQuery]:
-        """Return other questions that found something and are like this one, in words or in spelling, the likest first."""
+        """Return other questions that found something and are like this one, in words or in spelling,
+        the likest first.
+        """
         asked = _folded(text[:MAX_CHARACTERS])
         pieces = _pieces(asked)
         scored = [

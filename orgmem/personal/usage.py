@@ -64,7 +64,7 @@ class Usage:
         if not self._services.allows_private:
             return {}
         past = self._read(lambda _: QueryHistory(self._services).list()) or []
-        unanswered = [one.to_dict() for one in past if one.total_found == 0 and one.times > 1]
+        unanswered = [item.to_dict() for item in past if item.total_found == 0 and item.times > 1]
         inbox = self._read(lambda _: count_inbox()) or 0
         return {"unanswered": unanswered[:10], "totalUnanswered": len(unanswered), "inbox": inbox}
 

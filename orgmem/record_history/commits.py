@@ -83,9 +83,17 @@ class StoreHistory:
         except GitError as error:
             raise StoreError(f"Cannot read git's history: {error}") from error
         touches = (
-            Touch(one.id, one.author, one.date, one.subject, path.removeprefix(self._prefix), blob, parent_blobs)
-            for one in commits
-            for path, _, blob, parent_blobs, *_ in one.changes
+            Touch(
+                commit.id,
+                commit.author,
+                commit.date,
+                commit.subject,
+                path.removeprefix(self._prefix),
+                blob,
+                parent_blobs,
+            )
+            for commit in commits
+            for path, _, blob, parent_blobs, *_ in commit.changes
         )
         return [touch for touch in touches if not touch.path.startswith(f"{SIGNALS}/")]
 

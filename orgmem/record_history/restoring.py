@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from orgmem.editing.copies import file_holding
 from orgmem.errors import ConflictError, InvalidRecordError, OrgmemError, Problem
 from orgmem.record_history.revisions import Change, changes_between
+from orgmem.record_history.timeline import Timeline
 from orgmem.records.plain import plain
+from orgmem.store.file_text import decode_file
 from orgmem.store.layout import home_of
 
 if TYPE_CHECKING:
@@ -36,8 +38,6 @@ def restore(services: Services, id: str, revision: str | None = None) -> Restore
 
     What it replaces is kept.
     """
-    from orgmem.record_history.timeline import Timeline
-
     editor = services.editor
     with editor.session():
         timeline = Timeline(services.store, editor.catalog, id, private=services.allows_private)
@@ -89,12 +89,13 @@ def _as_of(timeline: Timeline, revision: str) -> Version | None:
     if versions:
         return versions[-1]
     later = timeline.history.commits_since(commit) or set()  # the file may have had another name then
-    return next((one for one in reversed(timeline.commits) if one.touch and one.touch.commit not in later), None)
+    return next(
+        (commit for commit in reversed(timeline.commits) if commit.touch and commit.touch.commit not in later), None
+    )
 
 
 def _write(editor: Editor, timeline: Timeline, version: Version) -> str:
     """Write the version's text, comments and all, and return where."""
-    from orgmem.store.file_text import decode_file
     from orgmem.store.yaml.writer import rewrite_record
 
     store, record = editor.store, version.parse()

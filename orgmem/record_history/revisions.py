@@ -7,8 +7,10 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from orgmem.errors import InvalidRecordError
+from orgmem.record_history.timeline import Timeline, Version
 from orgmem.records.dates import format_time
 from orgmem.records.plain import plain
+from orgmem.store.files import Store
 
 if TYPE_CHECKING:
     from orgmem.record_history.timeline import Version
@@ -52,8 +54,6 @@ def history(services: Services, id: str) -> list[Revision]:
 
     Raises RecordNotFoundError if neither the store, git nor a kept copy knows the record.
     """
-    from orgmem.record_history.timeline import Timeline, Version
-
     timeline = services.cache.read(
         lambda catalog: Timeline(services.store, catalog, id, private=services.allows_private), quiet=True
     )
@@ -101,7 +101,6 @@ def _differences(field: str, old: Any, new: Any) -> Iterator[Change]:
 
 
 def _revision(version: Version, parents: list[Version], last_valid: Flat, user: str) -> Revision:
-    from orgmem.store.files import Store
     from orgmem.text.secrets.redaction import Redactor
 
     changes, problem, touch = [], None, version.touch
@@ -130,7 +129,7 @@ def _revision(version: Version, parents: list[Version], last_valid: Flat, user: 
 def _own_changes(record: Flat, parents: list[Flat]) -> list[Change]:
     """Return what a commit itself changed. A merge changed only what it took from neither parent."""
     first, *others = (changes_between(parent, record) for parent in parents)
-    return [change for change in first if all(change.field in {one.field for one in other} for other in others)]
+    return [change for change in first if all(change.field in {item.field for item in other} for other in others)]
 
 
 def _action(version: Version, parents: int, *, only_moved: bool) -> Action:

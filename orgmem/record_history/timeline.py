@@ -86,7 +86,9 @@ class Timeline:
         id = ids[0] if ids else catalog.resolve(name)
         files = catalog.paths_of(id)
         if len(files) > 1:
-            raise InvalidRecordError(one for one in catalog.problems() if one.path in map(Store.shown, files))
+            raise InvalidRecordError(
+                problem for problem in catalog.problems() if problem.path in map(Store.shown, files)
+            )
         return id, files[0] if files else broken.get(id)
 
     def _ids_starting(self, catalog: Catalog, name: str, broken: dict[str, str]) -> list[str]:

@@ -31,7 +31,7 @@ def _fix(record: Flat) -> str:
     if not record.get("fixedBy"):
         return ""
     commit = record["fixedBy"][-1]
-    subjects = {one["commit"]: one["subject"] for one in record.get("lastFixes", ())}
+    subjects = {item["commit"]: item["subject"] for item in record.get("lastFixes", ())}
     commit = next(iter(subjects), commit)
     subject = subjects.get(commit, "")
     return f"{subject} (commit {commit[:7]})" if subject not in ("", title_of(record)) else f"commit {commit[:7]}"

@@ -45,15 +45,15 @@ class Symptoms(NamedTuple):
         Tests with the same error share an entry. Every error is listed before any gets its second test.
         """
         tests: dict[tuple[str, str, str], list[Symptom]] = {}
-        for one in self.each:
-            tests.setdefault((one.error_type, one.message, one.origin), []).append(one)
+        for symptom in self.each:
+            tests.setdefault((symptom.error_type, symptom.message, symptom.origin), []).append(symptom)
         entries: list[Flat] = []
         room, listed = _MAX_CHARACTERS, 0
         for (kind, message, origin), own in tests.items():
             room = room - len(message) - len(own[0].test)
             if room < 0 and entries:
                 break
-            names = [one.test for one in own if one.test][: max(1, _MAX_TESTS // len(tests))]
+            names = [item.test for item in own if item.test][: max(1, _MAX_TESTS // len(tests))]
             entry = {"type": kind, "message": message, "origin": origin, "site": own[0].site, "tests": names}
             entries.append({key: value for key, value in entry.items() if value})
             listed += len(names) or 1
@@ -74,7 +74,9 @@ def symptoms_of(holder: Flat) -> Symptoms | None:
         if isinstance(entry, Mapping):
             kind, message, origin, site = (str(entry.get(key) or "") for key in ("type", "message", "origin", "site"))
             tests = _listed(entry.get("tests")) or [""]
-            each += [Symptom(str(test), kind, message, origin, "" if at else site) for at, test in enumerate(tests)]
+            each += [
+                Symptom(str(test), kind, message, origin, "" if index else site) for index, test in enumerate(tests)
+            ]
     ran = stored.get("ran")
     return Symptoms(each, ran if isinstance(ran, int) else 0, bool(stored.get("cut"))) if each else None
 
@@ -94,18 +96,18 @@ def clues_of(symptoms: Iterable[Symptom]) -> set[str]:
     Two failures can match only if they share one of these, so they index the episodes.
     """
     clues = set()
-    for one in symptoms:
-        words = words_of(one.test.partition("[")[0])
-        clues |= {"test " + " ".join(words[-2:]), "suite " + suite_of(one.test)} if words else set()
-        clues |= {f"origin {one.origin}"} if one.origin else set()
-        message = EMAIL_ADDRESS.sub(GAP, one.message)  # as it reads once it is shared
-        clues.add("error " + " ".join(re.findall(r"[^\W\d]+", f"{one.error_type} {message}")[:12]))
+    for symptom in symptoms:
+        words = words_of(symptom.test.partition("[")[0])
+        clues |= {"test " + " ".join(words[-2:]), "suite " + suite_of(symptom.test)} if words else set()
+        clues |= {f"origin {symptom.origin}"} if symptom.origin else set()
+        message = EMAIL_ADDRESS.sub(GAP, symptom.message)  # as it reads once it is shared
+        clues.add("error " + " ".join(re.findall(r"[^\W\d]+", f"{symptom.error_type} {message}")[:12]))
     return clues
 
 
 def clues_in(holders: Iterable[Flat]) -> set[str]:
     """Return the clues of episodes and signals."""
-    return clues_of(one for holder in holders if (symptoms := symptoms_of(holder)) for one in symptoms.each)
+    return clues_of(symptom for holder in holders if (symptoms := symptoms_of(holder)) for symptom in symptoms.each)
 
 
 @lru_cache(maxsize=4096)

@@ -25,7 +25,9 @@ def confidence_formula(evidence: float, supports: int, total: int, age_days: flo
 def spec_relevance(
     keywords: Sequence[str], tags: Sequence[str], record_tags: Sequence[str], confidence: float
 ) -> float:
-    """Return a score of 0.4 for keywords found inside the record's tags, 0.3 for tags it has, 0.3 for its confidence."""
+    """Return a score of 0.4 for keywords found inside the record's tags, 0.3 for tags it has, 0.3 for
+    its confidence.
+    """
     score = 0.3 * confidence
     if keywords:
         score += 0.4 * sum(any(word in tag for tag in record_tags) for word in keywords) / len(keywords)

@@ -13,6 +13,7 @@ from orgmem.records.kinds import Flat, kind_of
 from orgmem.records.text import title_of
 from orgmem.review_branch.results import Transfer, Transferred
 from orgmem.review_branch.summary import Section, summarise
+from orgmem.store.file_text import decode_file
 from orgmem.store.files import OWN_FOLDERS, Store
 
 if TYPE_CHECKING:
@@ -41,7 +42,6 @@ class Batch:
 
     def add(self, path: str, data: bytes) -> None:
         from orgmem.catalog.redacting import Door
-        from orgmem.store.file_text import decode_file
         from orgmem.store.loading import load
 
         loaded = Door().file(load(path, data))

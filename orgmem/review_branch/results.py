@@ -35,7 +35,9 @@ class Transfer:
         return as_text(self.summary)
 
     def to_markdown(self) -> str:
-        """Return the same summary as Markdown in which stored text cannot link, mention anyone or run a quick action."""
+        """Return the same summary as Markdown in which stored text cannot link, mention anyone or run a
+        quick action.
+        """
         return as_markdown(self.summary)
 
     def to_dict(self) -> dict[str, Any]:

@@ -43,9 +43,9 @@ def summarise(records: Sequence[Flat], signals: Sequence[Flat], titles: Mapping[
     for signal in signals:
         about[signal["record"]].append(signal)
     sections: dict[str, list[tuple[int, Item]]] = {heading: [] for heading in _HEADINGS}
-    for id, said in about.items():
+    for id, message in about.items():
         title = visible(one_line(title_of(new[id]) if id in new else titles.get(id, "")))
-        for heading, times, detail in _news(new.get(id), said):
+        for heading, times, detail in _news(new.get(id), message):
             sections[heading].append((-times, Item(id, title, visible(detail))))
     return tuple(Section(name, [item for _, item in sorted(items)]) for name, items in sections.items() if items)
 

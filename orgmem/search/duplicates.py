@@ -126,6 +126,10 @@ def group(
 def near_duplicates(catalog: Catalog, record: Flat) -> list[str]:
     """Return the ids of the active records that say the same as this one, by words alone."""
     profile = Profile(record)
-    alike = (one.record for one in neighbours(catalog, title_of(record), titles_only=True) if one.coverage >= 0.5)
+    alike = (
+        neighbour.record
+        for neighbour in neighbours(catalog, title_of(record), titles_only=True)
+        if neighbour.coverage >= 0.5
+    )
     others = (other for other in alike if other["type"] == record["type"] and other["id"] != record["id"])
     return [other["id"] for other in others if are_duplicates(Profile(other), profile)]

@@ -43,8 +43,8 @@ def _corrected(text: str, terms: dict[str, float], index: Vocabulary) -> dict[st
 
 def _slips(word: str) -> Iterator[str]:
     """Yield a letter added, swapped or left out. A wrong letter only among vowels: else `button` could be `bottom`."""
-    for at in range(1, len(word)):
-        head, letter, tail = word[:at], word[at], word[at + 1 :]
+    for index in range(1, len(word)):
+        head, letter, tail = word[:index], word[index], word[index + 1 :]
         yield head + tail
         yield head + tail[:1] + letter + tail[1:]
         yield from (head + other + letter + tail for other in ascii_lowercase)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from orgmem.catalog.database import CacheDamagedError
 from orgmem.embedding.calibration import Calibration, calibrate
 from orgmem.embedding.encoder import Encoder
+from orgmem.embedding.passage_cache import Embeddings
 from orgmem.reporting import Reporter
 from orgmem.search.columns import Columns, Positions, Scores
 from orgmem.search.passages import passages_of
@@ -118,8 +119,6 @@ class VectorIndex:
 
     def recall(self, seconds: float) -> None:
         """Take up the vectors that this machine already has, as after an upgrade or in a new worktree."""
-        from orgmem.embedding.passage_cache import Embeddings
-
         embeddings, deadline = Embeddings(self._cache, self.encoder), time.monotonic() + seconds
         found: dict[int, Matrix] = {}
         for tried, position in enumerate(self.missing.tolist()):
@@ -133,8 +132,6 @@ class VectorIndex:
             self._write(found)
 
     def _batches(self, positions: Sequence[int], size: int) -> Iterator[dict[int, Matrix]]:
-        from orgmem.embedding.passage_cache import Embeddings
-
         embeddings = Embeddings(self._cache, self.encoder)
         batch: dict[int, list[str]] = {}
         unknown = 0

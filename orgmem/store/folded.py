@@ -57,7 +57,9 @@ def plain_entries(data: bytes, holding: bytes = b"") -> dict[str, Any]:
     if data.count(b"\n") != len(lines) + 2:
         raise NotPlainError
     try:
-        entries: dict[str, Any] = json.loads((b"{%b}" % BETWEEN.join(one for one in lines if holding in one)).decode())
+        entries: dict[str, Any] = json.loads(
+            (b"{%b}" % BETWEEN.join(line for line in lines if holding in line)).decode()
+        )
     except (ValueError, RecursionError):
         raise NotPlainError from None
     return entries

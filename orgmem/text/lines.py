@@ -43,7 +43,9 @@ def visible(text: str) -> str:
 
 
 def without_controls(text: str) -> str:
-    """Return the text for keeping: no colours or control codes, but the joiners and wide spaces that some scripts need."""
+    """Return the text for keeping: no colours or control codes, but the joiners and wide spaces that
+    some scripts need.
+    """
     return re.sub(_CONTROLS, "", re.sub(r"\r\n?", "\n", text)).strip()
 
 

@@ -52,7 +52,10 @@ def _check(services: Services, project: Path) -> list[Problem]:
     problems = services.cache.read(lambda catalog: _apply_rules(_Subject(catalog, store, project)), quiet=True)
     problems += services.config.read(quiet=True).problems + load_settings(store.project).problems
     # A message may quote a bad value, and a check's output often lands in a public log.
-    shown = (one._replace(message=redactor.text(one.message), field=redactor.text(one.field)) for one in problems)
+    shown = (
+        problem._replace(message=redactor.text(problem.message), field=redactor.text(problem.field))
+        for problem in problems
+    )
     return sorted(shown, key=lambda problem: (problem.path, problem.line or 0))
 
 

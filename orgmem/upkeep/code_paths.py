@@ -61,8 +61,8 @@ class _Listing:
         first, last = (bisect_left(self._sorted, bound) for bound in (fixed, fixed + "\U0010ffff"))
         literals = _BETWEEN_LITERALS.split(rest)
         longest = max(literals, key=len)
-        while first < last and (at := self._text.find(longest, self._starts[first], self._starts[last])) >= 0:
-            first = bisect_left(self._starts, at + 1)
+        while first < last and (index := self._text.find(longest, self._starts[first], self._starts[last])) >= 0:
+            first = bisect_left(self._starts, index + 1)
             path = self._sorted[first - 1]
             if all(literal in path for literal in literals) and concerns(glob, path):
                 yield path

@@ -18,6 +18,7 @@ from orgmem.git.repository import Repository
 from orgmem.install.agents import AGENTS, agent_status
 from orgmem.install.claude import claude_status
 from orgmem.install.git import git_status
+from orgmem.org.errors import OrgUnavailableError
 from orgmem.reporting import count
 from orgmem.services import Services
 from orgmem.store import json_indexes
@@ -193,7 +194,6 @@ def _model(services: Services) -> Iterator[Finding]:
 def _organisation(services: Services) -> Iterator[Finding]:
     if not services.user_config.read().database_url:
         return
-    from orgmem.org.errors import OrgUnavailableError
     from orgmem.org.organisation import Organisation
 
     try:

@@ -25,7 +25,9 @@ class Lineage:
         return sorted(self._twins, key=self._seniority)
 
     def meant_by(self, path: str) -> str | None:
-        """Return the twin that a file meant: the only one its author could see, or the one committed with the mention."""
+        """Return the twin that a file meant: the only one its author could see, or the one committed
+        with the mention.
+        """
         mentions = self._log(*self._tips, paths=[path], mentioning=self._twins[0].id)
         if not mentions:
             return None
@@ -41,7 +43,7 @@ class Lineage:
         origin = self._origins[twin.path]
         # Commits of one second are told apart by ancestry.
         earlier = sum(
-            self._repository.is_ancestor(one.id, origin.id) for one in self._origins.values() if one and origin
+            self._repository.is_ancestor(item.id, origin.id) for item in self._origins.values() if item and origin
         )
         misnamed = PurePosixPath(twin.path).stem != twin.id
         modified = os.lstat(self._store.folder / twin.path).st_mtime_ns

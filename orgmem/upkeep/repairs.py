@@ -151,7 +151,7 @@ def _separate_twins(shop: _Workshop) -> Iterator[Repair]:
         kept = [keeper]
         for twin in others:
             with shop.attempt(twin.path):
-                original = next((one for one in kept if _is_copy(shop, twin, one)), None)
+                original = next((item for item in kept if _is_copy(shop, twin, item)), None)
                 if original:
                     shop.store.remove(twin.path)
                     yield shop.done("remove", twin.path, f"removed, a copy of {shop.store.shown(original.path)}")

@@ -40,7 +40,7 @@ def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[s
         "disputed": disputed,
         "recurring": recurring[:10],
         "totalRecurring": len(recurring),
-        "returnedAfterLesson": [one for one in recurring if one["afterLesson"]],
+        "returnedAfterLesson": [item for item in recurring if item["afterLesson"]],
         "flakyTests": flaky[:20],
         "totalFlakyTests": len(flaky),
         "signals": counts.signals,
@@ -59,7 +59,9 @@ def sightings(catalog: Catalog, record: Flat) -> list[str]:
 
 def _broken(catalog: Catalog) -> list[dict[str, str]]:
     """Return each file with its first error. A broken record goes by the name of its file."""
-    first = {PurePosixPath(one.path): one for one in reversed(catalog.problems()) if one.severity == "error"}
+    first = {
+        PurePosixPath(problem.path): problem for problem in reversed(catalog.problems()) if problem.severity == "error"
+    }
     return [{"id": "" if "signals" in path.parts else path.stem, "problem": str(first[path])} for path in sorted(first)]
 
 

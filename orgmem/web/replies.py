@@ -107,7 +107,9 @@ def _wrong_method(request: Request) -> RefusedError:
 def _failure(
     status: int, message: str, problems: Iterable[Problem] = (), headers: Mapping[str, str] | None = None
 ) -> Reply:
-    listed = [{"field": one.field or None, "message": one.message, "line": one.line} for one in problems]
+    listed = [
+        {"field": problem.field or None, "message": problem.message, "line": problem.line} for problem in problems
+    ]
     return Reply({"error": message, "problems": listed}, status, headers)
 
 

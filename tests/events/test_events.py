@@ -50,7 +50,7 @@ def test_a_failure_is_one_episode_and_a_repeat_is_a_signal(memory, project):
 def test_routine_success_and_a_dry_run_write_nothing(memory, project):
     assert succeed(memory).written == []
     dry_run = memory.event(ProjectEvent("failure", log=io.BytesIO(DISK_FULL.encode())), dry_run=True)
-    assert (dry_run.episode, rehearsed.seen) == (None, 1)
+    assert (dry_run.episode, dry_run.seen) == (None, 1)
     assert "no space left" in dry_run.excerpt
     assert project.git("status", "--porcelain") == ""
 

@@ -79,8 +79,8 @@ def _action(name: str, fields: Fields) -> Action | None:
 
 def _replacements(given: Fields) -> tuple[Edit, ...]:
     listed = given["edits"] if isinstance(given.get("edits"), list) else [given]
-    edits = (one for one in listed if isinstance(one, dict))
-    return tuple(Edit(text_in(one, "old_string"), text_in(one, "new_string"), "part") for one in edits)
+    edits = (item for item in listed if isinstance(item, dict))
+    return tuple(Edit(text_in(edit, "old_string"), text_in(edit, "new_string"), "part") for edit in edits)
 
 
 def _is_unfinished(given: Fields, response: Fields) -> bool:

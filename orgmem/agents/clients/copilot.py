@@ -79,7 +79,11 @@ def _files(tool: str, given: Fields, patch: str) -> Action | None:
         case "edit" | "Edit" | "str_replace_editor" | "replace_string_in_file":
             return _replacement(given)
         case "multi_replace_string_in_file" if isinstance(given.get("replacements"), list):
-            return Patched(tuple(_replacement(one) for one in given["replacements"] if isinstance(one, dict)))
+            return Patched(
+                tuple(
+                    _replacement(replacement) for replacement in given["replacements"] if isinstance(replacement, dict)
+                )
+            )
     return None
 
 

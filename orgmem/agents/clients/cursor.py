@@ -37,8 +37,8 @@ def _action(name: str, fields: Fields) -> Action | None:
         case "beforeSubmitPrompt", _:
             return Prompted(text_in(fields, "prompt"))
         case "afterFileEdit", _ if isinstance(fields.get("edits"), list):
-            listed = (one for one in fields["edits"] if isinstance(one, dict))
-            edits = (Edit(text_in(one, "old_string"), text_in(one, "new_string"), "part") for one in listed)
+            listed = (edit for edit in fields["edits"] if isinstance(edit, dict))
+            edits = (Edit(text_in(item, "old_string"), text_in(item, "new_string"), "part") for item in listed)
             return FileTouched(text_in(fields, "file_path"), tuple(edits))
         case "postToolUse", "Read" | "Write":
             return FileTouched(text_in(given, "file_path") or text_in(given, "path"))

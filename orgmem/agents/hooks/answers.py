@@ -128,7 +128,7 @@ class _Answerer:
 
     def _about_undoes(self, undoes: Sequence[Undo], actor: str) -> list[str]:
         fresh = [undo for undo in undoes[:_MAX_UNDOES] if self._is_news(f"undone {undo.commit}")]
-        return [about_commit(f"{actor} {one.action}", one.subject, one.reason, one.lesson) for one in fresh]
+        return [about_commit(f"{actor} {item.action}", item.subject, item.reason, item.lesson) for item in fresh]
 
     def _is_news(self, key: str) -> bool:
         with self._conversation.locked():

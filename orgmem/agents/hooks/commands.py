@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from typing import Literal
 
+from orgmem.failures.logs.clues import Kind, kind_of
+from orgmem.failures.logs.text import plain
+
 _QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\\.""", re.DOTALL)
 _HERE_TEXT = re.compile(r"""<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*\1\b""", re.DOTALL)
 _OPERATOR = re.compile(r"(\|\||&&|\|&?|[;\n])")
@@ -40,7 +43,7 @@ def outcome_of(command: str, output: str, *, has_code: bool = True) -> Literal["
     """Tell how a command went whose exit code is 0 or unknown. With an unknown code it never counts as passed."""
     pieces = _OPERATOR.split(_QUOTED.sub("_", _HERE_TEXT.sub(r"\2", command[:_END])).strip("; \n"))
     steps, operators = [_PREFIX.sub("", piece, count=1) for piece in pieces[::2]], pieces[1::2]
-    first = next((at for at, step in enumerate(steps) if not _READER.match(step)), len(steps))
+    first = next((index for index, step in enumerate(steps) if not _READER.match(step)), len(steps))
     if not has_code:
         return "failed" if first < len(steps) and _verdict_in(output) == "failed" else "unknown"
     if all(operator == "&&" for operator in operators[first:]):
@@ -57,7 +60,6 @@ def _verdict_in(output: str) -> Literal["passed", "failed"] | None:
 
     A test runner's word counts first, since passing tests may log errors.
     """
-    from orgmem.failures.logs.text import plain
     from orgmem.failures.runners.registry import read_results
 
     lines = plain(output[-_END:].splitlines())
@@ -67,7 +69,6 @@ def _verdict_in(output: str) -> Literal["passed", "failed"] | None:
     has_run = bool(results and results.ran)
     suspects = [line for line in lines if _FAILURE_WORD.search(line)]
     if suspects:
-        from orgmem.failures.logs.clues import Kind, kind_of
         from orgmem.failures.logs.headline import LEADS_WITH_ERROR
 
         for line in suspects:

@@ -121,7 +121,7 @@ class Conversation:
                 self._db.execute("INSERT OR REPLACE INTO edits VALUES (?, ?, ?)", (self._session, path, time.time()))
 
     def take_failure(self, command: str) -> tuple[dict[str, Any], list[str]] | None:
-        """Return if the command was failing, its details and the files edited since. Only one caller gets them."""
+        """Return a failing command's details and the files edited since. Only one caller gets them."""
         where, key = "FROM failing WHERE session = ? AND command = ?", (self._session, command)
         rows = self._db.execute(f"SELECT details, at {where}", key).fetchall()
         if not rows:
@@ -129,6 +129,6 @@ class Conversation:
         with self.locked():
             if not self._db.execute(f"DELETE {where}", key).rowcount:
                 return None
-        details, at = rows[0]
-        edits = self._db.execute("SELECT path FROM edits WHERE session = ? AND at >= ? ORDER BY at", (key[0], at))
+        details, index = rows[0]
+        edits = self._db.execute("SELECT path FROM edits WHERE session = ? AND at >= ? ORDER BY at", (key[0], index))
         return json.loads(details), [path for (path,) in edits]

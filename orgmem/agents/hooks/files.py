@@ -79,10 +79,10 @@ def _tripped(record: Flat, violations: list[Violation]) -> Reminder | None:
     own = [violation for violation in violations if violation.id == record["id"]]
     if not own:
         return None
-    facts = [(f"Its guard flags {f'line {one.line}' if one.line else 'the new line'}:", one.text) for one in own]
+    facts = [(f"Its guard flags {f'line {item.line}' if item.line else 'the new line'}:", item.text) for item in own]
     if len(own) > _MAX_FLAGGED:
         facts[_MAX_FLAGGED:] = [(f"It flags {len(own) - _MAX_FLAGGED:,} more lines.", "")]
-    lines = "\n".join([own[0].path, *sorted({one.text for one in own})])
+    lines = "\n".join([own[0].path, *sorted({item.text for item in own})])
     return Reminder(record, tuple(facts), news=digest_of(lines))
 
 

@@ -8,6 +8,7 @@ import typer
 
 from orgmem import Advice, InvalidQueryError, Memory, OrgmemError
 from orgmem.advice.brief import DEFAULT_BUDGET, MIN_BUDGET, brief
+from orgmem.advice.gates import missing_inputs
 from orgmem.advice.unchecked import Check
 from orgmem.cli.options import NO_LIMIT, Json, Limit, Root, open_memory, option, project_paths
 from orgmem.cli.output import terminal
@@ -91,7 +92,6 @@ def advise(
         " ".join(words or ()), paths=project_paths(memory, paths), diff=change, base=base, limit=limit or NO_LIMIT
     )
     if checks:
-        from orgmem.advice.gates import missing_inputs
         from orgmem.forges.ci import in_ci
 
         missing = missing_inputs(memory.root, checks, given_diff, base, in_ci=in_ci())

@@ -52,7 +52,7 @@ def check(
     data: dict[str, Any] = {"problems": [problem.to_dict() for problem in problems]}
     if fix:
         data["repairs"] = [repair.to_dict() for repair in repairs]
-    lines = [*(f"fixed: {repair}" for repair in repairs), *(f"{one.severity}: {one}" for one in problems)]
+    lines = [*(f"fixed: {repair}" for repair in repairs), *(f"{problem.severity}: {problem}" for problem in problems)]
     totals = f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}" if problems else "No problems."
     terminal.report(data, "\n".join([*lines, totals]), as_json)
     if ci_system() == github.NAME and not as_json:

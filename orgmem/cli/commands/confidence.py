@@ -7,6 +7,7 @@ import typer
 from orgmem import Hit, InvalidQueryError
 from orgmem.cli.options import Id, Json, Root, open_memory, option
 from orgmem.cli.output import terminal
+from orgmem.cli.output.times import short_span
 from orgmem.reporting import count
 
 
@@ -71,7 +72,6 @@ def decay(
         terminal.say("Nothing has decayed.")
     else:
         from orgmem.cli.output.canvas import print_table, text
-        from orgmem.cli.output.times import short_span
 
         rows = [
             (

@@ -6,6 +6,7 @@ import typer
 
 from orgmem.cli.options import Json, Root, open_memory, option
 from orgmem.cli.output import terminal
+from orgmem.cli.output.times import age
 from orgmem.reporting import count
 
 if TYPE_CHECKING:
@@ -47,11 +48,10 @@ def forget(
 
 def _print_records(plan: "Forgetting") -> None:
     from orgmem.cli.output.canvas import print_table, text
-    from orgmem.cli.output.times import age
 
     rows = [
-        (text(one.id, "cyan"), f"{one.uses:,}", f"{one.confidence:.2f}", age(one.date), one.title)
-        for one in plan.records
+        (text(record.id, "cyan"), f"{record.uses:,}", f"{record.confidence:.2f}", age(record.date), record.title)
+        for record in plan.records
     ]
     print_table(("ID", "USES", "CONF", "AGE", "TITLE"), rows, right=(1, 3))
     share = f"{len(plan.records):,} of {count(plan.active, 'active record')} ({plan.policy} first)"

@@ -11,6 +11,8 @@ import typer
 from orgmem.cli.options import Id, Json, Root, open_memory, option
 from orgmem.cli.output import terminal
 from orgmem.cli.output.times import local_time
+from orgmem.editing.merge.driver import merge_files
+from orgmem.editing.merge.exit_code import MARKERS_WRITTEN
 from orgmem.text.lines import one_line
 
 if TYPE_CHECKING:
@@ -62,9 +64,6 @@ def merge_driver(
     Example: orgmem merge-driver base.yaml ours.yaml theirs.yaml
     """
     # Git hands over three loose files, at a moment when the store may not be there to open.
-    from orgmem.editing.merge.driver import merge_files
-    from orgmem.editing.merge.exit_code import MARKERS_WRITTEN
-
     conflict = merge_files(base, ours, theirs, path, marker_size)
     if conflict:
         try:

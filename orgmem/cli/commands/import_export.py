@@ -11,6 +11,7 @@ from orgmem import ConflictError, InvalidQueryError, Memory
 from orgmem.cli.options import Json, Root, complete_kind, open_memory, option
 from orgmem.cli.output import terminal
 from orgmem.reporting import count
+from orgmem.store.named_files import write_named_file
 
 _FORMATS_BY_SUFFIX = {".csv": "csv", ".md": "markdown", ".markdown": "markdown"}
 
@@ -95,8 +96,6 @@ def export(
     memory = open_memory(context)
     text = memory.export(format, private=private)
     if target:
-        from orgmem.store.named_files import write_named_file
-
         # Without the mark, Excel reads Chinese in the system's code page.
         data = text.encode("utf-8-sig" if format.lower() == "csv" else "utf-8")
         try:

@@ -166,8 +166,8 @@ def extract(
 
 
 def report_promoted(done: "list[Promoted]", as_json: bool) -> None:
-    lines = (f"{_DONE[one.action].format(one.id)}\n  {one.path}" for one in done)
-    terminal.report({"id": done[0].id, "records": [one.to_dict() for one in done]}, "\n".join(lines), as_json)
+    lines = (f"{_DONE[item.action].format(item.id)}\n  {item.path}" for item in done)
+    terminal.report({"id": done[0].id, "records": [item.to_dict() for item in done]}, "\n".join(lines), as_json)
 
 
 SUBCOMMANDS = {

@@ -56,7 +56,7 @@ def _complete_question(ctx: typer.Context, incomplete: str) -> list[str]:
     except (OrgmemError, OSError):
         return []
     typed = before + incomplete
-    texts = (one.text.rstrip("?？") for one in past if one.total_found != 0)
+    texts = (item.text.rstrip("?？") for item in past if item.total_found != 0)
     fitting = (text for text in texts if text[: len(typed)].lower() == typed.lower())
     return [incomplete + text[len(typed) :] for text in fitting if re.fullmatch(_PLAIN_WORDS, text)][:20]
 
@@ -248,7 +248,7 @@ def _search_fixes(memory: Memory, command: typer.Context, text: str) -> None:
     options = command.params
     others = _given(command, but=("paths", "limit"))
     if others:
-        flag = next(one.opts[0] for one in command.command.params if one.name == others[0])
+        flag = next(param.opts[0] for param in command.command.params if param.name == others[0])
         raise InvalidQueryError(f"--git searches commits, so it takes --path and --limit, but not {flag}.")
     limit = 10 if options["limit"] is None else options["limit"] or None
     fixes = memory.fixes.search(text, paths=project_paths(memory, options["paths"]), limit=limit)
@@ -295,20 +295,20 @@ def _suggest(memory: Memory, text: str) -> None:
         return
     with suppress(OrgmemError):  # the query has named the database's fault already
         if text and (similar := memory.queries.suggest(text)):
-            terminal.note("\n  ".join(["Earlier questions that found something:", *(one.text for one in similar)]))
+            terminal.note("\n  ".join(["Earlier questions that found something:", *(item.text for item in similar)]))
 
 
 def _print_history(memory: Memory, prefix: str, limit: int | None, as_json: bool) -> None:
     past = memory.queries.list(prefix, limit=limit)
     if as_json or not past:
-        terminal.report({"queries": [one.to_dict() for one in past]}, "No past questions.", as_json)
+        terminal.report({"queries": [item.to_dict() for item in past]}, "No past questions.", as_json)
         return
     from orgmem.cli.output.canvas import print_table
     from orgmem.cli.output.times import age
 
     rows = [
-        (f"{one.times:,}", "" if one.total_found is None else f"{one.total_found:,}", age(one.asked_at), one.text)
-        for one in past
+        (f"{item.times:,}", "" if item.total_found is None else f"{item.total_found:,}", age(item.asked_at), item.text)
+        for item in past
     ]
     print_table(("TIMES", "FOUND", "AGE", "QUESTION"), rows, right=(0, 1, 2))
 

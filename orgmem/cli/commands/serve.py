@@ -10,6 +10,7 @@ from orgmem import Memory
 from orgmem.cli.options import Root, given_root, option
 from orgmem.cli.output import terminal
 from orgmem.extras import require_extra
+from orgmem.web.notices import Notices
 
 if TYPE_CHECKING:
     from orgmem.web.server import Listening
@@ -51,7 +52,6 @@ def serve(
     """
     require_extra("web", "fastapi", "uvicorn")
     from orgmem.web import server
-    from orgmem.web.notices import Notices
 
     gc.set_threshold(*_COLLECT_OFTEN)
     root, reporter = given_root(context), terminal.TerminalReporter()

@@ -15,6 +15,7 @@ from orgmem import InvalidQueryError
 from orgmem.cli.free_text import given_text
 from orgmem.cli.options import Json, Limit, Root, open_memory, option
 from orgmem.cli.output import terminal
+from orgmem.personal.sessions.arguments import MAX_TEXT
 from orgmem.reporting import count
 
 if TYPE_CHECKING:
@@ -181,8 +182,6 @@ def clear(
 
 
 def _text(words: list[str]) -> str:
-    from orgmem.personal.sessions.arguments import MAX_TEXT
-
     return given_text(words, MAX_TEXT, stored=True)
 
 

@@ -71,7 +71,7 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
             canvas.line()
             share = f" ({len(shown)} of {total:,})" if total > len(shown) else ""
             canvas.line(text(heading + share, "bold"))
-            cells = [[cell(name, one[key]) for name, key in columns.items()] for one in shown]
+            cells = [[cell(name, item[key]) for name, key in columns.items()] for item in shown]
             canvas.table(tuple(columns), cells, right=(list(columns).index("TIMES"),))
 
     recurring, returned = numbers["recurring"], numbers["returnedAfterLesson"]

@@ -107,7 +107,10 @@ def _heading(report: EventReport) -> str:
 
 
 def _sections(report: EventReport) -> list[_Section]:
-    sections = [_Section(_verdict(one), _filled(_failure_rows(one)), one.after_lesson) for one in report.failures]
+    sections = [
+        _Section(_verdict(failure), _filled(_failure_rows(failure)), failure.after_lesson)
+        for failure in report.failures
+    ]
     return sections + [_Section("", rows) for rows in [_filled(_run_rows(report))] if rows]
 
 
@@ -131,9 +134,9 @@ def _failure_rows(failure: FailureReport) -> Iterator[_Row]:
         yield "History", f"This test came with {failure.added_by.commit[:7]}: {failure.added_by.subject}"
     if failure.verdict != "new":
         yield "Why", f"{failure.why[:1].upper()}{failure.why[1:]}."
-    yield from _pointer_rows((one for one in failure.pointers if one.role == "like"), failure.title)
+    yield from _pointer_rows((pointer for pointer in failure.pointers if pointer.role == "like"), failure.title)
     yield "Its fix", _commits(failure.like_fixed_by)
-    yield from _pointer_rows((one for one in failure.pointers if one.role != "like"), failure.title)
+    yield from _pointer_rows((pointer for pointer in failure.pointers if pointer.role != "like"), failure.title)
     yield "Is it me?", _is_it_me(failure)
 
 
@@ -162,7 +165,7 @@ def _run_rows(report: EventReport) -> Iterator[_Row]:
     for undo in report.undoes[:_MAX_LISTED]:
         yield "Undone", f"{undo.path}:{undo.line} {undo.action}: {undo.subject}"
     yield "Episode", "" if report.failures else report.title
-    yield from _pointer_rows((one for one in report.pointers if one.role == "proposed"), report.title)
+    yield from _pointer_rows((pointer for pointer in report.pointers if pointer.role == "proposed"), report.title)
     for tip in report.elsewhere:
         lesson = "".join(f" {line}" for line in tip.lesson)
         yield (

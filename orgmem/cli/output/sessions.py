@@ -45,7 +45,10 @@ def print_conversation(conversation: Conversation, *, all_turns: bool) -> None:
 
 
 def print_sessions(sessions: Sequence[Session]) -> None:
-    rows = [(text(visible(one.name), "cyan"), f"{one.turn_count:,}", local_time(one.used_at)) for one in sessions]
+    rows = [
+        (text(visible(session.name), "cyan"), f"{session.turn_count:,}", local_time(session.used_at))
+        for session in sessions
+    ]
     print_table(("NAME", "TURNS", "LAST USED"), rows, right=(1,))
 
 
@@ -64,7 +67,7 @@ def print_matches(turns: Sequence[Turn], query: str) -> None:
 
 
 def resumption(conversation: Conversation) -> str:
-    """Return for an agent to read, so nothing is wrapped or cut."""
+    """Return a session as text for an agent to read, so nothing is wrapped or cut."""
     sections = {
         f"Summary of the first {count(conversation.session.summarised, 'turn')}": conversation.summary,
         "State": "" if conversation.state is None else json.dumps(conversation.state, ensure_ascii=False),

@@ -10,8 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from orgmem.editing.merge.sequences import merge_sequences
 from orgmem.errors import InvalidRecordError
 from orgmem.git.text_merge import merge_text
+from orgmem.store.file_text import decode_file
 from orgmem.store.layout import STORE
 
 if TYPE_CHECKING:
@@ -46,7 +48,6 @@ def merge_files(base: Path, ours: Path, theirs: Path, path: str, marker_size: in
 
 def _merge(sides: list[bytes], path: str, marker_size: int) -> Merged:
     from orgmem.editing.merge.fields import UndecidedError, refuse
-    from orgmem.store.file_text import decode_file
     from orgmem.store.loading import parse_file
 
     try:
@@ -82,12 +83,16 @@ def merge_texts(texts: list[str], records: list[Flat | None], path: str, settle:
     assert theirs
     record = merge_records(base, ours, theirs, settle)
     return next(
-        (one for one in _candidates(texts, records, record, path) if _is_faithful(one, texts, record, path)), None
+        (
+            candidate
+            for candidate in _candidates(texts, records, record, path)
+            if _is_faithful(candidate, texts, record, path)
+        ),
+        None,
     )
 
 
 def _candidates(texts: list[str], records: list[Flat | None], merged: Flat, path: str) -> Iterator[str]:
-    from orgmem.editing.merge.sequences import merge_sequences
     from orgmem.store.yaml.writer import rewrite_record
 
     content, clean = merge_text([text.encode() for text in texts], 7)
@@ -108,20 +113,20 @@ def _candidates(texts: list[str], records: list[Flat | None], merged: Flat, path
 def _with_comments_from(source: str, text: str, base: str) -> str:
     """Return `text` with the comments that `source` added or dropped, each by the line that says the same."""
     lines, given = text.split("\n"), source.split("\n")
-    old, new, present = (set(_COMMENT.findall(one)) for one in (base, source, text))
-    said, wanted = ([_COMMENT.sub("", line).strip() for line in side] for side in (lines, given))
+    old, new, present = (set(_COMMENT.findall(item)) for item in (base, source, text))
+    message, wanted = ([_COMMENT.sub("", line).strip() for line in side] for side in (lines, given))
     known, dropped = old | present, old - new
     with_code = [number for number, code in enumerate(wanted) if code]
     lines_saying: dict[str, list[int]] = {}
-    for number, code in enumerate(said):
+    for number, code in enumerate(message):
         lines_saying.setdefault(code, []).append(number)
     above: dict[int, list[str]] = {}
     for number, line in enumerate(given):
         comment = _COMMENT.search(line)
         if not comment or comment[0] in known:
             continue
-        at = bisect_left(with_code, number)
-        anchor = with_code[at] if at < len(with_code) else None
+        index = bisect_left(with_code, number)
+        anchor = with_code[index] if index < len(with_code) else None
         places = [] if anchor is None else lines_saying.get(wanted[anchor], [])
         place = min(places, key=lambda n: abs(n - number), default=len(lines) - 1)
         if places and anchor == number and not _COMMENT.search(lines[place]):
@@ -134,7 +139,7 @@ def _with_comments_from(source: str, text: str, base: str) -> str:
         comment = _COMMENT.search(line)
         if not comment or comment[0] not in dropped:
             merged.append(line)
-        elif said[number]:
+        elif message[number]:
             merged.append(line[: comment.start()].rstrip())
     return "\n".join(merged)
 
@@ -144,7 +149,7 @@ def _is_faithful(text: str, sides: list[str], record: Flat, path: str) -> bool:
     from orgmem.records.shapes import without_blanks
     from orgmem.store.loading import parse_file
 
-    base, ours, theirs, kept = (set(_COMMENT.findall(one)) for one in (*sides, text))
+    base, ours, theirs, kept = (set(_COMMENT.findall(item)) for item in (*sides, text))
     with suppress(InvalidRecordError):
         same = without_blanks(parse_file(path, text).record) == without_blanks(record)
         return same and ((ours | theirs) - base) | (ours & theirs) <= kept

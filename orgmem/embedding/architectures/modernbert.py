@@ -71,7 +71,7 @@ class ModernBert:
         return self._weights.project(mixed, f"layers.{n}.attn.Wo.weight")
 
     def _rotated(self, x: Floats, cos: Floats, sin: Floats) -> Floats:
-        """Return each head's two halves are the two coordinates."""
+        """Apply the rotary position embedding. Each head's two halves are the two coordinates."""
         return x * cos + x.reshape(len(x), self._heads, 2, -1)[:, :, ::-1].reshape(x.shape) * sin
 
     def _normalised(self, x: Floats, name: str) -> Floats:

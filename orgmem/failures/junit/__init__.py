@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgmem.failures.junit.cases import MOST_LISTED, Case, Collector
+from orgmem.failures.junit.outcomes import Outcomes
 from orgmem.failures.junit.stream import parse
 from orgmem.failures.model import Results
 
@@ -41,8 +42,6 @@ def read_junit(files: Iterable[Path]) -> JUnitReport:
 
     It never raises for a missing or broken file: it is named in `problems`, and what could be read of it counts.
     """
-    from orgmem.failures.junit.outcomes import Outcomes
-
     tally, outcomes, problems = _Tally(), Outcomes(), []
     for file in dict.fromkeys(files):
         tally.namesakes.clear()

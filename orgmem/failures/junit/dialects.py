@@ -63,11 +63,11 @@ def read_failure(test: str, fault: Fault, dialect: Dialect) -> Failure:
     failure = failure_of(test, body)
     if dialect is Dialect.PYTEST and (fault.is_cut or not failure or not failure.frames):
         # With --tb=no or --tb=line, the attribute says more than the body.
-        said = _clean(fault.attributes.get("message", "")[:_LONGEST])
-        wrapped = _IN_FIXTURE.fullmatch(said)
-        said = wrapped[1] if wrapped else said
-        whole = failure_of(test, "".join(f"E   {line}\n" for line in said.splitlines()))
-        if whole and said != "collection failure" and (whole.error_type or not failure):
+        message = _clean(fault.attributes.get("message", "")[:_LONGEST])
+        wrapped = _IN_FIXTURE.fullmatch(message)
+        message = wrapped[1] if wrapped else message
+        whole = failure_of(test, "".join(f"E   {line}\n" for line in message.splitlines()))
+        if whole and message != "collection failure" and (whole.error_type or not failure):
             return whole._replace(frames=failure.frames if failure else ())
     if not failure and not body.strip():  # some tools put the whole trace in the attribute
         failure = failure_of(test, _clean(fault.attributes.get("message", "")[:_LONGEST]))

@@ -100,11 +100,11 @@ def _lists_more_than_it_counts(suite: Suite) -> bool:
 
 def _left_tests_out(case: Case, dialect: Dialect) -> bool:
     """Return a file that did not load, or a hook that kept its suite from running."""
-    said, name = case.fault.attributes if case.fault else {}, case.attributes.get("name", "")
+    message, name = case.fault.attributes if case.fault else {}, case.attributes.get("name", "")
     if dialect is Dialect.JAVASCRIPT:
         unloaded = name.endswith((".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"))
-        return unloaded or '" hook' in name or said.get("type") == "cancelledByParent"
-    return said.get("message") == "collection failure" or name in ("[build failed]", "[setup failed]")
+        return unloaded or '" hook' in name or message.get("type") == "cancelledByParent"
+    return message.get("message") == "collection failure" or name in ("[build failed]", "[setup failed]")
 
 
 def _without_parents(failures: dict[str, Failure]) -> list[Failure]:

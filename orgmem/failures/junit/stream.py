@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
+from xml.parsers import expat
 
 from orgmem.failures.junit.cases import Collector
 from orgmem.text.decoding import wide_encoding
@@ -20,8 +21,6 @@ class _RefusedError(Exception):
 
 def parse(file: Path, collector: Collector) -> str:
     """Return what is wrong with the file, if anything."""
-    from xml.parsers import expat
-
     parser = expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.end

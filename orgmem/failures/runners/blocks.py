@@ -42,10 +42,10 @@ def failures_of(traces: Mapping[str, str], failure_of: Callable[[str, str], Fail
     A test without a trace has gaps for its error. Past the first few hundred, a trace gives one line.
     """
     failures = []
-    for at, (test, trace) in enumerate(traces.items()):
+    for index, (test, trace) in enumerate(traces.items()):
         if not trace.strip():
             failures.append(Failure(test, "...", "..."))
-        elif at < _MOST_TRACES:
+        elif index < _MOST_TRACES:
             failures.append(failure_of(test, _ends(trace, _LONGEST_TRACE)))
         else:
             failure = failure_of(test, _ends(trace, _SHORT_TRACE))

@@ -45,7 +45,7 @@ def read(log: str) -> Results:
                 passes += bool(outcome[1])
                 (results.passed if outcome[1] else results.skipped).add(test)
     totals = _TOTALS.findall(log)
-    passed, failures, results.skips = (sum(int(total[at]) for total in totals) for at in range(3))
+    passed, failures, results.skips = (sum(int(total[index]) for total in totals) for index in range(3))
     results.failures = failures_of({test: said.get(test, "") for test in failed}, rust.failure_of)
     results.passed -= failed.keys() | results.skipped
     results.lists_all = bool(totals) and passes >= passed

@@ -34,7 +34,7 @@ def read(log: str) -> Results:
         else:
             (results.passed if event[2] == "PASSED" else results.skipped).add(test)
     totals = _TOTALS.findall(log)
-    completed, failed, skips = (sum(int(total[at] or 0) for total in totals) for at in range(3))
+    completed, failed, skips = (sum(int(total[index] or 0) for total in totals) for index in range(3))
     green = "\nBUILD SUCCESSFUL" in log
     # The retry plug-in lets the build pass. In a red build, the test that passed may be a namesake.
     retried = results.passed & traces.keys() if green else set()

@@ -38,7 +38,7 @@ def read(log: str) -> Results:
         elif kind and line:
             listed.append((kind, line.strip()))
     totals = _TOTALS.findall(log)
-    run, failed, errors, skips = (sum(int(total[at]) for total in totals) for at in range(4))
+    run, failed, errors, skips = (sum(int(total[index]) for total in totals) for index in range(4))
     failures = failures_of(traces, jvm.failure_of)
     flaky = {_short(_listed_id(entry)) for kind, entry in listed if kind.startswith("Flake")}
     retried = [failure for failure in failures if _short(failure.test) in flaky]

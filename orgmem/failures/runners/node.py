@@ -50,7 +50,7 @@ def read(log: str) -> Results:
     if len(crashes) == len(crashed):
         for number, trace in zip(crashed, crashes, strict=True):
             own[number] = failure_of(own[number].test, trace)
-    passed, skipped = ([point.test for point in points if point.outcome == one] for one in ("passed", "skipped"))
+    passed, skipped = ([point.test for point in points if point.outcome == item] for item in ("passed", "skipped"))
     finished = whole and not crashed and not counts["cancelled"]
     skipped += [failure.test for failure in cancelled]
     # Where lines are missing, a test may stand under another's suite.

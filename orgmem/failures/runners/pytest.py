@@ -155,8 +155,8 @@ def _from_single_lines(text: str, errors: dict[str, str]) -> dict[str, Failure]:
         errors = {test: error for test, error in errors.items() if error}
     for test, error in errors.items():
         if lines and lines[0][2].startswith(error.removesuffix("...")):
-            file, line, said = lines.popleft()
-            found[test] = python.failure_from_line(test, said, [Frame(file, "", int(line))])
+            file, line, message = lines.popleft()
+            found[test] = python.failure_from_line(test, message, [Frame(file, "", int(line))])
     return found
 
 

@@ -20,8 +20,8 @@ def failure_of(test: str, output: str) -> Failure:
     output = _NOISE.sub("", output)
     panic = _PANIC.search(output)
     if panic:
-        said, _, stacks = output[panic.start(2) :].partition("\ngoroutine ")
-        message = said.partition("\n\n")[0].partition(" [recovered")[0].partition("\n[signal ")[0]
+        words, _, stacks = output[panic.start(2) :].partition("\ngoroutine ")
+        message = words.partition("\n\n")[0].partition(" [recovered")[0].partition("\n[signal ")[0]
         return Failure(test, panic[1], message.partition("\n\trunning tests:")[0].strip(), _frames(stacks))
     _, *logged = _LOGGED.split(output)
     if not logged:

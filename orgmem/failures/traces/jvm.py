@@ -64,7 +64,7 @@ def _own_frames(test: str, stacks: list[list[_Place]]) -> tuple[Frame, ...]:
     home = "".join(f"{word}." for word in package[: 2 if len(package) > 2 else 1])
     frames: list[Frame] = []
     for stack in stacks:
-        last = max((at for at, place in enumerate(stack) if in_test(place[0])), default=len(stack))
+        last = max((index for index, place in enumerate(stack) if in_test(place[0])), default=len(stack))
         frames += [
             Frame("/".join([*owner.split(".")[:-1], file]), method, line, in_test(owner))
             for owner, method, file, line in stack[: last + 1]

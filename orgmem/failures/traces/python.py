@@ -27,8 +27,8 @@ def failure_of(test: str, trace: str) -> Failure:
     trace = _WORKER.sub("", _CHAINED.split(trace)[-1]).rstrip() + "\n"
     end = _DOCTEST_END.search(trace)
     if end and (start := _DOCTEST.search(trace, 0, end.start())):
-        said = trace[start.start() : end.start()].partition("\nTraceback (")[0].strip()
-        return Failure(test, end[3], said, (Frame(end[1], "", int(end[2]), in_test=True),))
+        message = trace[start.start() : end.start()].partition("\nTraceback (")[0].strip()
+        return Failure(test, end[3], message, (Frame(end[1], "", int(end[2]), in_test=True),))
     raised = _RAISED.findall(trace)
     if raised:
         lines = [line[1:] for line in raised[-1].splitlines()]

@@ -8,4 +8,4 @@ _LANGUAGES = (python, jvm, go, javascript, rust)
 
 def failure_of(test: str, trace: str) -> Failure | None:
     """Return the failure that a trace describes, or none if it is in no language that orgmem reads."""
-    return next((one.failure_of(test, trace) for one in _LANGUAGES if one.MARK.search(trace)), None)
+    return next((language.failure_of(test, trace) for language in _LANGUAGES if language.MARK.search(trace)), None)

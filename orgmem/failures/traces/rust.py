@@ -20,8 +20,8 @@ def failure_of(test: str, output: str) -> Failure:
         if _CALM in output:
             return Failure(test, "", _CALM)
         returned = _RETURNED.search(output)
-        said = output[returned.end() if returned else 0 :].partition("\nStack backtrace:")[0]
-        return Failure(test, "Error" if returned else "", said.strip())
+        words = output[returned.end() if returned else 0 :].partition("\nStack backtrace:")[0]
+        return Failure(test, "Error" if returned else "", words.strip())
     # A thread's own panic comes before that of the test that waited for it.
     text, *rest = _END.split(panics[0], 1)
     where, _, message = text.strip().partition("\n")

@@ -110,8 +110,8 @@ def succession_in(page: Page) -> Succession:
                 if pattern is _SUCCESSOR and _is_about_another(line[: match.start()]):
                     break
                 if not _HEDGE.search(line[: match.start()]) and not _HEDGE.match(match[match.lastindex or 0].strip()):
-                    said = _sentence_at(line, match.start())
-                    links = _links_on(within, said) if within else re.findall(r"\]\(([^()]+)\)", said)
+                    message = _sentence_at(line, match.start())
+                    links = _links_on(within, message) if within else re.findall(r"\]\(([^()]+)\)", message)
                     references += links or _numbers(next(sentences(match[match.lastindex or 0]), ""))
                 break
     return found
@@ -164,7 +164,9 @@ def _numbers(text: str) -> list[str]:
 
 def _own(blocks: list[Block]) -> list[Block]:
     """Return a section's own blocks. MADR nests the consequences under the outcome."""
-    ends = (at for at, block in enumerate(blocks) if block.level and names.CONSEQUENCES.fullmatch(folded(block.text)))
+    ends = (
+        index for index, block in enumerate(blocks) if block.level and names.CONSEQUENCES.fullmatch(folded(block.text))
+    )
     return blocks[: next(ends, None)]
 
 

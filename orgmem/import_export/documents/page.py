@@ -68,7 +68,7 @@ class Page:
     @cached_property
     def preamble(self) -> list[Block]:
         """What comes before the first real heading."""
-        ends = (at for at, block in enumerate(self.content) if 0 < block.level < LABEL_LEVEL)
+        ends = (index for index, block in enumerate(self.content) if 0 < block.level < LABEL_LEVEL)
         return self.content[: next(ends, None)]
 
     @cached_property
@@ -121,18 +121,18 @@ class Page:
 
     def _labelled(self, names: re.Pattern[str]) -> Iterator[str]:
         """Yield what follows a plain "Root cause:", beside it or as a list below."""
-        for at, block in enumerate(self.content):
+        for index, block in enumerate(self.content):
             name, *rest = re.split("[:：]", block.text, maxsplit=1)
             if rest and block.kind != "code" and names.fullmatch(folded(name)):
-                yield rest[0].strip() or summary(takewhile(lambda item: item.is_item, self.content[at + 1 :]))
+                yield rest[0].strip() or summary(takewhile(lambda item: item.is_item, self.content[index + 1 :]))
 
     def opening(self) -> str:
         """Return the first prose of the page, past its dates and authors."""
         facts = {id(block) for name, _, block in self.head_facts if vocabulary.BYLINE.fullmatch(name)}
         facts |= {id(block) for section in self.named(vocabulary.BYLINE) for block in section.blocks[:1]}
         blocks = [block for block in self.content if id(block) not in facts and block.linked < len(block.text) * 0.8]
-        first = next((at for at, block in enumerate(blocks) if not block.level and not is_filler(block.text)), 0)
-        end = next((at for at in range(first + 1, len(blocks)) if blocks[at].level), None)
+        first = next((index for index, block in enumerate(blocks) if not block.level and not is_filler(block.text)), 0)
+        end = next((index for index in range(first + 1, len(blocks)) if blocks[index].level), None)
         return summary(blocks[first:end])
 
 

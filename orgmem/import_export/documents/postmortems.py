@@ -116,10 +116,10 @@ def _diagnosis(page: Page, told: str) -> str:
 
 def _explanation(text: str, marker: re.Pattern[str]) -> str:
     """Return the sentences that give a cause. "This caused the outage" needs the sentence before it."""
-    said, told = _sentence(text, marker), list(sentences(text))
-    if said in told[1:] and re.match(r"(?:This|That|It)\b", said) and not _CAUSED_BY.search(said):
-        return f"{told[told.index(said) - 1]} {said}"
-    return said
+    message, told = _sentence(text, marker), list(sentences(text))
+    if message in told[1:] and re.match(r"(?:This|That|It)\b", message) and not _CAUSED_BY.search(message):
+        return f"{told[told.index(message) - 1]} {message}"
+    return message
 
 
 def _action_items(page: Page) -> str:
@@ -139,7 +139,11 @@ def _lessons(page: Page) -> str:
 
 
 def _sentence(text: str, marker: re.Pattern[str]) -> str:
-    found = (said for said in sentences(text) if marker.search(said) and not said.endswith(("?", "？", ":", "：")))
+    found = (
+        message
+        for message in sentences(text)
+        if marker.search(message) and not message.endswith(("?", "？", ":", "："))
+    )
     return clipped(next(found, ""))
 
 

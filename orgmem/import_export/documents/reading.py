@@ -37,11 +37,13 @@ def read_text(file: Path, shown: str, decoder: Decoder) -> str:
     if "\0" in text:
         raise refusal("is not text")
     text = re.sub(r"\r\n?", "\n", text).strip()
-    fences = at = 0
+    fences = offset = 0
     for conflict in _CONFLICT.finditer(text):
-        fences, at = fences + text.count("```", at, conflict.start()), conflict.start()
+        fences, offset = fences + text.count("```", offset, conflict.start()), conflict.start()
         if fences % 2 == 0:  # in a code block it is an example
-            raise refusal("has merge conflict markers; resolve them and import it again", text.count("\n", 0, at) + 1)
+            raise refusal(
+                "has merge conflict markers; resolve them and import it again", text.count("\n", 0, offset) + 1
+            )
     return text
 
 
@@ -94,16 +96,16 @@ def _rules(whole: Draft, earlier: list[Draft]) -> list[Draft]:
     """Return a draft for each rule of a file. A rule keeps its id when it moves or is reworded."""
     path, texts = whole.path, [text.strip() for text in split_rules(whole.page)]
     words = [rule_words(Page(text, path)) for text in texts]
-    kept = {at: earlier[old] for old, at in _paired(earlier, texts, words).items()}
+    kept = {index: earlier[old] for old, index in _paired(earlier, texts, words).items()}
     taken, drafts = {draft.id for draft in earlier}, []
     repeats: Counter[str] = Counter()
-    for at, text in enumerate(texts):
-        while at not in kept and rule_id(path, words[at], repeats[words[at]]) in taken:
-            repeats[words[at]] += 1
-        id = kept[at].id if at in kept else rule_id(path, words[at], repeats[words[at]])
+    for index, text in enumerate(texts):
+        while index not in kept and rule_id(path, words[index], repeats[words[index]]) in taken:
+            repeats[words[index]] += 1
+        id = kept[index].id if index in kept else rule_id(path, words[index], repeats[words[index]])
         draft = Draft(id, path, text, digest(text), whole.forced_kind, globs=tuple(whole.page.scope))
         taken.add(draft.id)
-        drafts.append(kept[at] if at in kept and _says_the_same(kept[at], draft) else draft)
+        drafts.append(kept[index] if index in kept and _says_the_same(kept[index], draft) else draft)
     return drafts
 
 
@@ -113,10 +115,10 @@ def _paired(earlier: list[Draft], texts: list[str], words: list[str]) -> dict[in
     Untouched rules pair first: the same words may stand under two headings.
     """
     places: dict[str, list[int]] = {}
-    for at, text in enumerate(texts):
-        places.setdefault(digest(text), []).append(at)
+    for index, text in enumerate(texts):
+        places.setdefault(digest(text), []).append(index)
     pairs = {old: places[draft.digest].pop(0) for old, draft in enumerate(earlier) if places.get(draft.digest)}
     olds = [old for old in range(len(earlier)) if old not in pairs]
-    news = sorted(at for left in places.values() for at in left)
-    reworded = pair_up([rule_words(earlier[old].page) for old in olds], [words[at] for at in news])
-    return pairs | {olds[old]: news[at] for old, at in reworded.items()}
+    news = sorted(index for left in places.values() for index in left)
+    reworded = pair_up([rule_words(earlier[old].page) for old in olds], [words[index] for index in news])
+    return pairs | {olds[old]: news[index] for old, index in reworded.items()}

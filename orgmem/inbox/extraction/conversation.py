@@ -91,4 +91,4 @@ def _from_lines(text: str) -> list[Turn]:
             turns.append((found[1], [found[2]]))
         else:
             turns[-1][1].append(line)
-    return [Turn(role, "\n".join(said).strip()) for role, said in turns]
+    return [Turn(role, "\n".join(message).strip()) for role, message in turns]

@@ -9,6 +9,7 @@ import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from orgmem.config.user import UserConfig
 from orgmem.errors import ExtractionError
@@ -151,8 +152,6 @@ def _exchange(transport: httpx2.HTTPTransport, request: httpx2.Request) -> _Resp
 
 def _proxy_for(address: str) -> str | None:
     """Return the system's proxy, but never for a model on this machine."""
-    from urllib.request import getproxies, proxy_bypass
-
     url = urlsplit(address)
     if re.fullmatch(r"localhost|127\.[\d.]+|::1", url.hostname or "") or proxy_bypass(url.netloc):
         return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from orgmem.inbox.extraction.model import by_model
 from orgmem.inbox.extraction.rules import by_rules
 from orgmem.records.kinds import Flat
 from orgmem.services import Services
@@ -26,8 +27,6 @@ def extract(services: Services, text: str, origin: Mapping[str, str] | None = No
     """
     config = services.user_config.read()
     if config.llm_url and text.strip():
-        from orgmem.inbox.extraction.model import by_model
-
         facts = [f"{key}: {origin[key]}" for key in ("command", "edited") if origin and key in origin]
         records, name = by_model(services, config, "\n".join([text, *facts]))
         if records:

@@ -59,8 +59,8 @@ def keeping(note: str, records: list[Flat]) -> list[Flat]:
     The note becomes the first record's body unless each of its words is in some field. List numbers are no words.
     """
     kept = " ".join(words for record in records for _, words in text_fields(record))
-    said = re.sub(r"(?m)^ {0,3}\d{1,2}[.)] ", "", note)
-    if not records or set(_WORD.findall(said.casefold())) <= set(_WORD.findall(kept.casefold())):
+    message = re.sub(r"(?m)^ {0,3}\d{1,2}[.)] ", "", note)
+    if not records or set(_WORD.findall(message.casefold())) <= set(_WORD.findall(kept.casefold())):
         return records
     return [records[0] | {"body": note}, *records[1:]]
 

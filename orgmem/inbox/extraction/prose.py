@@ -93,13 +93,13 @@ class Reader:
             if self._open is not None:
                 self._open.append(block.text)
             return lead
-        said = _sentences_of(block)
-        is_title = len(said) == 1 and said[0][-1].isalnum() and len(said[0]) < 100
-        lead = said.pop() if above_list and said and (is_title or introduces(said[-1])) else ""
+        message = _sentences_of(block)
+        is_title = len(message) == 1 and message[0][-1].isalnum() and len(message[0]) < 100
+        lead = message.pop() if above_list and message and (is_title or introduces(message[-1])) else ""
         self._new_paragraph = True
         if not self._story:
             self._open = None
-        self._paragraph(said)
+        self._paragraph(message)
         if cues.role_of(lead) in ("failure", "cause", "decision"):
             self._sentence(lead)
         return lead
@@ -133,8 +133,8 @@ class Reader:
     def _item(self, item: str, *, is_rule: bool) -> None:
         if not self._story and cues.role_of(item) != "failure":
             self._open = None
-        for at, sentence in enumerate(sentences(item)):
-            (self._rule if is_rule and not at else self._sentence)(sentence)
+        for index, sentence in enumerate(sentences(item)):
+            (self._rule if is_rule and not index else self._sentence)(sentence)
 
     def _procedure(self, lead: str, actions: list[str]) -> None:
         self._found.append(procedure(name_from(self._question) or name_from(lead), actions))

@@ -63,7 +63,7 @@ def name_from(lead: str) -> str:
 
 def _numbered(text: str) -> Steps | None:
     lead, *rest = _NUMBER.split(text)
-    counts = len(rest) > 2 and all(int(number) == at for at, number in enumerate(rest[::2], 1))
+    counts = len(rest) > 2 and all(int(number) == index for index, number in enumerate(rest[::2], 1))
     return Steps(lead, rest[1::2]) if counts else None
 
 

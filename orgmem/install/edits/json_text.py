@@ -50,13 +50,13 @@ def remove(text: str, path: Path) -> str:
     plain = _blanked(text)
     start = _locate(plain, path[:-1])
     members, close = _members(plain, start)
-    at = max(position for position, member in enumerate(members) if member.name == path[-1])
+    index = max(position for position, member in enumerate(members) if member.name == path[-1])
     if len(members) == 1:
         cut = (start + 1, close)
     else:
-        cut = (members[at - 1].end, members[at].end) if at else (members[0].start, members[1].start)
+        cut = (members[index - 1].end, members[index].end) if index else (members[0].start, members[1].start)
     # Comments beside the member stay.
-    gaps = ((cut[0], members[at].start), (members[at].end, cut[1]))
+    gaps = ((cut[0], members[index].start), (members[index].end, cut[1]))
     kept = ("".join(text[i] for i in range(*gap) if plain[i] != ",") for gap in gaps)
     return text[: cut[0]] + "".join(gap for gap in kept if gap.strip()) + text[cut[1] :]
 

@@ -38,8 +38,8 @@ class Section:
             head, remark, tail = content[: found.start()], found[1], content[found.end() :]
         else:
             opening = after.match(content) if after else None
-            at = opening.end() if opening else len(content)
-            head, remark, tail = content[:at], _NEW_FILE if old is None else b"", content[at:]
+            offset = opening.end() if opening else len(content)
+            head, remark, tail = content[:offset], _NEW_FILE if old is None else b"", content[offset:]
             if head and not head.endswith(b"\n"):
                 head, remark = head + newline, _NEW_LINE_BREAK
         section = b"\n".join([self._begin + remark, self._body, self._end, b""]).replace(b"\n", newline)

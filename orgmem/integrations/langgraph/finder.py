@@ -72,7 +72,9 @@ class Finder:
         cosine = self._cosines(query, documents, np.argsort(-keywords.bm25, kind="stable").tolist())
         fused = fuse(keywords, Closeness(cosine, cosine), np.ones(len(documents), np.bool_))
         scores, found = fused.keyword + fused.meaning, (keywords.bm25 > 0) | (cosine >= _RELATED_COSINE)
-        return [(searched[at][0], float(scores[at])) for at in np.argsort(-scores, kind="stable") if found[at]]
+        return [
+            (searched[index][0], float(scores[index])) for index in np.argsort(-scores, kind="stable") if found[index]
+        ]
 
     def _document(self, row: Row) -> _Document:
         content = row.value, row.searched

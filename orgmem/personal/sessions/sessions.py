@@ -87,7 +87,9 @@ class Sessions:
             ]
 
     def search(self, text: str, *, session: str | None = None, limit: int | None = 10) -> builtins.list[Turn]:
-        """Return the turns that hold words of this plain text, summarised or not, best first, in one session or in all."""
+        """Return the turns that hold words of this plain text, summarised or not, best first, in one
+        session or in all.
+        """
         text = checked_text("text", text, MAX_QUERY_CHARACTERS)
         if limit is not None:
             check_count("limit", limit)

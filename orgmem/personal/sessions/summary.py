@@ -62,11 +62,11 @@ def summarise(sentences: Sequence[Sentence], budget: int) -> list[Sentence]:
     weights = _weights([wordings[place] for place in latest.values()])
 
     def worth(place: int) -> float:
-        said = math.fsum(weights[term] for term in _terms(wordings[place]))
+        message = math.fsum(weights[term] for term in _terms(wordings[place]))
         emphasis = _CONCLUSION_WEIGHT if _CONCLUSION.search(sentences[place].text) else 1.0
         # Without a lean towards the new, a full summary would never change again.
         recency = 1 + 0.5 * sentences[place].turn / sentences[-1].turn
-        return math.inf if place == task else said * emphasis * recency / math.sqrt(costs[place])
+        return math.inf if place == task else message * emphasis * recency / math.sqrt(costs[place])
 
     waiting = sorted((-worth(place), place) for place in latest.values())
     chosen = []

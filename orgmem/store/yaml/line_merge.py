@@ -50,10 +50,10 @@ def _paired_runs(tidy: list[str], own: list[str]) -> Iterator[tuple[range, range
     """Yield runs of lines that say the same in both texts, as short as they can be."""
     matcher = SequenceMatcher(None, list(map(_opening, tidy)), list(map(_opening, own)))
     starts = [(0, 0)]
-    for at, own_at, size in matcher.get_matching_blocks():
-        starts += [(at + n, own_at + n) for n in range(size)]
-    for (at, own_at), (end, own_end) in zip(starts, [*starts[1:], (len(tidy), len(own))], strict=True):
-        yield range(at, end), range(own_at, own_end)
+    for index, own_at, size in matcher.get_matching_blocks():
+        starts += [(index + n, own_at + n) for n in range(size)]
+    for (index, own_at), (end, own_end) in zip(starts, [*starts[1:], (len(tidy), len(own))], strict=True):
+        yield range(index, end), range(own_at, own_end)
 
 
 def _opening(line: str) -> str:

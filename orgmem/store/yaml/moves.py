@@ -54,7 +54,9 @@ def _action(item: object) -> str:
 
 
 def _blocks(lines: list[str], first: int) -> list[slice]:
-    """Return the lines of each item of the list that starts at line `first`; none unless that line starts with a dash."""
+    """Return the lines of each item of the list that starts at line `first`; none unless that line
+    starts with a dash.
+    """
     depth = len(lines[first]) - len(lines[first].lstrip())
     blocks: list[slice] = []
     for number, line in enumerate(lines[first:], first):

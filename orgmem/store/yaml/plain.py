@@ -39,11 +39,11 @@ def read_plain(data: bytes) -> dict[str, Any]:
         raise NotPlainError
     root: dict[str, Any] = {}
     node: Any = root
-    column, at, opened, suspect = 0, 0, "", False
+    column, offset, opened, suspect = 0, 0, "", False
     outer: list[tuple[int, Any]] = []
-    while at < len(lines):
-        indent, dash, key, value, slip = _line(lines[at])
-        at += 1
+    while offset < len(lines):
+        indent, dash, key, value, slip = _line(lines[offset])
+        offset += 1
         if opened:
             if indent <= column or len(outer) > _MAX_DEPTH:
                 raise NotPlainError
@@ -65,7 +65,7 @@ def read_plain(data: bytes) -> dict[str, Any]:
             if value == _NESTED:
                 opened = key
                 continue
-            value, at = _block(lines, at, column, strip=value == _STRIPPED_BLOCK)
+            value, offset = _block(lines, offset, column, strip=value == _STRIPPED_BLOCK)
         elif type(value) is tuple:
             value = list(value)
         if key:

@@ -34,7 +34,9 @@ _ALWAYS_MAPPINGS = ("", "learning", "signal", "memory", "triggers")
 
 
 def readings(text: str) -> list[str]:
-    """Return the text with its slips mended: once, or once for each width of a tab if tabs and spaces both indent it."""
+    """Return the text with its slips mended: once, or once for each width of a tab if tabs and spaces
+    both indent it.
+    """
     if not _SUSPECT.search("\n" + text):
         return [text]
     fenced = _FENCED.fullmatch(text)
@@ -80,8 +82,8 @@ class _Mender:
 
     def _entry(self, text: str, indent: int, dashes: int) -> str:
         column = indent + dashes
-        has_sibling = not dashes and any(at == column for at, _ in self._keys)
-        self._keys = [(at, name) for at, name in self._keys if at < indent + bool(dashes)]
+        has_sibling = not dashes and any(index == column for index, _ in self._keys)
+        self._keys = [(index, name) for index, name in self._keys if index < indent + bool(dashes)]
         key = _KEY.match(text)
         value = text[key.end() :] if key else text
         if key and key[2] == ":" and not value.strip():

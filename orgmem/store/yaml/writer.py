@@ -87,7 +87,7 @@ def rewrite_record(text: str, old: Flat, new: Flat, path: str) -> str:
                     yield from _patched(moved, reordered, after)
         yield from _patched(body, before, after)
 
-    return _first_faithful(((header + one + footer).replace("\n", newline) for one in attempts()), new, path)
+    return _first_faithful(((header + attempt + footer).replace("\n", newline) for attempt in attempts()), new, path)
 
 
 def _patched(body: str, before: Flat, after: Flat) -> Iterator[str]:
@@ -106,7 +106,9 @@ def _patched(body: str, before: Flat, after: Flat) -> Iterator[str]:
 
 
 def _as_in(fields: CommentedMap, record: Flat, wrapper: str | None) -> Flat:
-    """Return the record shaped as in this file: steps numbered or not, an episode's type and confidence where they are."""
+    """Return the record shaped as in this file: steps numbered or not, an episode's type and confidence
+    where they are.
+    """
     if "episodeType" not in record:
         steps = fields.get("steps")
         numbered = not isinstance(steps, list) or any(isinstance(step, Mapping) and "step" in step for step in steps)

@@ -9,6 +9,7 @@ from orgmem.catalog.catalog import Catalog
 from orgmem.records.dates import date_of
 from orgmem.records.kinds import KINDS, Flat, kind_of
 from orgmem.records.text import title_of
+from orgmem.upkeep.consolidation.meaning import Meaning
 
 if TYPE_CHECKING:
     from orgmem.search.duplicates import Profile
@@ -90,7 +91,6 @@ def _carry_out(services: Services, plan: Consolidation, done: Consolidation) -> 
 
 def _propose(services: Services, catalog: Catalog) -> Consolidation:
     from orgmem.search.duplicates import Profile
-    from orgmem.upkeep.consolidation.meaning import Meaning
     from orgmem.upkeep.consolidation.recurrence import draft_knowledge, occurrences, recurring
 
     # An id that two files claim has been named as broken, and cannot be written to.
@@ -101,7 +101,9 @@ def _propose(services: Services, catalog: Catalog) -> Consolidation:
     meaning = Meaning(services, catalog)
     merges = [merge for same_type in by_type.values() for merge in _merges(same_type, meaning)]
     lessons = [
-        Lesson(draft_knowledge(episodes), {one["id"]: title_of(one) for one in episodes}, occurrences(episodes))
+        Lesson(
+            draft_knowledge(episodes), {episode["id"]: title_of(episode) for episode in episodes}, occurrences(episodes)
+        )
         for episodes in recurring(catalog, by_type["episode"], meaning)
     ]
     return Consolidation(merges, sorted(lessons, key=lambda lesson: -lesson.seen))
@@ -126,7 +128,9 @@ def _merges(profiles: Sequence[Profile], meaning: Meaning) -> Iterator[Merge]:
 
     for keep, *others in group(profiles, lambda profile: profile.terms, belongs):
         if others:
-            reasons = ("nearly the same words" if are_duplicates(keep, one) else "the same meaning" for one in others)
+            reasons = (
+                "nearly the same words" if are_duplicates(keep, other) else "the same meaning" for other in others
+            )
             duplicates = [
                 Duplicate(one.id, title_of(one.record), why) for one, why in zip(others, reasons, strict=True)
             ]

@@ -60,7 +60,7 @@ def promote_inbox_item(
 ) -> Reply:
     """Make records of an item, or add evidence to those that it repeats."""
     done = caller.memory.inbox.promote(_item(caller, id).id, version=how.version, **_arguments(how))
-    return Reply({"id": done[0].id, "records": [one.to_dict() for one in done]})
+    return Reply({"id": done[0].id, "records": [item.to_dict() for item in done]})
 
 
 def visible_items(caller: Caller) -> list[InboxItem]:

@@ -140,7 +140,9 @@ def restore_memory(memory: Writer, id: Id) -> Reply:
 @router.get("/{id}/backlinks", response_model=results.Backlinks)
 def get_backlinks(memory: Reader, id: Id) -> Reply:
     """The records that name this one."""
-    return Reply({"records": [{"id": one, "title": memory.find(one).title.text} for one in memory.backlinks(id)]})
+    return Reply(
+        {"records": [{"id": backlink, "title": memory.find(backlink).title.text} for backlink in memory.backlinks(id)]}
+    )
 
 
 @router.get("/{id}/history", response_model=results.History)

@@ -23,7 +23,7 @@ def list_sessions(
 ) -> Reply:
     """The sessions, most recently used first, and the turns that match `q`."""
     turns = memory.sessions.search(q, session=session or None, limit=limit) if q.strip() else []
-    sessions = [one.to_dict() for one in memory.sessions.list()]
+    sessions = [item.to_dict() for item in memory.sessions.list()]
     return Reply({"sessions": sessions, "turns": [turn.to_dict() for turn in turns]})
 
 
