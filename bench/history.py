@@ -70,15 +70,23 @@ def _is_added(name: str, patch: str) -> bool:
     return bool(added and not removed)
 
 
-def noise(clone: Clone, start: str, tip: str) -> tuple[int, int]:
+def noise(clone: Clone, start: str, tip: str, verbose: bool) -> tuple[int, int, int]:
+    """Count the later commits that draw a warning, those that bring up earlier fixes, and all of them."""
     later = clone.ids("--first-parent", "--reverse", f"{start}..{tip}", "--", clone.source)[:_LATER_COMMITS]
-    warned = 0
+    warned = reminded = 0
     for commit in later:
         clone.git("checkout", "--force", "--detach", f"{commit}^")
-        if undoes := clone.memory.advise(diff=clone.git("diff", f"{commit}^", commit, "--", clone.source)).undoes:
-            warned += 1
-            print(f"warned on {commit[:9]}:", "; ".join(f"{one.path}:{one.line} {one.action}" for one in undoes))
-    return warned, len(later)
+        diff = clone.git("diff", f"{commit}^", commit, "--", clone.source)
+        clone.git("apply", input=diff)
+        advice = clone.memory.advise(diff=diff)
+        clone.git("clean", "-fd")
+        warned += bool(advice.undoes)
+        reminded += bool(advice.earlier_fixes)
+        for undo in advice.undoes:
+            print(f"warned on {commit[:9]}: {undo.path}:{undo.line} {undo.action}")
+        for fix in advice.earlier_fixes if verbose else ():
+            print(f"earlier fix on {commit[:9]}: {fix.path}:{fix.line} {fix.commit[:9]} {fix.subject}")
+    return warned, reminded, len(later)
 
 
 def main() -> None:
@@ -92,7 +100,8 @@ def main() -> None:
     clone.git("checkout", "--force", "--detach", labels["start"])
     print("caught {} of {}".format(*caught(clone, labels["fixes"], arguments.verbose)))
     print("named {} of {}".format(*named(clone, labels["fixes"], arguments.verbose)))
-    print("noise on {} of {}".format(*noise(clone, labels["start"], "origin/HEAD")))
+    warned, reminded, total = noise(clone, labels["start"], "origin/HEAD", arguments.verbose)
+    print(f"noise on {warned} of {total}, and earlier fixes on {reminded}")
 
 
 if __name__ == "__main__":

@@ -5,8 +5,11 @@ from .advice.guards import Violation as Violation
 from .advice.unchecked import Unchecked as Unchecked
 from .agents.context import ContextBlock as ContextBlock
 from .code_history.fixes import Fixes as Fixes
+from .code_history.results import EarlierFix as EarlierFix
 from .code_history.results import Fix as Fix
+from .code_history.results import Revert as Revert
 from .code_history.results import Undo as Undo
+from .code_history.results import Why as Why
 from .config.updating import Settings as Settings
 from .editing.confidence import Decay as Decay
 from .editing.confidence_curve import CurvePoint as CurvePoint

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from orgmem.advice.advise import Advice, Tip
     from orgmem.agents.context import ContextBlock
     from orgmem.code_history.fixes import Fixes
+    from orgmem.code_history.results import Why
     from orgmem.config.updating import Settings
     from orgmem.editing.confidence import Decay
     from orgmem.editing.confidence_curve import CurvePoint
@@ -139,14 +140,14 @@ class Memory:
     # Reading
 
     def query(self, query: str | MemoryQuery | Mapping[str, Any] | None = None, /, **fields: Any) -> MemoryResult:
-        """Search by keywords and meaning. `fields` are those of `MemoryQuery`, and override the query's own.
+        """Search records and commits by keywords and meaning. `fields` are those of `MemoryQuery`.
 
         Up to five seconds go into embedding records that have no vectors yet. The user's preferences stand in for a
         `limit`, `sort_by` or `type` that is not given, and the question is counted in `queries`.
         """
 
         def answer(search: Search) -> MemoryResult:
-            return _timed(lambda: self._services.searcher.answer(search))
+            return _timed(lambda: self._services.answer(search))
 
         return self._usage.query(answer, query, fields)
 
@@ -535,6 +536,15 @@ class Memory:
 
         return working_diff(self.root, base)
 
+    def why(self, place: str) -> Why:
+        """Return the commits and the records that explain `PATH[:LINE[-LINE]]`.
+
+        Raises NotFoundError for a file or a line that is not there.
+        """
+        from orgmem.advice.why import why
+
+        return why(self._services, place)
+
     def run(
         self,
         id: str,
@@ -617,7 +627,7 @@ class Memory:
 
     @cached_property
     def fixes(self) -> Fixes:
-        """The fixes and reverts in the repository's history."""
+        """The commits in the repository's history."""
         from orgmem.code_history.fixes import Fixes
 
         return Fixes(self._team)

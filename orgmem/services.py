@@ -14,6 +14,7 @@ from orgmem.catalog.catalog import Catalog, Entry
 from orgmem.config.team import ConfigFile
 from orgmem.config.user import UserConfigFile
 from orgmem.errors import RecordNotFoundError
+from orgmem.git.work_tree import work_tree_of
 from orgmem.records.kinds import Flat
 from orgmem.reporting import Reporter
 from orgmem.search.answering import Searcher
@@ -21,11 +22,13 @@ from orgmem.store.files import Store
 from orgmem.store.state import StateDatabase
 
 if TYPE_CHECKING:
+    from orgmem.code_history.fixes import Fixes
+    from orgmem.code_history.reading import Patience
     from orgmem.editing.editor import Editor
     from orgmem.embedding.model_choice import ModelChoice
     from orgmem.search.engine import Engine
     from orgmem.search.indexes import Indexes
-    from orgmem.search.query import MemoryQuery
+    from orgmem.search.query import MemoryQuery, Search
     from orgmem.search.results import Hit, MemoryResult
 
 
@@ -120,6 +123,27 @@ class Services:
         from orgmem.editing.editor import Editor
 
         return Editor(self.cache, self.config.read, allow_private=self.allows_private)
+
+    def history(self, patience: Patience | None = None) -> Fixes:
+        """Return git's history for one answer. It never speaks of what is missing from it."""
+        from orgmem.code_history.fixes import Fixes
+        from orgmem.code_history.reading import Patience
+
+        return Fixes(self, patience or Patience(), read_once=True)
+
+    def answer(self, search: Search) -> MemoryResult:
+        """Return the records and the commits that answer a search. A filter such as a tag leaves commits out."""
+        result = self.searcher.answer(search)
+        if search.text and not search.is_for_records_only and work_tree_of(self.store.project):
+            result.fixes = self.history().search(
+                search.text,
+                paths=search.paths,
+                limit=search.limit,
+                mode=search.mode,
+                since=search.since,
+                until=search.until,
+            )
+        return result
 
     def model(self) -> ModelChoice:
         from orgmem.embedding.model_choice import ModelChoice

@@ -12,6 +12,7 @@ from orgmem.advice.guarding import Guarding, guard_change
 from orgmem.advice.guards import Violation, guarded_records, is_store_file
 from orgmem.advice.unchecked import Unchecked, unread_files
 from orgmem.catalog.catalog import Catalog
+from orgmem.code_history.fixes import Fixes
 from orgmem.code_history.recognition import kind_of as kind_of_file
 from orgmem.errors import refuse_negative
 from orgmem.git.diffs import FileDiff
@@ -23,7 +24,7 @@ from orgmem.records.text import title_of
 from orgmem.text.lines import one_line, storable
 
 if TYPE_CHECKING:
-    from orgmem.code_history.results import Undo
+    from orgmem.code_history.results import EarlierFix, Fix, Undo
     from orgmem.services import Services
 
 # A match by text weighs from 0 to 1.
@@ -69,6 +70,11 @@ class Advice:
     same_file_only: frozenset[str] = frozenset()
     """The ids of the past failures that have nothing in common with the change but a file."""
 
+    earlier_fixes: Sequence[EarlierFix] = ()
+    """At most three fixes or reverts of the lines that the change touches. They are context, and fail no gate."""
+    fixes: Sequence[Fix] = ()
+    """The commits that bear on the task: reverts of what it asks for, then the fixes that match its words."""
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "advice": [tip.to_dict() for tip in self.tips],
@@ -76,6 +82,8 @@ class Advice:
             "skippedGuards": [{"id": id, "reason": reason} for id, reason in self.skipped_guards.items()],
             "leftOut": self.left_out,
             "undoes": [undo.to_dict() for undo in self.undoes],
+            "earlierFixes": [fix.to_dict() for fix in self.earlier_fixes],
+            "fixes": [fix.to_dict() for fix in self.fixes],
             "unchecked": [gap.to_dict() for gap in self.unchecked],
         }
 
@@ -98,10 +106,15 @@ def advise(
     unread = unread_files(services.store.project, changed)
     moved = {path: file.old_path for path, file in changed.items() if file.old_path and path in added}
     guarding = guard_change(services.cache, added, unread, moved)
-    past = _past(services, files, changed, unread, diff or "", base) if files else _Past([], {}, [])
-    advice = services.cache.read(
+    services.cache.read(lambda _: None)
+    history = services.history()
+    past = _past(history, files, changed, unread, diff or "", base)
+    advice = services.cache.read_again(
         lambda catalog: _advice(services, catalog, task.strip(), files, guarding, past, limit, asked)
     )
+    if task.strip():
+        told = {undo.commit for undo in past.undoes} | {fix.commit for fix in past.earlier_fixes}
+        advice.fixes = [fix for fix in history.for_task(task, asked) if fix.commit not in told]
     for gap in advice.unchecked:
         services.reporter.notice(str(gap))
     return advice
@@ -109,29 +122,26 @@ def advise(
 
 class _Past(NamedTuple):
     undoes: list[Undo]
+    earlier_fixes: list[EarlierFix]
     renamed: dict[str, str]  # present paths by former ones
     unchecked: list[Unchecked]
 
 
 def _past(
-    services: Services,
+    history: Fixes,
     files: Sequence[str],
     changed: Mapping[str, FileDiff],
     unread: Mapping[str, str],
     diff: str,
     base: str | None,
 ) -> _Past:
-    """Ask the history which fixes the change undoes, and what the files were once called."""
-    from orgmem.code_history.fixes import Fixes
-    from orgmem.code_history.reading import Patience
-
-    fixes = Fixes(services, Patience())
-    undoes = fixes.undone_in(changed, diff, base)
+    """Ask the history what it says of the change, and what the files were once called."""
+    undoes, earlier_fixes = history.of_change(changed, diff, base)
     sources = {path: file for path, file in changed.items() if kind_of_file(path) == "source"}
     unchecked = [Unchecked("undoes", path, unread[path]) for path in sources if path in unread]
-    if fixes.missing and any(file.hunks for file in sources.values()):
-        unchecked.append(Unchecked("undoes", "the history", fixes.missing))
-    return _Past(undoes, fixes.former_names(files), unchecked)
+    if history.missing and any(file.hunks for file in sources.values()):
+        unchecked.append(Unchecked("undoes", "the history", history.missing))
+    return _Past(undoes, earlier_fixes, history.former_names(files), unchecked)
 
 
 def _advice(
@@ -168,6 +178,7 @@ def _advice(
         skipped_guards=guarding.skipped,
         left_out=len(tips) - len(shown),
         undoes=past.undoes,
+        earlier_fixes=past.earlier_fixes,
         unchecked=[*guarding.unchecked, *past.unchecked],
         same_file_only=same_file_only,
     )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from orgmem.advice.advise import Advice, Tip
 from orgmem.advice.guards import Violation
-from orgmem.code_history.results import Undo
+from orgmem.code_history.results import EarlierFix, Fix, Undo
 from orgmem.errors import InvalidQueryError
 from orgmem.records.kinds import CATEGORIES
 from orgmem.reporting import count as counted
@@ -29,7 +29,7 @@ _HEADINGS = {
     "procedure": "Procedures",
 }
 
-_Item = Tip | Violation | Undo
+_Item = Tip | Violation | Undo | Fix
 
 
 def brief(
@@ -44,7 +44,8 @@ def brief(
     # A guard that flags a thousand lines must not crowd out the lesson behind it.
     told = advice.same_file_only | {undo.record for undo in advice.undoes}
     tips = [tip for tip in advice.tips if tip.id not in told]
-    items: list[_Item] = [*advice.undoes, *advice.violations[:_FIRST_VIOLATIONS], *tips]
+    items: list[_Item] = [*advice.undoes, *advice.violations[:_FIRST_VIOLATIONS], *advice.earlier_fixes, *tips]
+    items += advice.fixes
     items += advice.violations[_FIRST_VIOLATIONS:]
     collapsed = len(advice.same_file_only)
     left_out = advice.left_out - len(advice.same_file_only - {tip.id for tip in advice.tips})
@@ -71,8 +72,10 @@ def _page(items: Sequence[_Item], left_out: int, markdown: bool) -> str:
         "Undone fixes": [_undo(item, markdown) for item in items if isinstance(item, Undo)],
         "Flagged lines": [_violation(item, markdown) for item in items if isinstance(item, Violation)],
     }
+    sections["Earlier fixes here"] = [_commit(item, markdown) for item in items if isinstance(item, EarlierFix)]
     for group, heading in _HEADINGS.items():
         sections[heading] = [_tip(item, markdown) for item in items if isinstance(item, Tip) and item.group == group]
+    sections["In the history"] = [_commit(item, markdown) for item in items if type(item) is Fix]
     blocks = [
         "\n".join([f"### {heading}\n" if markdown else heading, *entries])
         for heading, entries in sections.items()
@@ -93,6 +96,20 @@ def _undo(undo: Undo, markdown: bool) -> str:
     if markdown:
         return "\n  - ".join([f"- {markdown_code(place)} {action}", *map(markdown_text, lines)])
     return "\n    ".join([f"  {visible(place)} {action}", *map(visible, lines)])
+
+
+def _commit(fix: Fix, markdown: bool) -> str:
+    place = f"{fix.path}:{fix.line}" if isinstance(fix, EarlierFix) else ""
+    lines = [f"Reason: {one_line(fix.reason, 400)}"] if fix.reason else []
+    if fix.reverted_by:
+        lines.append(f"Reverted by {fix.reverted_by.commit[:7]}: {one_line(fix.reverted_by.explanation, 400)}")
+    if fix.record:
+        lines.append(f"Episode: {fix.record}")
+    if markdown:
+        names = " ".join(markdown_code(name) for name in (place, fix.commit[:7]) if name)
+        return "\n  - ".join([f"- {names} {markdown_text(fix.subject)}", *map(markdown_text, lines)])
+    heading = "  ".join(filter(None, [place, fix.commit[:7], fix.subject]))
+    return "\n    ".join([f"  {visible(heading)}", *map(visible, lines)])
 
 
 def _violation(violation: Violation, markdown: bool) -> str:

@@ -28,12 +28,14 @@ from orgmem.text.terms import matching_spans, query_terms, terms_of
 from orgmem.text.tokens import estimate_tokens
 
 if TYPE_CHECKING:
+    from orgmem.code_history.results import Fix
     from orgmem.search.results import Hit
     from orgmem.services import Services
 
 _PREFERENCES, _RECORDS, _WORKING = "Preferences", "Long-term memory", "Working memory"
 _SUMMARY, _RECALLED, _RECENT = "Session summary", "Earlier turns on this topic", "Recent turns"
-_PRINTED = (_PREFERENCES, _RECORDS, _WORKING, _SUMMARY, _RECALLED, _RECENT)
+_HISTORY = "In the history"
+_PRINTED = (_PREFERENCES, _RECORDS, _HISTORY, _WORKING, _SUMMARY, _RECALLED, _RECENT)
 _SPARE_HITS = 50  # to stand in for duplicates and for those under the threshold
 _MOST_ENTRIES, _MOST_RECALLED, _LONGEST_EXCHANGE = 200, 3, 6
 
@@ -74,7 +76,8 @@ def context(
         services.reporter.notice(f"This context has records only. {error}")
         own = []
     records = [_record(hit) for hit in _hits(services, topic, limit, days, threshold)]
-    packed = Packer([Section(_RECORDS, 0.0, records, distinct=True), *own], budget)
+    commits = [_commit(fix) for fix in services.history().for_task(topic)[:limit]] if topic.strip() and not days else []
+    packed = Packer([Section(_RECORDS, 0.0, records, distinct=True), Section(_HISTORY, 0.1, commits), *own], budget)
     text = "".join(packed.texts.get(title, "") for title in _PRINTED).rstrip("\n")
     return ContextBlock(text, estimate_tokens(text), tuple(packed.ids), packed.left_out)
 
@@ -120,6 +123,15 @@ def _record(hit: Hit) -> Item:
     facts = [markdown_code(hit.id), hit.subtype or hit.kind, f"confidence {hit.data['confidence']:.2f}", *flags]
     lines = [Line("- ", title, f" ({', '.join(facts)})"), *(Line("  - ", lesson) for lesson in lessons)]
     return Item(lines, hit.id, [" ".join(gist), *Profile(hit.data).texts.values()])
+
+
+def _commit(fix: Fix) -> Item:
+    lines = [Line("- ", fix.subject, f" (commit {markdown_code(fix.commit[:7])}, {fix.date:%Y-%m-%d})")]
+    if fix.reason:
+        lines.append(Line("  - ", f"Reason: {fix.reason}"))
+    if fix.reverted_by:
+        lines.append(Line("  - ", f"Reverted by {fix.reverted_by.commit[:7]}: {fix.reverted_by.explanation}"))
+    return Item(lines)
 
 
 def _own_sections(

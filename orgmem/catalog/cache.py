@@ -9,6 +9,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -80,6 +81,14 @@ class Cache:
                     elif attempt == 2 or not self._move_to_temporary_folder():
                         raise self._unusable(error) from error
         raise AssertionError("unreachable")
+
+    def read_again(self, work: Callable[[Catalog], _T]) -> _T:
+        """Run `work` on the catalog as it was last read, with no new scan. That is for the rest of one answer."""
+        with self.lock:
+            if self._catalog:
+                with suppress(*_FAULTS):
+                    return work(self._catalog)
+            return self.read(work, quiet=True)
 
     def scan_ahead(self, meanwhile: Callable[[], object]) -> None:
         """Run `meanwhile`. Where it pays, a child scans during that, for the `read` that follows at once."""

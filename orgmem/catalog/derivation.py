@@ -16,7 +16,7 @@ from orgmem.records.dates import date_of
 from orgmem.records.globs import as_labels
 from orgmem.records.kinds import Flat, subtype_of
 from orgmem.records.symptoms import clues_in
-from orgmem.records.text import text_fields
+from orgmem.records.text import is_unexplained, text_fields
 from orgmem.records.view import links_of, read_as
 from orgmem.reporting import Reporter
 from orgmem.store.files import Store
@@ -132,6 +132,7 @@ def _labels(view: Flat) -> list[tuple[str, str]]:
     labels = [("tags", tag.casefold()) for tag in view["tags"]]
     labels += [("paths", label) for label in as_labels(view["paths"])]
     labels += [("flag", flag) for flag in ("pinned", "guard", "private") if view.get(flag)]
+    labels += [("flag", "unexplained")] if is_unexplained(view) else []
     labels += [("fingerprint", view["fingerprint"])] if view.get("fingerprint") else []
     labels += [("fixedBy", commit[:7]) for commit in view["fixedBy"]] if view["type"] == "episode" else []
     return labels + [(field, target) for target, field in links_of(view)]

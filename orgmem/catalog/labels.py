@@ -47,6 +47,9 @@ class Labels:
         sql = "SELECT DISTINCT key FROM labels WHERE field = 'tags' AND value IN (?, ?)"
         return self._tables.column(sql, tag, tag.removeprefix("#"))
 
+    def keys_flagged(self, flag: str) -> list[int]:
+        return self._tables.column("SELECT key FROM labels WHERE field = 'flag' AND value = ?", flag)
+
     def keys_with_tag_holding(self, text: str) -> list[int]:
         return self._tables.column("SELECT key FROM labels WHERE field = 'tags' AND instr(value, ?)", text)
 

@@ -12,9 +12,10 @@ class Listed(NamedTuple):
 
 PANELS = {
     "Every day": {
-        "query": Listed("query.query", "Search by keywords and meaning, in English or Chinese"),
+        "query": Listed("query.query", "Search records and commits, in English or Chinese"),
+        "why": Listed("why.why", "Show why a line or a file is as it is"),
         "add": Listed("add.add", "Add an episode, knowledge or a procedure"),
-        "show": Listed("query.show", "Show one record in full"),
+        "show": Listed("query.show", "Show one record or commit in full"),
         "list": Listed("query.list_records", "List records, newest first"),
         "advise": Listed("advise.advise", "Show what a change undoes, and the lessons that apply"),
         "capture": Listed("events.capture", "Run a command, and remember or recognise its failure"),

@@ -1,178 +1,361 @@
-"""`Memory.fixes`: the fixes and reverts in the repository's history."""
+"""`Memory.fixes`: the commits in the repository's history, above all its fixes and reverts."""
 
 from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from orgmem.catalog import damage, database
-from orgmem.code_history.by_change import undone_by
-from orgmem.code_history.by_test import adding
-from orgmem.code_history.importing import import_commits
-from orgmem.code_history.index import SCHEMA, FixIndex, Stored
-from orgmem.code_history.intent import reverted_commits
+from orgmem.code_history.index import SCHEMA, Commit, HistoryIndex
 from orgmem.code_history.reading import MAX_COMMITS, Patience, refresh
-from orgmem.code_history.results import Fix, Undo, subject_and_reason
-from orgmem.errors import refuse_negative, require_text
+from orgmem.code_history.recognition import says_fix
+from orgmem.code_history.results import MAX_REASON, EarlierFix, Fix, Revert, Undo, subject_and_reason, tidied
+from orgmem.code_history.reverts import revert_of, reverted_commits
+from orgmem.errors import ModelUnavailableError, NotFoundError, refuse_negative, require_text
 from orgmem.git.bulk import CommitReader
-from orgmem.git.diffs import FileDiff
-from orgmem.git.project_diff import project_files
 from orgmem.git.repository import Repository
 from orgmem.git.work_tree import clone_of, work_tree_of
-from orgmem.records.globs import concerns
 from orgmem.records.kinds import Flat
 from orgmem.records.lesson import lesson_of
-from orgmem.services import Services
 from orgmem.store.user_folders import path_key
 
 if TYPE_CHECKING:
+    from orgmem.code_history.by_change import Undone
+    from orgmem.code_history.by_words import Meaning
+    from orgmem.code_history.file_fixes import FileFixes
     from orgmem.editing.import_report import ImportReport
+    from orgmem.git.diffs import FileDiff
+    from orgmem.services import Services
 
 _T = TypeVar("_T")
+_WHOLE_REASON = 100_000
+_MAX_PATHS = 100
+_MAX_FOR_TASK = 3
+
+
+class ChangeHistory(NamedTuple):
+    """What the history says of a change."""
+
+    undoes: list[Undo]
+    earlier_fixes: list[EarlierFix]
 
 
 class Fixes:
     """Each call first reads the commits that are new. Paths are from the project's folder."""
 
     def __init__(self, services: Services, patience: Patience | None = None, *, read_once: bool = False) -> None:
-        """Use `Memory.fixes`. One that is given a `patience` never speaks of what is missing."""
-        self._services, self._patience = services, patience
-        self._top = work_tree_of(services.store.project)
-        inside = services.store.project.relative_to(self._top).as_posix() if self._top else "."
-        self._prefix = "" if inside == "." else f"{inside}/"
-        self.missing = "" if self._top else "the project is not in a git repository"
+        """Use `Memory.fixes`. One that is given a `patience` never speaks of what is missing.
+
+        With `read_once`, it serves one answer: only its first call looks for new commits, and none scans the store.
+        """
+        self._services = services
+        self._patience = patience
+        self._read_once = read_once
+        self._is_read = False
+        self.top = work_tree_of(services.store.project)
+        inside = services.store.project.relative_to(self.top).as_posix() if self.top else "."
+        self.prefix = "" if inside == "." else f"{inside}/"
+        """The project's folder in the repository."""
+        self.missing = "" if self.top else "the project is not in a git repository"
         """Why the last answer did not cover the whole history, if it did not."""
 
     def count(self) -> dict[str, int]:
-        """Return how many `fixes` and `reverts` there are."""
-        counts = self._ask(FixIndex.counts) or {}
-        return {"fixes": counts.get("fix", 0), "reverts": counts.get("revert", 0)}
+        """Count the `commits` that change source or tests, and the `fixes` and `reverts` among them."""
+        commits, fixes, reverts = self.ask(HistoryIndex.counts) or (0, 0, 0)
+        return {"commits": commits, "fixes": fixes, "reverts": reverts}
 
-    def catch_up(self) -> None:
-        self._ask(lambda _: None)
+    def search(
+        self,
+        text: str = "",
+        *,
+        paths: Iterable[str] = (),
+        limit: int | None = 10,
+        mode: str = "hybrid",
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> list[Fix]:
+        """Return the commits that answer a question, best first or, with no text, the newest fixes and reverts.
 
-    def search(self, text: str = "", *, paths: Iterable[str] = (), limit: int | None = 10) -> list[Fix]:
-        """By keywords, the best first; with no text, the newest first. `paths` keeps those that changed such a file."""
-        from orgmem.code_history.by_words import matching
-
+        `paths` keeps those that changed such a file. Meaning counts once `reindex` has embedded the messages.
+        """
         require_text("text", text)
         refuse_negative(limit=limit)
-        globs = [self._prefix + path for path in ([paths] if isinstance(paths, str) else paths)]
+        globs = [self.prefix + path for path in ([paths] if isinstance(paths, str) else paths)]
 
-        def find(index: FixIndex) -> list[Fix]:
-            fixes = (self._described(index, fix) for fix in _distinct(matching(index, text)) if touches(index, fix))
-            return list(islice(fixes, limit))
+        def find(index: HistoryIndex) -> list[Fix]:
+            commits = self._matching(index, text, mode) if text.strip() else index.newest(only_fixes=True)
+            in_time = (commit for commit in commits if (since or commit.date) <= commit.date <= (until or commit.date))
+            wanted = (commit for commit in in_time if self._touches(index, commit, globs))
+            return [self.described(index, commit) for commit in islice(_distinct(wanted), limit)]
 
-        def touches(index: FixIndex, fix: Stored) -> bool:
-            names = (name for path in fix.paths for name in index.names_of(path, later=True))
-            return not globs or any(concerns(glob, name) for name in names for glob in globs)
+        return self.ask(find) or []
 
-        return self._ask(find) or []
+    def get(self, commit: str) -> Fix:
+        """Return any commit by its id or the start of it, with its whole reason. Raises NotFoundError."""
+        require_text("commit", commit)
+        is_id = re.fullmatch(r"[0-9a-f]{4,64}", commit.lower())
+        id = Repository(self.top).resolve(commit) if is_id and self.top else ""
+        found = self.ask(lambda index: self.read(index, id, _WHOLE_REASON)) if id.startswith(commit.lower()) else None
+        if not found:
+            raise NotFoundError(f"This repository has no commit {commit[:70]!r}.")
+        return found
 
     def undone_by(self, diff: str, *, base: str | None = None) -> list[Undo]:
-        """Return the fixes that a unified diff undoes.
+        """Return the fixes that a unified diff undoes. `base` is as for `Memory.diff`, and names its commits."""
+        from orgmem.git.project_diff import project_files
 
-        `base` is as for `Memory.diff`, and says which are its commits.
-        """
-        return self.undone_in(project_files(diff, self._services.store.project), diff, base)
+        return self.of_change(project_files(diff, self._services.store.project), diff, base).undoes
 
     def added_by(self, test: str) -> Fix | None:
         """Return the fix that added a test, which is given by its id in a log or a report."""
-        return self._ask(lambda index: self._described(index, fix) if (fix := adding(index, test)) else None)
+        from orgmem.code_history.by_test import adding
+
+        def find(index: HistoryIndex) -> Fix | None:
+            commit = adding(index, self._git, test, self.named())
+            return self.described(index, commit) if commit else None
+
+        return self.ask(find)
 
     def import_commits(self, revisions: str | Iterable[str], *, dry_run: bool = False) -> ImportReport:
         """Make an episode of each commit, with its reason, paths and tests. A range gives the fixes in it."""
+        from orgmem.code_history.importing import import_commits
+
         return import_commits(self._services, [revisions] if isinstance(revisions, str) else list(revisions), dry_run)
 
-    def undone_in(self, files: Mapping[str, FileDiff], text: str = "", base: str | None = None) -> list[Undo]:
-        """As `undone_by`, for a diff that is parsed already."""
-        if not any(file.hunks for file in files.values()):
-            return []
-        top, prefix = self._top, self._prefix
-        whole = {
-            prefix + path: replace(one, old_path=one.old_path and prefix + one.old_path) for path, one in files.items()
+    # For other features
+
+    def catch_up(self) -> None:
+        """Read the commits that are new."""
+        self.ask(lambda _: None)
+
+    def embed(self) -> int:
+        """Embed the messages that lack a vector, and return how many have one. Without a model, that is none."""
+        from orgmem.code_history.meaning import embed_messages
+
+        services, model = self._services, self._services.model()
+
+        def embed(index: HistoryIndex) -> int:
+            if not (model.enabled and index.last_number()):
+                return 0
+            encoder = model.open(services.cache.root, services.reporter, download=services.download, bulk=True)
+            return embed_messages(services, index, encoder, self._deadline())
+
+        try:
+            return self.ask(embed) or 0
+        except ModelUnavailableError as error:
+            services.reporter.notice(f"Searching commits by keywords only. {error}")
+            return 0
+
+    def reverts_repeated_by(self, task: str, limit: int = 2) -> list[Fix]:
+        """Return the reverts of what a task asks for."""
+        from orgmem.code_history.by_prompt import reverts_repeated_by
+
+        def find(index: HistoryIndex) -> list[Fix]:
+            return [self.described(index, commit) for commit in reverts_repeated_by(index, task, limit)]
+
+        return self.ask(find) or []
+
+    def for_task(self, task: str, paths: Sequence[str] = ()) -> list[Fix]:
+        """Return the few commits to know before a task: reverts of what it asks for, then fixes and reverts like it."""
+        from orgmem.code_history.by_words import matching
+
+        globs = [self.prefix + path for path in paths]
+
+        def find(index: HistoryIndex) -> list[Fix]:
+            close = (
+                commit for commit in matching(index, task, None, is_choosy=True) if self._touches(index, commit, globs)
+            )
+            found = [self.described(index, commit) for commit in islice(_distinct(close), 2 * _MAX_FOR_TASK)]
+            return [fix for fix in found if fix.revert or fix.reverted_by or (fix.fix and says_fix(fix.subject))]
+
+        found = {fix.commit: fix for fix in [*self.reverts_repeated_by(task), *(self.ask(find) or [])]}
+        # A revert says all that there is to say of the commit that it reverts.
+        kept = [fix for fix in found.values() if not (fix.reverted_by and fix.reverted_by.commit in found)]
+        return kept[:_MAX_FOR_TASK]
+
+    def of_change(self, files: Mapping[str, FileDiff], text: str = "", base: str | None = None) -> ChangeHistory:
+        """Return what a change undoes, and the earlier fixes of its lines. `text` is the diff that `files` are from."""
+        top, prefix = self.top, self.prefix
+        if not (top and any(file.hunks for file in files.values())):
+            return ChangeHistory([], [])
+        from orgmem.code_history.by_change import examine
+
+        from_top = {
+            prefix + path: replace(file, old_path=prefix + file.old_path if file.old_path else "")
+            for path, file in files.items()
         }
-        undone = self._ask(lambda index: undone_by(index, top, whole) if top else []) or []
-        reverted = self._reverted(text, base) if undone else set()
-        undoes = []
-        for one in undone:
-            (subject, reason), record = subject_and_reason(one.fix.message), self._record_of(one.fix.id)
-            path, line, id = one.path.removeprefix(prefix), max(1, one.reversal.line), record["id"] if record else None
-            lesson, intended = _lesson_of(record), one.fix.id in reverted
-            undoes.append(Undo(one.fix.id, subject, path, line, id, one.action, reason, lesson, intended))
-        return undoes
+
+        def find(index: HistoryIndex) -> ChangeHistory:
+            history = self.file_fixes(index)
+            findings = examine(history, top, from_top)
+            if history.unread and not self.missing:
+                self._tell(f"{history.unread:,} of the fixes of these files could not be read")
+            reverted = self._reverted(text, base) if findings.undone else set()
+            earlier = [
+                EarlierFix(
+                    **vars(self.described(index, found.fix)), path=found.path.removeprefix(prefix), line=found.line
+                )
+                for found in findings.earlier
+            ]
+            return ChangeHistory([self._undo(undone, reverted) for undone in findings.undone], earlier)
+
+        return self.ask(find) or ChangeHistory([], [])
 
     def former_names(self, paths: Sequence[str]) -> dict[str, str]:
         """Return the present path by each former one."""
 
-        def find(index: FixIndex) -> dict[str, str]:
-            names = ((old, path) for path in paths for old in index.names_of(self._prefix + path)[1:])
-            return {old.removeprefix(self._prefix): path for old, path in names if old.startswith(self._prefix)}
+        def find(index: HistoryIndex) -> dict[str, str]:
+            names = ((old, path) for path in paths for old in index.names_of(self.prefix + path)[1:])
+            return {old.removeprefix(self.prefix): path for old, path in names if old.startswith(self.prefix)}
 
-        return (self._ask(find) or {}) if paths else {}
+        return (self.ask(find) or {}) if paths else {}
 
-    def _reverted(self, diff: str, base: str | None) -> set[str]:
-        """Return the commits that the change says it reverts, above the diff itself or in its commits since `base`."""
-        project = self._services.store.project
-        git = CommitReader(project)
-        messages = [re.split(r"(?m)^(?:diff |--- )", diff, maxsplit=1)[0]]
-        start = Repository(project).resolve(base) if base else ""
-        if start and (difference := git.difference(start, "HEAD", MAX_COMMITS)):
-            _, own_commits = difference
-            messages += [commit.text for commit in git.messages(own_commits)]
-        return reverted_commits(git, "\n".join(messages))
-
-    def _described(self, index: FixIndex, fix: Stored) -> Fix:
-        paths = dict.fromkeys(index.names_of(path, later=True)[-1].removeprefix(self._prefix) for path in fix.paths)
-        tests, record = [name for names in fix.tests.values() for name in names], self._record_of(fix.id)
-        (subject, reason), id = subject_and_reason(fix.message), record["id"] if record else None
-        return Fix(fix.id, subject, reason, fix.date, fix.kind == "revert", list(paths), tests, id)
-
-    def _record_of(self, commit: str) -> Flat | None:
-        """Of the episodes that it fixed, one with a lesson first."""
-        records = self._services.cache.read(lambda catalog: list(catalog.records.fixed_by(commit)), quiet=True)
-        return max(records, key=lambda record: any(record["learning"].values()), default=None)
-
-    def _ask(self, question: Callable[[FixIndex], _T]) -> _T | None:
-        top = self._top
-        if not top:
+    def ask(self, question: Callable[[HistoryIndex], _T]) -> _T | None:
+        """Put a question to an index that is up to date. Return None outside git, or if the cache cannot be used."""
+        if not self.top:
             return None
-        named = self._services.cache.read(lambda catalog: catalog.labels.fixing_commits(), quiet=True)
-        file = self._services.cache.root / "fixes" / f"{path_key(clone_of(top))}.db"
-        for last_try in (False, True):
+        file = self._services.cache.root / "fixes" / f"{path_key(clone_of(self.top))}.db"
+        if not self._read_once:
+            self._services.cache.read(lambda _: None, quiet=True)  # answers name the episodes of their commits
+        for is_last_try in (False, True):
             try:
-                with closing(FixIndex(file, path_key(top))) as index:
-                    self._tell(refresh(index, top, named, self._services.reporter, self._patience or Patience()))
+                with closing(HistoryIndex(file, path_key(self.top))) as index:
+                    if not (self._read_once and self._is_read):
+                        self._tell(refresh(index, self.top, self._services.reporter, self._patience or Patience()))
+                        self._is_read = True
                     return question(index)
             except (sqlite3.DatabaseError, OSError) as error:
                 if damage.is_out_of_reach(error):
                     self._tell(f"the cache cannot be used ({error})")
                     return None
-                if last_try or not damage.is_damage(error, file, SCHEMA):
+                if is_last_try or not damage.is_damage(error, file, SCHEMA):
                     raise
                 database.discard(file)
+                self._is_read = False
         return None
+
+    def named(self) -> set[str]:
+        """Return the starts of the commits that recorded failures name as their fix."""
+        return self._services.cache.read_again(lambda catalog: catalog.labels.fixing_commits())
+
+    def file_fixes(self, index: HistoryIndex) -> FileFixes:
+        from orgmem.code_history.file_fixes import FileFixes
+
+        return FileFixes(index, self._git, self.named(), self._services.reporter, self._deadline())
+
+    def described(self, index: HistoryIndex, commit: Commit, max_reason: int = MAX_REASON) -> Fix:
+        """Return a commit as callers get it, with its files under their present names."""
+        subject, reason = subject_and_reason(commit.message, max_reason)
+        paths = (index.names_of(path, later=True)[-1] for path in commit.paths[:_MAX_PATHS])
+        record = self._record_of(commit.id)
+        revert = revert_of(index, commit)
+        return Fix(
+            commit=commit.id,
+            subject=subject,
+            reason=reason,
+            date=commit.date,
+            revert=commit.is_revert,
+            paths=list(dict.fromkeys(path.removeprefix(self.prefix) for path in paths)),
+            tests=[name for names in commit.tests.values() for name in names][:_MAX_PATHS],
+            record=record["id"] if record else None,
+            fix=commit.is_fix or bool(record),
+            reverted_by=Revert(revert.id, *subject_and_reason(revert.message)) if revert else None,
+        )
+
+    def read(self, index: HistoryIndex, id: str, max_reason: int = MAX_REASON) -> Fix | None:
+        """Return a commit from git itself, whether or not the index has it."""
+        from orgmem.code_history.summaries import commit_of, names_only
+
+        git = self._git
+        for message in git.messages([id], max_bytes=_WHOLE_REASON):
+            commit = index.commit(id) or commit_of(message, names_only(git.touched([message]).get(id, [])))
+            return self.described(index, commit._replace(message=message.text), max_reason)
+        return None
+
+    @property
+    def _git(self) -> CommitReader:
+        return CommitReader(self.top or self._services.store.project)
+
+    def _deadline(self) -> float:
+        return time.monotonic() + (self._patience or Patience()).seconds
+
+    def _matching(self, index: HistoryIndex, text: str, mode: str) -> Iterator[Commit]:
+        from orgmem.code_history.by_words import matching
+
+        meaning = self._meaning_of(text) if mode != "keyword" and index.has_vectors() else None
+        return matching(index, text, meaning, by_words=mode != "vector")
+
+    def _meaning_of(self, text: str) -> Meaning | None:
+        from orgmem.code_history.by_words import Meaning
+        from orgmem.embedding.calibration import calibrate
+
+        found = self._services.searcher.vector_of(text)
+        if not found:
+            return None
+        encoder, vector = found
+        return Meaning(encoder.key, vector, calibrate(encoder, self._services.cache.root))
+
+    def _touches(self, index: HistoryIndex, commit: Commit, globs: Sequence[str]) -> bool:
+        """Tell whether a commit changed a file that fits any of these globs or, without any, a file of the project."""
+        if not (globs or self.prefix):
+            return True
+        from orgmem.records.globs import concerns
+
+        names = (name for path in commit.paths for name in index.names_of(path, later=True))
+        if not globs:
+            return any(name.startswith(self.prefix) for name in names)
+        return any(concerns(glob, name) for name in names for glob in globs)
+
+    def _undo(self, undone: Undone, reverted: set[str]) -> Undo:
+        subject, reason = subject_and_reason(undone.fix.message)
+        record = self._record_of(undone.fix.id)
+        is_explained = record and any(record["learning"].values())
+        return Undo(
+            commit=undone.fix.id,
+            subject=subject,
+            path=undone.path.removeprefix(self.prefix),
+            line=max(1, undone.reversal.line),
+            record=record["id"] if record else None,
+            action=undone.action,
+            reason=reason,
+            lesson=lesson_of(record | {"fixedBy": []}) if record and is_explained else [],
+            intended=undone.fix.id in reverted,
+        )
+
+    def _reverted(self, diff: str, base: str | None) -> set[str]:
+        """Return the commits that the change says it reverts, above the diff itself or in its commits since `base`."""
+        git = self._git
+        messages = [re.split(r"(?m)^(?:diff |--- )", diff, maxsplit=1)[0]]
+        start = Repository(self._services.store.project).resolve(base) if base else ""
+        difference = git.difference(start, "HEAD", MAX_COMMITS) if start else None
+        if difference:
+            _, own_commits = difference
+            messages += [commit.text for commit in git.messages(list(own_commits))]
+        return reverted_commits(git, "\n".join(messages))
+
+    def _record_of(self, commit: str) -> Flat | None:
+        """Return an episode that a commit fixed, and preferably one with a lesson."""
+        records = self._services.cache.read_again(lambda catalog: list(catalog.records.fixed_by(commit)))
+        return max(records, key=lambda record: any(record["learning"].values()), default=None)
 
     def _tell(self, gap: str) -> None:
         if gap and gap != self.missing and not self._patience:
-            self._services.reporter.notice(f"Some past fixes may be missing: {gap}.")
+            self._services.reporter.notice(f"Some commits may be missing: {gap}.")
         self.missing = gap
 
 
-def _distinct(fixes: Iterable[Stored]) -> Iterable[Stored]:
-    """A merge of one commit repeats it."""
+def _distinct(commits: Iterable[Commit]) -> Iterator[Commit]:
+    """Yield each change once. A merge of one commit repeats it, and so does a backport."""
     met = set()
-    for fix in fixes:
-        key = (subject_and_reason(fix.message[:400])[0].partition(" (#")[0], *fix.paths)
+    for commit in commits:
+        key = (tidied(commit.message[:400]).partition("\n")[0].partition(" (#")[0], *commit.paths)
         if key not in met:
             met.add(key)
-            yield fix
-
-
-def _lesson_of(record: Flat | None) -> list[str]:
-    return lesson_of(record | {"fixedBy": []}) if record and any(record["learning"].values()) else []
+            yield commit

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from orgmem.code_history.index import Stored
-from orgmem.code_history.reading import stored, tests_added
-from orgmem.code_history.recognition import is_fix
+from orgmem.code_history.index import Commit
 from orgmem.code_history.results import subject_and_reason
+from orgmem.code_history.summaries import commit_of, names_only, sections_of
 from orgmem.editing.import_report import ImportReport, Skipped
 from orgmem.errors import InvalidQueryError
 from orgmem.git.bulk import CommitReader
-from orgmem.git.diffs import from_project, parse_diff
+from orgmem.git.diffs import from_project
 from orgmem.git.repository import GitError, Repository
 from orgmem.git.work_tree import work_tree_of
 from orgmem.records.dates import format_time
 from orgmem.records.kinds import Flat
-from orgmem.services import Services
+
+if TYPE_CHECKING:
+    from orgmem.services import Services
 
 MAX_COMMITS = 1_000
 _MAX_PATHS, _MAX_TESTS = 20, 50
@@ -32,10 +34,12 @@ def import_commits(services: Services, revisions: Sequence[str], dry_run: bool) 
     with editor.session():
         for commit in commits:
             id = f"fix-{commit.id[:12]}"
-            is_new = not editor.catalog.has(id)
-            report.added, report.unchanged = report.added + is_new, report.unchanged + (not is_new)
-            if is_new and not dry_run:
-                editor.add(editor.parse(_episode(services, id, commit)).record)
+            if editor.catalog.has(id):
+                report.unchanged += 1
+            else:
+                report.added += 1
+                if not dry_run:
+                    editor.add(editor.parse(_episode(services, id, commit)).record)
             if not dry_run and not any(signal["kind"] == "fixed" for signal in editor.catalog.signals([id])):
                 fix = {"commits": [commit.id], "subjects": [subject_and_reason(commit.message)[0]]}
                 editor.add_signal({"record": id, "kind": "fixed", "timestamp": format_time(commit.date), **fix})
@@ -62,22 +66,25 @@ def _chosen(repository: Repository, revisions: Sequence[str]) -> dict[str, bool]
     return chosen
 
 
-def _read(services: Services, chosen: dict[str, bool], report: ImportReport) -> Iterator[Stored]:
+def _read(services: Services, chosen: dict[str, bool], report: ImportReport) -> Iterator[Commit]:
+    """Yield the commits that were named, and the fixes in the ranges."""
     git = CommitReader(work_tree_of(services.store.project) or services.store.project)
     messages = git.messages(list(chosen))
-    touched = git.touched([commit for commit in messages if commit.parents])
-    wanted = []
-    for commit in messages:
-        if commit.id not in touched or not commit.text.strip():
-            reason = "has no message" if commit.id in touched else "has no parent in this clone to compare it with"
-            report.skipped += [Skipped(commit.id[:7], reason)] * chosen[commit.id]
-        elif chosen[commit.id] or is_fix(commit.text, [file.path for file in touched[commit.id]]):
-            wanted.append(commit)
-    tests = {id: tests_added(parse_diff(patch)) for id, patch in git.patches(wanted, touched)}
-    return (stored(commit, touched[commit.id], tests.get(commit.id, {})) for commit in wanted)
+    with_parents = [message for message in messages if message.parents]
+    sections = {id: names_only(files) for id, files in git.touched(with_parents).items()}
+    sections |= {id: sections_of(patch) for id, patch in git.patches(with_parents)}
+    for message in messages:
+        is_named = chosen[message.id]
+        if message.id in sections and message.text.strip():
+            commit = commit_of(message, sections[message.id])
+            if is_named or commit.is_fix:
+                yield commit
+        elif is_named:
+            reason = "has no message" if message.id in sections else "has no parent in this clone to compare it with"
+            report.skipped.append(Skipped(message.id[:7], reason))
 
 
-def _episode(services: Services, id: str, commit: Stored) -> Flat:
+def _episode(services: Services, id: str, commit: Commit) -> Flat:
     subject, reason = subject_and_reason(commit.message)
     first, _, rest = reason.partition("\n\n")
     paths = [from_project(path, services.store.project) for path in commit.paths]
@@ -88,7 +95,7 @@ def _episode(services: Services, id: str, commit: Stored) -> Flat:
         "timestamp": format_time(commit.date),
         "event": {"description": subject},
         "learning": {"rootCause": " ".join(first.split())},
-        "tags": ["revert"] * (commit.kind == "revert"),
+        "tags": ["revert"] if commit.is_revert else [],
         "paths": paths[:_MAX_PATHS],
         "failedTests": [name for names in commit.tests.values() for name in names][:_MAX_TESTS],
         "source": {"by": "git", "commit": commit.id},

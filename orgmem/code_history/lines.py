@@ -9,10 +9,14 @@ from typing import NamedTuple
 
 from orgmem.git.diffs import Hunk
 
+TELLING = 12
+"""Shorter lines, such as `return None`, stand in many places."""
+
 _COMMENT = re.compile(r"""\s*(?:#(?![a-z]{2,}\b|[\[!])|//|/\*|\*(?:\s|/|$)|--\s|<!--|"{3}|'{3})""")
 _TRAILING = re.compile(r"""\s(?:#|//)\s[^"']*$|\s*/\*.*\*/\s*$""")
 _IMPORT = re.compile(r"\s*(?:import |from [\w.]+ import |#include|using [\w.]+;|use [\w:]+)")
 _WORD = re.compile(r"\w")
+_SPARE_SPACE = re.compile(r" (?!\w)|(?<!\w) ")
 
 
 class Edit(NamedTuple):
@@ -26,34 +30,47 @@ class Edit(NamedTuple):
 
 def net_edits(files: Sequence[Sequence[Hunk]]) -> list[list[Edit]]:
     """Return each file's edits. A line that is both removed and added, in whichever file, has only moved."""
-    edits = [
-        [
-            Edit(hunk.line, _essence(hunk.removed), _essence(hunk.added), "".join(hunk.scope.split())[:60])
-            for hunk in hunks
-        ]
-        for hunks in files
-    ]
+    edits = [[_edit_of(hunk) for hunk in hunks] for hunks in files]
     removed = Counter(line for own in edits for edit in own for line in edit.removed)
-    moved = removed & Counter(line for own in edits for edit in own for line in edit.added)
-    gone, come = moved.copy(), moved.copy()
-    net = (
-        [
-            [edit._replace(removed=_less(edit.removed, gone), added=_less(edit.added, come)) for edit in own]
-            for own in edits
+    added = Counter(line for own in edits for edit in own for line in edit.added)
+    moved_out = removed & added
+    moved_in = moved_out.copy()
+    net = []
+    for own in edits:
+        kept = [
+            edit._replace(removed=_less(edit.removed, moved_out), added=_less(edit.added, moved_in)) for edit in own
         ]
-        if moved
-        else edits
-    )
-    return [[edit for edit in own if edit.removed or edit.added] for own in net]
+        net.append([edit for edit in kept if edit.removed or edit.added])
+    return net
 
 
-def _essence(lines: Iterable[str]) -> list[str]:
-    code = (line[:300] for line in lines if not _COMMENT.match(line) and not _IMPORT.match(line))
-    squeezed = ("".join(_TRAILING.sub("", line).split()).replace("'", '"').rstrip(",;") for line in code)
-    return [line for line in squeezed if _WORD.search(line)]
+def essence_of(line: str) -> str:
+    """Return a line of code in one spelling, or nothing if it is a comment, an import or mere punctuation."""
+    if _COMMENT.match(line) or _IMPORT.match(line):
+        return ""
+    code = " ".join(_TRAILING.sub("", line[:300]).split())
+    code = _SPARE_SPACE.sub("", code).replace("'", '"').rstrip(",;")
+    return code if _WORD.search(code) else ""
+
+
+def size_of_lines(lines: Iterable[str]) -> int:
+    """Count the characters of lines, without their spaces."""
+    return sum(len(line) - line.count(" ") for line in lines)
+
+
+def size_of(edits: Iterable[Edit]) -> int:
+    """Count the characters of the distinct lines that these edits remove or add."""
+    return size_of_lines({line for edit in edits for line in (*edit.removed, *edit.added)})
+
+
+def _edit_of(hunk: Hunk) -> Edit:
+    removed = list(filter(None, map(essence_of, hunk.removed)))
+    added = list(filter(None, map(essence_of, hunk.added)))
+    return Edit(hunk.line, removed, added, "".join(hunk.scope.split())[:60])
 
 
 def _less(lines: list[str], moved: Counter[str]) -> list[str]:
+    """Return the lines that did not move, counting off those that did."""
     kept = []
     for line in lines:
         if moved[line] > 0:

@@ -31,7 +31,7 @@ _LEFT_OUT = re.compile(
 )
 _PROSE = re.compile(
     r"(?i)\.(?:md|mdx|rst|txt|adoc|po|pot|svg|png|jpe?g|gif|ico|pdf|csv)$|(?:^|/)docs?/"
-    r"|(?:^|/)(?:changes|changelog|news|history|authors|readme|licen[sc]e|contributors)(?:\.(?:html|xml))?$"
+    r"|(?:^|/)(?:changes|changelog|release[-_]?notes|news|history|authors|readme|licen[sc]e|contributors)(?:\.(?:html|xml))?$"
 )
 _TEST = re.compile(
     r"(?:^|/)(?:[Tt]ests?|specs?|__tests__|testdata|\w+\.Tests?)/|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
@@ -40,6 +40,18 @@ _TEST = re.compile(
 _DEFINED = re.compile(
     r"\b(?:def|func|fn|fun|function|void|Task) +(?:\([^)]*\) *)?(?:`([^`]+)`|([\w$]+)) *\("
     r"""|\b(?:it|test|specify|scenario|t\.Run)(?:\.\w+)?[( ]\s*(["'`])(.+?)\3|\bTEST(?:_[FP])?\(\w+, *(\w+)"""
+)
+_MAY_DEFINE = re.compile(r"def |f(?:n|un|unc|unction) |void |Task |(?:it|test|specify|scenario|Run)[.( ]|TEST")
+_DEFINITION = re.compile(
+    r"(?:(?:export|default|pub(?:\(\w+\))?|async|public|private|protected|internal|static|final|abstract) )*"
+    r"(?:(?:def|class|func|fn|fun|function|struct|enum|trait|interface|module|type) +(?:\([^)]*\) *)?([\w$]+)"
+    r"|(?:const|let) ([\w$]+) = (?:async )?(?:\(|function)"
+    r"|(?!return|else|new|throw|await|yield)[\w<>\[\],.?*&]+ ([\w$]+)\([^;]*\)[\w ,]*\{)"
+)
+# Merges that bring one line of development up to date with another, and are no piece of work.
+_SYNCHRONISES = re.compile(
+    r"(?i)Merge (?:tag |(?:remote(?:-tracking)? )?(?:branch(?:es)? |commit )?'?(?:\S+/)?"
+    r"(?:master|main|trunk|develop|dev|stable|next|release[\w./-]*|v?\d[\w.-]*)'?(?: of \S+)?(?: into \S+)?\s*$)"
 )
 _MARKS_GENERATED = re.compile(r"(?i)@generated|code generated .*do not edit|auto-?generated")
 
@@ -58,12 +70,17 @@ def is_revert(message: str) -> bool:
     return bool(_REVERT.search(message))
 
 
-def is_fix(message: str, paths: Sequence[str], *, named: bool = False) -> bool:
-    """`named` says that a recorded failure was fixed by it."""
+def is_synchronising(message: str) -> bool:
+    """Tell whether a merge only brings a branch up to date, as `git pull` does."""
+    return bool(_SYNCHRONISES.match(message.partition("\n")[0]))
+
+
+def is_fix(message: str, paths: Sequence[str]) -> bool:
+    """Tell whether a commit of moderate size says that it fixes or reverts, or changes source and tests together."""
     kinds = [kind for kind in map(kind_of, paths) if kind != "other"]
     if "source" not in kinds or len(kinds) > MAX_FILES:
         return False
-    return named or is_revert(message) or says_fix(message) or ("test" in kinds and not _is_chore(message))
+    return is_revert(message) or says_fix(message) or ("test" in kinds and not _is_chore(message))
 
 
 def says_fix(message: str) -> bool:
@@ -76,8 +93,16 @@ def _is_chore(message: str) -> bool:
 
 
 def tests_defined(lines: Iterable[str]) -> set[str]:
-    found = (match for line in lines for match in _DEFINED.finditer(line[:400]))
+    """Return the names of the functions and the titles of the tests that these lines define."""
+    hopeful = (line[:400] for line in lines if _MAY_DEFINE.search(line))
+    found = (match for line in hopeful for match in _DEFINED.finditer(line))
     return {match[1] or match[2] or match[4] or match[5] for match in found}
+
+
+def names_defined(lines: Iterable[str]) -> set[str]:
+    """Return the names of the functions, classes and types whose definitions start on these lines."""
+    found = filter(None, (_DEFINITION.match(line.lstrip()[:300]) for line in lines))
+    return {match[1] or match[2] or match[3] for match in found}
 
 
 def is_generated(start: str) -> bool:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from orgmem.code_history.lines import Edit
+from orgmem.code_history.lines import TELLING, Edit, size_of_lines
 
 _PART, _HALF, _MOST, _NEARLY_ALL, _ALL = 0.2, 0.5, 0.7, 0.8, 0.95
-_TELLING = 12  # characters; shorter lines, such as `return None`, stand in many places
-_TOKEN = re.compile(r"[^\W\d]\w+")
+_NAME = re.compile(r"[^\W\d]\w+")
 
 
 class Reversal(NamedTuple):
-    """What a change reverses of a fix in one file. `size` counts the characters of its `lines`."""
+    """What a change reverses of a fix in one file, and the first `line` at which it does."""
 
     line: int
     restores: bool  # whether lines that the fix had taken out are back
@@ -23,70 +22,67 @@ class Reversal(NamedTuple):
 
     @property
     def size(self) -> int:
-        return _size(self.lines)
+        return size_of_lines(self.lines)
 
 
 class Change:
     """One file's edits, and the lines that the whole change adds."""
 
     def __init__(self, edits: Sequence[Edit], added_anywhere: Sequence[str]) -> None:
-        self.edits, self._added_anywhere = edits, added_anywhere
+        self.edits = edits
         self.removed = {line for edit in edits for line in edit.removed}
         self.added = {line for edit in edits for line in edit.added}
+        self._added_anywhere = added_anywhere
 
     def reversal_of(self, fix: Sequence[Edit]) -> Reversal | None:
-        """Return what the change reverses of all that a fix did to this file, or else of some of its hunks."""
-        put_in, taken_out = (
-            {line for item in fix for line in item.added},
-            {line for item in fix for line in item.removed},
-        )
-        if self.removed.isdisjoint(put_in) and self.added.isdisjoint(taken_out):
-            return None
-        whole = self._reversal(put_in, taken_out, {edit.scope for edit in fix})
+        """Return what the change reverses: all that a fix did to this file, or else some of its hunks."""
+        whole = self._reversal(fix)
         if whole or len(fix) == 1:
             return whole
-        parts = [found for item in fix if (found := self._reversal({*item.added}, {*item.removed}, {item.scope}))]
+        parts = list(filter(None, (self._reversal([edit]) for edit in fix)))
+        if not parts:
+            return None
         lines = frozenset(line for part in parts for line in part.lines)
-        return Reversal(parts[0].line, any(part.restores for part in parts), lines) if parts else None
+        return Reversal(parts[0].line, any(part.restores for part in parts), lines)
 
-    def _reversal(self, put_in: set[str], taken_out: set[str], scopes: set[str]) -> Reversal | None:
-        gone, back = put_in & self.removed, taken_out & self.added
-        if _size(gone) < _MOST * _size(put_in) or _size(back) < _MOST * _size(taken_out):
+    def _reversal(self, fix: Sequence[Edit]) -> Reversal | None:
+        """Return the reversal of these edits, if most that they put in is gone, and most that they took out is back."""
+        put_in = {line for edit in fix for line in edit.added}
+        taken_out = {line for edit in fix for line in edit.removed}
+        gone, restored = put_in & self.removed, taken_out & self.added
+        if not (gone or restored):
             return None
-        edits = [edit for edit in self.edits if gone.intersection(edit.removed) or back.intersection(edit.added)]
-        lines, touched = gone | back, [line for edit in edits for line in (*edit.removed, *edit.added)]
+        if size_of_lines(gone) < _MOST * size_of_lines(put_in):
+            return None
+        if size_of_lines(restored) < _MOST * size_of_lines(taken_out):
+            return None
+
         # A rewrite touches a fix's lines too, but does much else in their place.
-        share = _size(line for line in touched if line in lines) / max(1, _size(touched))
-        if not (share >= _HALF if gone and back else share >= _MOST and self._is_telling(gone, lines, edits, scopes)):
-            return None
-        return Reversal(edits[0].line, bool(back), frozenset(lines))
+        lines = gone | restored
+        edits = [edit for edit in self.edits if gone.intersection(edit.removed) or restored.intersection(edit.added)]
+        touched = [line for edit in edits for line in (*edit.removed, *edit.added)]
+        share = size_of_lines(line for line in touched if line in lines) / max(1, size_of_lines(touched))
+        if gone and restored:
+            is_reversal = share >= _HALF
+        else:
+            fixed_scopes = {edit.scope for edit in fix if edit.scope}
+            least_size = TELLING // 2 if any(edit.scope in fixed_scopes for edit in edits) else TELLING
+            is_reversal = share >= _MOST and size_of_lines(lines) >= least_size and not self._rewords(gone)
+        return Reversal(edits[0].line, bool(restored), frozenset(lines)) if is_reversal else None
 
-    def _is_telling(self, gone: set[str], lines: set[str], edits: Sequence[Edit], scopes: set[str]) -> bool:
-        """Tell whether the lines tell that a fix is undone.
-
-        Where a fix only added or only removed, its lines must be its own, and not live on in other words.
-        """
-        same_scope = any(edit.scope and edit.scope in scopes for edit in edits)
-        words = {word for line in gone for word in _TOKEN.findall(line)}
-        reworded = words and len(words & self._added_words) >= _NEARLY_ALL * len(words)
-        return _size(lines) >= (_TELLING // 2 if same_scope else _TELLING) and not reworded
+    def _rewords(self, lines: set[str]) -> bool:
+        """Tell whether these removed lines live on in other words."""
+        names = {name for line in lines for name in _NAME.findall(line)}
+        return bool(names) and len(names & self._added_names) >= _NEARLY_ALL * len(names)
 
     @cached_property
-    def _added_words(self) -> set[str]:
-        return {word for line in self._added_anywhere for word in _TOKEN.findall(line)}
-
-
-def size_of(edits: Iterable[Edit]) -> int:
-    return _size({line for edit in edits for line in (*edit.removed, *edit.added)})
+    def _added_names(self) -> set[str]:
+        return {name for line in self._added_anywhere for name in _NAME.findall(line)}
 
 
 def is_enough(undone: int, fix: int, change: int, *, says_fix: bool) -> bool:
-    """Tell by sizes whether enough of a fix is undone.
+    """Tell by their sizes whether enough of a fix is undone.
 
     Ordinary work often reverses a part of a fix, so a part counts only if the change does nothing else.
     """
     return undone >= _MOST * fix or (says_fix and undone >= _PART * fix and undone >= _ALL * change)
-
-
-def _size(lines: Iterable[str]) -> int:
-    return sum(map(len, lines))

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from orgmem.code_history.fixes import Fixes
-from orgmem.code_history.reading import IN_A_HOOK, Patience
+from orgmem.code_history.reading import IN_A_HOOK, IN_PASSING
 from orgmem.code_history.results import Fix, Undo
 from orgmem.events.checkout import Checkout
 from orgmem.failures.default_branch import DefaultBranch
 from orgmem.services import Services
 
-_SECONDS = 10.0  # for reading a long history; the next red run goes on from there
 _MAX_TESTS = 5
 
 
@@ -20,7 +18,7 @@ class PastFixes:
     def __init__(self, services: Services, checkout: Checkout, default: DefaultBranch, *, in_hook: bool) -> None:
         self.default = default
         self._checkout = checkout
-        self._fixes = Fixes(services, IN_A_HOOK if in_hook else Patience(seconds=_SECONDS), read_once=True)
+        self._fixes = services.history(IN_A_HOOK if in_hook else IN_PASSING)
         self._added_by: dict[str, Fix | None] = {}
 
     def read_history(self) -> None:

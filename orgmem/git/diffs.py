@@ -24,6 +24,7 @@ _MAX_ALIGNED = 5_000  # lines; aligning more could take seconds
 _FILE_START = re.compile(r"(?m)^(?=diff --git )")
 _NAMES = re.compile(r"(?m)^--- .*\n\+\+\+ .*\n")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_MOVE = re.compile(r"(?m)^(rename from|rename to|copy to) (.+)")
 _NO_FILE = "/dev/null"
 
 
@@ -83,26 +84,40 @@ def parse_diff(diff: str) -> dict[str, FileDiff]:
 
 
 def _read_section_of_git(section: str, files: dict[str, FileDiff]) -> None:
-    """Add the file of one `diff --git` section. Its header is read here, since unidiff trips over some spaces."""
-    names = _NAMES.search(section)
-    first_line, _, header = section[: names.start() if names else None].partition("\n")
-    moves = {verb: _unquoted(name) for verb, name in re.findall(r"(?m)^(rename from|rename to|copy to) (.+)", header)}
-    path = moves.get("rename to") or moves.get("copy to") or _path_in_header(first_line.removeprefix("diff --git "))
+    """Add the file of one `diff --git` section."""
+    path, old_path, header, body = split_section(section)
     if not path:  # as from `git diff --no-index`, whose two names differ
-        _read_plain_diff(section[names.start() :] if names else header, files)
+        _read_plain_diff(body or header, files)
         return
-    if "rename from" in moves:
-        files.setdefault(moves["rename from"], FileDiff())
+    if old_path:
+        files.setdefault(old_path, FileDiff())
     file = files.setdefault(path, FileDiff())
-    file.old_path = moves.get("rename from", "")
+    file.old_path = old_path
     file.is_deleted = "deleted file mode " in header
     file.is_binary = bool(re.search(r"(?m)^(?:Binary files .* differ|GIT binary patch)$", header))
-    if names:
-        try:
-            for patched in PatchSet.from_string(section[names.start() :])[:1]:
-                _take_lines(patched, file)
-        except UnidiffParseError:
-            file.is_cut = True
+    try:
+        for patched in PatchSet.from_string(body)[:1]:
+            _take_lines(patched, file)
+    except UnidiffParseError:
+        file.is_cut = True
+
+
+class Section(NamedTuple):
+    """One file's part of git's diff. `body` starts at the `---` line, and only a rename has an `old_path`."""
+
+    path: str
+    old_path: str
+    header: str
+    body: str
+
+
+def split_section(section: str) -> Section:
+    """Read the header of a `diff --git` section. That is not left to unidiff, which trips over some spaces in names."""
+    body_start = section.find("\n--- ") + 1 or len(section)
+    first_line, _, header = section[:body_start].partition("\n")
+    moves = {verb: unquoted(name) for verb, name in _MOVE.findall(header)}
+    path = moves.get("rename to") or moves.get("copy to") or _path_in_header(first_line.removeprefix("diff --git "))
+    return Section(path, moves.get("rename from", ""), header, section[body_start:])
 
 
 def _read_plain_diff(diff: str, files: dict[str, FileDiff]) -> None:
@@ -112,7 +127,7 @@ def _read_plain_diff(diff: str, files: dict[str, FileDiff]) -> None:
     except UnidiffParseError as error:
         raise InvalidQueryError(f"This diff is cut off or damaged, so make it again: {error}".strip()) from None
     for patched in patch:
-        path = _path_of(_unquoted(patched.source_file), _unquoted(patched.target_file))
+        path = _path_of(unquoted(patched.source_file), unquoted(patched.target_file))
         file = files.setdefault(path, FileDiff())
         file.is_binary = patched.is_binary_file
         _take_lines(patched, file)
@@ -167,7 +182,7 @@ def _path_in_header(names: str) -> str:
     Names may hold spaces, so only two equal ones can be told apart. A rename names its paths again below.
     """
     middle = len(names) // 2
-    old, new = _unquoted(names[:middle]), _unquoted(names[middle + 1 :])
+    old, new = unquoted(names[:middle]), unquoted(names[middle + 1 :])
     if old == new:
         return new
     return new.partition("/")[2] if old.partition("/")[2] == new.partition("/")[2] else ""
@@ -181,7 +196,7 @@ def _path_of(old: str, new: str) -> str:
     return rest if has_prefix else name
 
 
-def _unquoted(name: str) -> str:
+def unquoted(name: str) -> str:
     if not name.startswith('"'):
         return name.partition("\t")[0]
     quoted = name[1 : name.rfind('"')]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 # A git hook inherits these. They would point our commands at its repository and index, or change what a path means.
@@ -46,8 +46,8 @@ def git(
     return GitResult(done.returncode, done.stdout, done.stderr.decode("utf-8", "replace").strip())
 
 
-def git_stream(folder: Path, *arguments: str, input: bytes, env: Mapping[str, str]) -> Generator[bytes, None, bool]:
-    """Yield its output in pieces, for when there may be too much to hold. Returns whether it succeeded."""
+def git_stream(folder: Path, *arguments: str, input: bytes, env: Mapping[str, str]) -> Iterator[bytes]:
+    """Yield its output in pieces, for when there may be too much to hold. Raises ChildProcessError if it fails."""
     import subprocess
     import tempfile
 
@@ -60,7 +60,8 @@ def git_stream(folder: Path, *arguments: str, input: bytes, env: Mapping[str, st
         ) as process:
             while process.stdout and (piece := process.stdout.read(1 << 18)):
                 yield piece
-    return process.returncode == 0
+    if process.returncode:
+        raise ChildProcessError(f"git exited with {process.returncode}")
 
 
 def _prepared(

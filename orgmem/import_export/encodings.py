@@ -5,6 +5,7 @@ from __future__ import annotations
 from orgmem.errors import InvalidQueryError, InvalidRecordError
 from orgmem.reporting import Reporter
 from orgmem.store.file_text import read_file_text
+from orgmem.text.decoding import MORE_ENCODINGS
 
 
 class Decoder:
@@ -20,7 +21,7 @@ class Decoder:
     def text(self, data: bytes, shown: str, *, path: str = "") -> str:
         """Decode a file. `shown` names the file in a notice; `path` is as for `read_file_text`."""
         try:
-            decoded = read_file_text(data, path, self._encoding)
+            decoded = read_file_text(data, path, self._encoding, MORE_ENCODINGS)
         except InvalidRecordError as error:
             hint = ", or name its encoding with --encoding"
             problems = [

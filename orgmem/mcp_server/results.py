@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from orgmem import Fix, Hit, Undo
+from orgmem import EarlierFix, Fix, Hit, Undo
 from orgmem.records.lesson import lesson_of
 from orgmem.records.shapes import without_blanks
 from orgmem.records.text import title_of
@@ -69,12 +69,25 @@ class PastFix(Shape):
     reason: str = ""
     date: str
     paths: list[str] = []
+    tests: list[str] = Field([], description="The tests that it added.")
     record: str = Field("", description="An episode that names this commit as its fix.")
+    reverted_by: str = Field("", description="The commit that reverted it, and why.")
+    at: str = Field("", description="The place in the change that it bears on.")
 
     @classmethod
     def of(cls, fix: Fix) -> Self:
-        facts = {"commit": fix.commit, "subject": fix.subject, "reason": one_line(fix.reason, 600)}
-        return cls(**facts, date=fix.date.date().isoformat(), paths=fix.paths[:10], record=fix.record or "")
+        revert = fix.reverted_by
+        return cls(
+            commit=fix.commit,
+            subject=fix.subject,
+            reason=one_line(fix.reason, 600),
+            date=fix.date.date().isoformat(),
+            paths=fix.paths[:5],
+            tests=[one_line(test, 100) for test in fix.tests[:3]],
+            record=fix.record or "",
+            reverted_by=f"{revert.commit[:7]}: {one_line(revert.explanation, 400)}" if revert else "",
+            at=f"{fix.path}:{fix.line}" if isinstance(fix, EarlierFix) else "",
+        )
 
 
 class UndoneFix(Shape):
@@ -96,7 +109,12 @@ class Records(Result):
     records: list[Summary]
     total_found: int
     elsewhere: list[Summary] = Field([], description="Another team has hit this: strong matches in other repositories.")
-    fixes: list[PastFix] = Field([], description="Fixes in git's history: if asked for, or if no record was found.")
+    fixes: list[PastFix] = Field([], description="The commits that match, best first.")
+
+
+class Explained(Result):
+    commits: list[PastFix] = Field(description="For lines, the first gave them their meaning.")
+    records: list[Summary] = []
 
 
 class FlaggedLine(Shape):
@@ -108,6 +126,8 @@ class FlaggedLine(Shape):
 
 class Advised(Result):
     undoes: list[UndoneFix] = Field([], description="Past fixes that the change undoes. Tell the user, or keep them.")
+    earlier_fixes: list[PastFix] = Field([], description="Earlier fixes of the lines that the change touches.")
+    fixes: list[PastFix] = Field([], description="Reverts of what the task asks for, and fixes like it.")
     advice: list[Summary]
     violations: list[FlaggedLine] = Field([], description="Added lines that repeat a recorded mistake.")
     unchecked: list[str] = Field([], description="What could not be checked. Tell the user.")

@@ -35,7 +35,7 @@ class Session:
 
     @property
     def memory(self) -> Memory:
-        """Of the worktree that this call is about. Raises StoreNotFoundError for as long as there is no store."""
+        """The memory of the worktree that this call is about. In a repository without a store, it has the history."""
         project = getattr(self._call, "project", None)
         with self._opening:
             for gone in [key for key, memory in self._memories.items() if not (memory.root / STORE).is_dir()]:
@@ -73,7 +73,9 @@ class Session:
     def _open(self, project: Path | None) -> Memory:
         start = project or self._root or os.environ.get("CLAUDE_PROJECT_DIR") or None
         try:
-            return Memory.open(start, search_parents=not self._root, private=self._private, reporter=self.notices)
+            return Memory.open(
+                start, search_parents=not self._root, optional=True, private=self._private, reporter=self.notices
+            )
         except StoreNotFoundError as error:
             raise StoreNotFoundError(
                 f"{error} This server need not be restarted for that. If the folder is wrong, the user can add "

@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from orgmem import MemoryResult
+from orgmem.code_history.why import split_place
 from orgmem.git.work_tree import work_tree_of
 from orgmem.mcp_server import arguments as arg
 from orgmem.mcp_server import writes
 from orgmem.mcp_server.results import (
     Advised,
+    Explained,
     FlaggedLine,
     PastFix,
     Records,
@@ -40,11 +42,12 @@ class Tools:
         status: Literal["active", "superseded", "archived", "all"] = "active",
         limit: arg.Limit = 5,
         org: Annotated[bool, Field(description="Search all repositories, if the organisation has a database.")] = False,
-        git: Annotated[bool, Field(description="Search the fixes and reverts in git's history instead.")] = False,
+        git: Annotated[bool, Field(description="Search commits alone.")] = False,
     ) -> Records:
-        """Search the team's past failures, decisions, lessons and procedures by keywords and meaning, in English or
-        Chinese. Use it when something fails, before you debug, and when asked why something is as it is. Gives short
-        summaries, best first; the last may be only loosely related. With no query, lists what the filters let through.
+        """Search the team's past failures, decisions, lessons and procedures, and git's commits, by keywords and
+        meaning, in English or Chinese. Use it when something fails, before you debug, and to ask whether something was
+        tried before. Gives short summaries, best first; the last may be only loosely related. With no query, lists what
+        the filters let through.
         """
         memory = self._session.memory
         files = self._session.project_paths(paths or [])
@@ -66,9 +69,23 @@ class Tools:
         )
         if not org:
             found.elsewhere = [Summary.of(hit) for hit in memory.org.elsewhere(query)]
-        if query.strip() and not (found.records or org):
-            found.fixes = list(map(PastFix.of, memory.fixes.search(query, paths=files, limit=3)))
         return found
+
+    def why(
+        self,
+        path: Annotated[str, Field(description="A file. Add :LINE or :LINE-LINE to ask about some of its lines.")],
+    ) -> Explained:
+        """Find out why code is as it is, before you remove or simplify something that looks odd. For lines, gives the
+        commit that gave them their meaning, past reformatting and moves, then their earlier fixes. For a whole file,
+        gives the fixes and reverts that matter most. Also gives the records that apply.
+        """
+        file, lines = split_place(path)
+        found = self._session.memory.why(self._session.project_paths([file])[0] + lines)
+        return Explained(
+            commits=list(map(PastFix.of, found.commits)),
+            records=[Summary.of(hit) for hit in found.records],
+            notices=found.notes,
+        )
 
     def get(
         self,
@@ -112,6 +129,8 @@ class Tools:
         tips, lines = advice.tips[:_MOST_SHOWN], advice.violations[:_MOST_SHOWN]
         return Advised(
             undoes=list(map(UndoneFix.of, advice.undoes[:_MOST_SHOWN])),
+            earlier_fixes=list(map(PastFix.of, advice.earlier_fixes)),
+            fixes=list(map(PastFix.of, advice.fixes)),
             advice=[Summary.of(memory.find(tip.id), tip.why) for tip in tips],
             violations=[
                 FlaggedLine(id=line.id, path=line.path, line=line.line, text=one_line(line.text)) for line in lines
@@ -211,4 +230,5 @@ class Tools:
 
 
 def _records(result: MemoryResult) -> Records:
-    return Records(records=[Summary.of(hit) for hit in result.hits], total_found=result.total_found)
+    summaries = [Summary.of(hit) for hit in result.hits]
+    return Records(records=summaries, total_found=result.total_found, fixes=list(map(PastFix.of, result.fixes)))

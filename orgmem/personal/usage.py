@@ -69,8 +69,9 @@ class Usage:
         return {"unanswered": unanswered[:10], "totalUnanswered": len(unanswered), "inbox": inbox}
 
     def _count_query(self, db: sqlite3.Connection, search: Search, result: MemoryResult) -> None:
-        is_telling = result.total_found or not search.is_filtered
-        count_question(db, search.question, result.total_found if is_telling else None, self._services.clock())
+        found = result.total_found + len(result.fixes)
+        is_telling = found or not search.is_filtered
+        count_question(db, search.question, found if is_telling else None, self._services.clock())
         self._count_uses(db, (hit.id for hit in result.hits[:_HITS_COUNTED]))
 
     def _count_uses(self, db: sqlite3.Connection, ids: Iterable[str]) -> None:

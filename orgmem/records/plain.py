@@ -12,7 +12,8 @@ from orgmem.records.dates import format_time
 
 def plain(result: object, *, blank_as_null: tuple[str, ...] = (), without: tuple[str, ...] = ()) -> dict[str, Any]:
     """Return the fields of a named tuple or a dataclass, under camelCase keys."""
-    values = {name: getattr(result, name) for name in type(result).__annotations__ if name not in without}
+    names = getattr(result, "__dataclass_fields__", None) or type(result).__annotations__
+    values = {name: getattr(result, name) for name in names if name not in without}
     return {
         camel_case(name): None if name in blank_as_null and not value else _value(value)
         for name, value in values.items()

@@ -49,6 +49,11 @@ def is_captured(record: Mapping[str, Any]) -> bool:
     return record["type"] == "episode" and "fingerprint" in record and isinstance(source, Mapping) and "run" in source
 
 
+def is_unexplained(record: Mapping[str, Any]) -> bool:
+    """Tell whether it is a captured failure whose cause nobody has written."""
+    return is_captured(record) and not any(record["learning"].values())
+
+
 def text_fields(record: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Return every piece of text as (field, text), the naming field first. Unknown keys count too."""
     first = title_field(record)[0]

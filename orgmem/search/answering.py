@@ -14,11 +14,13 @@ from orgmem.reporting import Reporter
 from orgmem.store import forking
 
 if TYPE_CHECKING:
+    from orgmem.embedding.encoder import Encoder
     from orgmem.embedding.model_choice import ModelChoice
     from orgmem.search.engine import Engine
     from orgmem.search.indexes import Indexes
     from orgmem.search.query import Search
     from orgmem.search.results import MemoryResult
+    from orgmem.search.vectors import Matrix
 
 
 class Searcher:
@@ -55,6 +57,16 @@ class Searcher:
             self._cache.scan_ahead(lambda: self._preload(question))
         # A server's threads load the engine in here, one at a time, so that they never make two.
         return self._cache.read(lambda catalog: self.engine.search(catalog, search, self._cache.clock()))
+
+    def vector_of(self, question: str) -> tuple[Encoder, Matrix] | None:
+        """Return the model and a question's vector, or None if this machine has no model to use."""
+        with self._cache.lock:
+            self.indexes.load_encoder()
+            encoder, vectors = self.indexes.loaded_encoder, self.engine.query_vectors
+        try:
+            return (encoder, vectors.of(encoder, question)) if encoder else None
+        except ModelUnavailableError:
+            return None
 
     def _embed(self, question: str) -> None:
         encoder = self.indexes.loaded_encoder

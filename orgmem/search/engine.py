@@ -36,6 +36,7 @@ from orgmem.text.terms import query_terms
 _CONFIDENCE, _FRESHNESS, _CONTEXT, _TAGS, _DATE = 0.02, 0.01, 0.3, 0.3, 0.4
 _LEFT_TO_A_REPEAT = 0.25
 _NEAR_THE_BEST = 0.5
+_BY_ID = 3.0  # the bonus of a record that is asked for by its id
 
 
 class Match(NamedTuple):
@@ -200,6 +201,10 @@ def _ordered(
     keys = [np.round([values[found] for values in parts.values()], 6).sum(axis=0)]
     if search.rank == "spec" and match:
         keys.append(match.scores.keyword[found] + match.scores.meaning[found])
+    if match and search.text and search.sort_by == "relevance" and search.rank == "hybrid":
+        # Failures that nobody has explained come last, unless they were asked for by id.
+        is_unexplained = columns.mask(columns.catalog.labels.keys_flagged("unexplained")) & (parts["exact"] < _BY_ID)
+        keys.insert(0, np.where(is_unexplained[found], 0.0, 1.0))
     if search.sort_by == "recency":
         keys = [columns.date[found], *(keys if match else []), found]
     elif search.sort_by == "confidence":

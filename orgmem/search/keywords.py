@@ -55,11 +55,14 @@ class Census(NamedTuple):
 class KeywordScorer(ABC):
     """Scores records from their blocks, wherever those are kept."""
 
-    def __init__(self, sizes: NDArray[np.int32], owners: Positions, blocks: Positions) -> None:
+    def __init__(
+        self, sizes: NDArray[np.int32], owners: Positions, blocks: Positions, *, by_blocks: bool = True
+    ) -> None:
         """Prepare the scorer.
 
         `sizes` has a row for each position. In the order of the blocks, `owners[n]` has `blocks[n]` of them.
         """
+        self._by_blocks = by_blocks  # whether a record's best block adds to its score
         self._count = len(sizes)
         self._owners = np.repeat(owners, blocks)
         self._is_title = np.zeros(len(self._owners), np.bool_)
@@ -105,7 +108,8 @@ class KeywordScorer(ABC):
             share = share_of(weight, holders, census.records)
             held[found.records] += share
             wanted += share
-        bm25 += self._best_blocks(np.concatenate(blocks), np.concatenate(block_scores))
+        if self._by_blocks:
+            bm25 += self._best_blocks(np.concatenate(blocks), np.concatenate(block_scores))
 
         chinese_share = sum(weight for term, weight in terms.items() if is_chinese(term)) / (sum(terms.values()) or 1.0)
         asks_in_chinese = chinese_share > 0.5

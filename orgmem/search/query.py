@@ -102,6 +102,12 @@ class Search(NamedTuple):
         return any(narrowing) or needs_keywords or self.min_confidence > 0 or self.status not in ("active", "all")
 
     @property
+    def is_for_records_only(self) -> bool:
+        """Whether it has a filter or a rank that no commit could meet."""
+        filters = (self.type, self.tags, self.keywords, self.category, self.episode_type, self.min_confidence)
+        return any(filters) or self.status not in ("active", "all") or self.rank == "spec"
+
+    @property
     def background(self) -> str:
         """What ranks second, and never filters by score."""
         return " ".join([self.context, *(self.keywords if self.text else ())]).strip()

@@ -12,6 +12,7 @@ from orgmem.records.kinds import Flat, kind_of, subtype_of
 from orgmem.records.text import headline_of
 
 if TYPE_CHECKING:
+    from orgmem.code_history.results import Fix
     from orgmem.records.models import Record
     from orgmem.search.snippets import Snippet
 
@@ -94,7 +95,10 @@ class Hit:
 
 
 class MemoryResult:
-    """The best matches in order, how many matched in all, and the time taken in milliseconds."""
+    """The best matches in order, how many matched in all, and the time taken in milliseconds.
+
+    `fixes` are the commits that match, best first.
+    """
 
     def __init__(
         self, hits: list[Hit], total_found: int, query_time: float = 0.0, *, has_reasons: bool = False
@@ -103,6 +107,7 @@ class MemoryResult:
         self.total_found = total_found
         self.query_time = query_time
         self.has_reasons = has_reasons
+        self.fixes: list[Fix] = []
 
     @property
     def memories(self) -> list[Record]:
@@ -122,6 +127,7 @@ class MemoryResult:
             "totalFound": self.total_found,
             "queryTime": self.query_time,
             "scores": self.scores,
+            "fixes": [fix.to_dict() for fix in self.fixes],
         }
         if self.has_reasons:
             result["reasons"] = [hit.reason for hit in self.hits]

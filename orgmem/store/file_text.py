@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from orgmem.errors import InvalidRecordError, Problem
-from orgmem.text.decoding import Decoded, decode
+from orgmem.text.decoding import USUAL_ENCODINGS, Decoded, decode
 
 
 def decode_file(data: bytes, path: str = "") -> str:
@@ -11,13 +13,15 @@ def decode_file(data: bytes, path: str = "") -> str:
     return read_file_text(data, path).text
 
 
-def read_file_text(data: bytes, path: str = "", encoding: str | None = None) -> Decoded:
+def read_file_text(
+    data: bytes, path: str = "", encoding: str | None = None, candidates: Sequence[str] = USUAL_ENCODINGS
+) -> Decoded:
     """Return the text and its encoding. Raises InvalidRecordError if the bytes are not text.
 
     A YAML file also has its slips mended, so that an update can edit the text that was read.
     """
     try:
-        decoded = decode(data, encoding)
+        decoded = decode(data, encoding, candidates)
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         message = f"is not text in {encoding or 'a known encoding'}; save it as UTF-8"

@@ -12,6 +12,9 @@ _UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", 
 # Each further candidate costs right answers for these on short texts.
 USUAL_ENCODINGS = (*_UNICODE, "gb18030", "big5", "cp1252")
 
+# For the files that people import, whose guess they are told of.
+MORE_ENCODINGS = (*USUAL_ENCODINGS, "cp1250", "cp1251", "cp932", "cp949")
+
 _START = 4_000
 _WORD_OUTSIDE_ASCII = re.compile(rb"(?<![!-\xff])[!-~]*+[\x80-\xff][!-\xff]*")
 _BIG5_EURO = b"\xa3\xe1"  # Windows added it, and chardet would rule Big5 out for it
@@ -37,7 +40,7 @@ def decode_lines(data: bytes) -> str:
     """Decode a log or a diff, whose lines need not share an encoding. What cannot be read becomes U+FFFD."""
     with suppress(UnicodeDecodeError):
         return data.decode()
-    return "\n".join(line.decode(encoding_of(line.replace(b"\0", b" ")), "replace") for line in data.split(b"\n"))
+    return "\n".join(line.decode(encoding_of(line), "replace") for line in data.split(b"\n"))
 
 
 def decode_output(data: bytes) -> str:
@@ -62,11 +65,14 @@ def encoding_of(data: bytes, candidates: Sequence[str] = USUAL_ENCODINGS) -> str
         return "utf-8"
     # A page of English would outvote one Chinese phrase.
     words = b" ".join(_WORD_OUTSIDE_ASCII.findall(data))
+    if not re.search(rb"[\x80-\xff]{2}", words):
+        # Lone accents, as in Ångström, would pair up with the next letter as Chinese.
+        candidates = [name for name in candidates if name.startswith("cp125")]
     return _detect(words.replace(_BIG5_EURO, b""), tuple(candidates))
 
 
 def _may_be_wide(data: bytes) -> bool:
-    return data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:100]
+    return data.startswith((b"\xff\xfe", b"\xfe\xff")) or data[:400].count(0) > len(data[:400]) / 8
 
 
 @lru_cache(maxsize=256)  # a log repeats itself

@@ -13,6 +13,7 @@ _WORTH_REINDEXING = 50
 class Reindexed(NamedTuple):
     records: int
     embedded: int
+    commits: int = 0  # that can be found by meaning
 
 
 def reindex(team: Services, *, rebuild: bool, approve_model: bool) -> Reindexed:
@@ -28,7 +29,7 @@ def reindex(team: Services, *, rebuild: bool, approve_model: bool) -> Reindexed:
     embedded = services.cache.read(services.indexes.complete)
     if services is not team:  # hooks and servers read the cache that has no private records
         team.cache.read(team.indexes.complete if embedded else team.indexes.complete_keywords, quiet=True)
-    return Reindexed(count, embedded)
+    return Reindexed(count, embedded, services.history().embed())
 
 
 def index_imported(services: Services, records: int) -> None:

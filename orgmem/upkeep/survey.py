@@ -28,10 +28,10 @@ class Found(NamedTuple):
 
 
 def survey(project: Path, fixes: Mapping[str, int]) -> Iterator[Found]:
-    total = sum(fixes.values())
+    total = fixes["fixes"] + fixes["reverts"]
     if total:
         summary = f"{count(fixes['fixes'], 'fix', 'fixes')} and {count(fixes['reverts'], 'revert')} in git's history"
-        yield Found("fixes", total, summary, "orgmem advise, or orgmem query --git WORDS")
+        yield Found("fixes", total, summary, "orgmem query QUESTION, orgmem why FILE:LINE, or orgmem advise")
     pages = [PurePosixPath(path) for path in Repository(project).files() if path.endswith((".md", ".rst"))]
     pages = [page for page in pages if not is_foreign_file(page) and not any(map(is_foreign_folder, page.parent.parts))]
     for kind, noun in _NOUNS.items():

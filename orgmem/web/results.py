@@ -44,6 +44,9 @@ class Excerpt(Result):
     passage: Passage | None
 
 
+Commit = schema_of(orgmem.Fix)
+
+
 class MemoryResult(Result):
     """The lists run parallel to `memories`."""
 
@@ -52,6 +55,7 @@ class MemoryResult(Result):
     query_time: float = Field(description="In milliseconds.")
     scores: list[float]
     excerpts: list[Excerpt]
+    fixes: list[Commit]  # type: ignore[valid-type]
 
 
 class Related(MemoryResult):
@@ -194,6 +198,8 @@ Advice = schema(
     skipped_guards=list[SkippedGuard],
     left_out=int,
     undoes=list[orgmem.Undo],
+    earlier_fixes=list[orgmem.EarlierFix],
+    fixes=list[orgmem.Fix],
     unchecked=list[orgmem.Unchecked],
 )
 Fixes = schema("Fixes", fixes=list[orgmem.Fix])

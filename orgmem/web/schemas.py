@@ -3,6 +3,7 @@
 import sys
 from dataclasses import is_dataclass
 from functools import reduce
+from inspect import get_annotations
 from operator import or_
 from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
@@ -26,7 +27,8 @@ def schema_of(result: type, *, base: Any = Result, **changes: Any) -> type[Resul
     """
     # A module may import the types that it names for the type checker alone.
     names = {name: getattr(orgmem, name) for name in dir(orgmem)} | vars(sys.modules[result.__module__])
-    kept = {name: kind for name, kind in result.__annotations__.items() if name not in changes}
+    declared = {name: kind for owner in reversed(result.__mro__) for name, kind in get_annotations(owner).items()}
+    kept = {name: kind for name, kind in declared.items() if name not in changes}
     fields = get_type_hints(type("Kept", (), {"__annotations__": kept}), names)
     _DESCRIBED[result] = schema(result.__name__, base, **fields, **changes)
     return _DESCRIBED[result]

@@ -130,6 +130,8 @@ def test_a_true_binary_file_fails_no_gate(guarded, monkeypatch):
 
 def test_a_diff_that_is_cut_off_fails_both_gates(guarded):
     diff = "--- a/cart.py\n+++ b/cart.py\n@@ -0,0 +1,3 @@\n+x = 1\n"
+    assert "cut off" in guarded.run("advise", "--strict", "--diff-file", "-", input=diff, code=2).stderr
+    diff = f"diff --git a/cart.py b/cart.py\n{diff}"
     assert unchecked(guarded, "--fail-on-undo", "--diff-file", "-", input=diff) == ["cart.py"]
 
 

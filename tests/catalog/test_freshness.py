@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import sqlite3
+import sys
 from pathlib import Path
 
 import pytest
@@ -200,4 +201,4 @@ def test_a_long_lived_process_stops_scanning_yet_misses_nothing(project, memory,
         assert concepts() == expected
     walks.clear()
     concepts()
-    assert len(walks) == (0 if memory._store._scanner._watch else 8)
+    assert len(walks) == (0 if sys.platform == "linux" else 8)  # there inotify must work

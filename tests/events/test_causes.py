@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from orgmem import InvalidQueryError, NotFoundError, ProjectEvent, capture
+from orgmem import FlakyTest, InvalidQueryError, NotFoundError, ProjectEvent, capture
 from orgmem.editing.editor import Editor
 
 CODE = """
@@ -92,7 +92,7 @@ def test_a_cause_is_known_however_the_tests_were_run(shop, memory, project):
     (project.root / "test_shop.py").write_text(TESTS.replace("test_total(", "test_sum("))
     for options in (["-x", "--tb=short"], ["-v", "test_shop.py::test_total_of_nothing"], ["--junitxml=r.xml"]):
         report = shop.test(*options, junit=["r.xml"] * ("--junitxml=r.xml" in options))
-        assert (verdicts(report), report.root_cause) == ([("known", first.episode)], "The key was renamed")
+        assert (verdicts(report), report.failures[0].root_cause) == ([("known", first.episode)], "The key was renamed")
     shop.change("Break the label too", key="cost", method="upper")
     both = shop.test("-q")
     assert [failure.verdict for failure in both.failures] == ["known", "new"]
@@ -133,8 +133,8 @@ def test_a_command_that_runs_no_test_closes_nothing(shop):
 
 
 def test_long_parameters_leave_room_for_the_error(run):
-    assert run((f"pays[{'a long case ' * 20}]", failed("id"))).title == "cart.pays[…] failed: KeyError: id"
-    assert run(("ships[eu]", failed("zone"))).title == "cart.ships[eu] failed: KeyError: zone"
+    assert run((f"pays[{'a long case ' * 20}]", failed("id"))).failures[0].title == "cart.pays[…] failed: KeyError: id"
+    assert run(("ships[eu]", failed("zone"))).failures[0].title == "cart.ships[eu] failed: KeyError: zone"
 
 
 def test_an_episode_comes_to_concern_what_its_fix_changed(run, memory, project):
@@ -165,18 +165,22 @@ def test_a_bland_failure_after_its_lesson_is_only_likely_until_it_is_merged(run,
     project.commit("Other code")
     report = run(bland)
     (failure,) = report.failures
-    assert (failure.verdict, failure.like, report.root_cause, report.seen) == ("likely", original, "", 1)
+    assert (failure.verdict, failure.like, report.failures[0].root_cause, report.seen) == ("likely", original, "", 1)
     assert original in memory.get(failure.episode).related
     memory.supersede(failure.episode, original)
     again = run(bland)
-    assert (verdicts(again), again.seen, again.root_cause) == ([("known", original)], 4, "Tax was rounded twice")
+    assert (verdicts(again), again.seen, again.failures[0].root_cause) == (
+        [("known", original)],
+        4,
+        "Tax was rounded twice",
+    )
 
 
 def test_a_retry_that_passes_is_a_flake_and_no_failure(run, memory, project):
     flake = ("mails", '<flakyFailure type="TimeoutError" message="the outbox was empty"/>')
     first, second = (run(flake) for _ in range(2))
     assert (first.failures, second.resolved) == ([], [])
-    assert second.flaky_tests == [("cart.mails", first.flaky_tests[0].episode, 2)]
+    assert second.flaky_tests == [FlakyTest("cart.mails", first.flaky_tests[0].episode, 2)]
     red = run(("mails", failed("the outbox was empty", "TimeoutError")))
     assert (red.failures[0].flaky, red.failures[0].flaky_times) == (True, 2)
     run(("pays", '<flakyFailure message="slow"/>'))
@@ -201,7 +205,7 @@ def test_a_branch_cut_earlier_gets_the_default_branchs_failures_and_lessons(run,
     for branch in ("early", "later"):
         project.git("switch", "-q", branch)
         report = run(("pays", failed("id")), ("ships", failed("refused", "ConnectionError")))
-        assert (report.episode, report.root_cause, rule in report.advice) == (id, "Orders need an id", True)
+        assert (report.episode, report.failures[0].root_cause, rule in report.advice) == (id, "Orders need an id", True)
         assert [failure.on_default_branch for failure in report.failures] == [True, False]
         project.git("clean", "-fdq")
 
@@ -253,7 +257,7 @@ def test_a_report_from_before_the_command_is_not_its_report(memory, notices, tmp
     reports = report_of(tmp_path, ("pays", failed("id")))
     log, later = io.BytesIO(b"error: cannot find symbol\n"), reports[0].stat().st_mtime + 5
     report = memory.event(ProjectEvent("failure", log=log, junit=reports, started=later))
-    assert (report.failed_tests, report.title) == ([], "error: cannot find symbol")
+    assert (report.failed_tests, report.failures[0].title) == ([], "error: cannot find symbol")
     assert "from before the command" in notices[0]
 
 

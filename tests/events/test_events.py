@@ -63,7 +63,7 @@ def test_the_next_green_run_attaches_the_commits_that_fixed_it(memory, project):
     assert succeed(memory, job="test").resolved[0].commits == tuple(fixes)
     assert succeed(memory, job="test").written == []
     assert (memory.get(id).fixed_by, memory.get(id).flaky) == (fixes, False)
-    assert list(fail(memory).fixed_by.values()) == ["Add PyYAML", "Pin it"]
+    assert list(fail(memory).failures[0].fixed_by.values()) == ["Add PyYAML", "Pin it"]
 
 
 def test_green_on_the_same_commit_marks_it_flaky(memory):
@@ -92,7 +92,7 @@ def test_a_slow_green_run_of_an_older_commit_fixes_nothing(memory, project):
 
 def test_a_return_after_its_lesson_is_loud_counted_and_weighed(memory, project):
     id = fail(memory).episode
-    assert not fail(memory).after_lesson
+    assert not fail(memory).failures[0].after_lesson
     memory.update(id, {"learning.rootCause": "PyYAML was only a transitive dependency"})
     runbook = memory.add_words("procedure", "Audit the imports")
     practice = memory.add_words("knowledge", "Declare what you use", {"evidence": [id], "related": [runbook]})
@@ -102,7 +102,7 @@ def test_a_return_after_its_lesson_is_loud_counted_and_weighed(memory, project):
     assert dict(succeed(memory).weighed) == {practice: True, warning: True}
     change_code(project, "Break it again")
     back = fail(memory)
-    assert (back.after_lesson, back.seen, set(back.advice)) == (True, 4, {practice, warning, runbook})
+    assert (back.failures[0].after_lesson, back.seen, set(back.advice)) == (True, 4, {practice, warning, runbook})
     assert dict(back.weighed) == {practice: False, warning: True}
     assert memory.get(practice).disputed
     assert fail(memory).weighed == []
@@ -120,7 +120,7 @@ def test_similar_records_are_linked_and_shown_but_never_weighed(memory, project)
     succeed(memory)
     change_code(project, "Break it again")
     back = fail(memory)
-    assert (back.advice, back.after_lesson, memory.get(similar).pending_evidence) == ([similar], False, [])
+    assert (back.advice, back.failures[0].after_lesson, memory.get(similar).pending_evidence) == ([similar], False, [])
 
 
 def test_an_outcome_weighs_the_records_it_names(memory, project, notices):
@@ -286,7 +286,7 @@ def test_failed_tests_name_the_episode(memory, tmp_path):
     )
     report = memory.event(ProjectEvent("failure", junit=[tmp_path]))
     assert memory.get(report.episode).failed_tests == report.failed_tests == ["cart.test_total"]
-    assert "3 != 4" in report.title
+    assert "3 != 4" in report.failures[0].title
 
 
 def test_secrets_in_a_log_reach_neither_file_nor_report(memory, project, monkeypatch):

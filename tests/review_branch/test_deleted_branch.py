@@ -3,7 +3,7 @@
 # ruff: noqa: F811  (fixtures are imported, and then named as arguments)
 
 import pytest
-from review.test_review import REVIEW, added, episode, hook, pull, push, team, waiting_ids  # noqa: F401
+from review_branch.test_review import REVIEW, added, episode, hook, pull, push, team, waiting_ids  # noqa: F401
 
 from orgmem import Memory
 

@@ -1,29 +1,22 @@
 """The manual cannot drift: its links lead somewhere, its examples run, and its references are complete."""
 
-import importlib.util
 import inspect
 import json
 import re
 import runpy
 import shlex
-import sys
-from datetime import UTC, datetime
 from pathlib import Path
 
+import examples
 import pytest
-from markdown_it import MarkdownIt
-from typer.main import get_command
 
 import orgmem
 from orgmem import Memory
-from orgmem.cli.main import build_app
 from orgmem.config.team import SETTINGS, Config
 from orgmem.config.user import UserConfig
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
-# These wait for a person, a client or a server. Their features' tests run them.
-ONLY_PARSED = re.compile(r"^(serve|watch|mcp|org|inbox review)\b| --(org|repository)\b")
 # Ids, times and the folders named for them.
 CHANGING = r"\b(?:ep|kn|pr)-\d{8}-\d{3}-\w{5}\b|\d{4}-\d\d-\d\d(?: \d\d:\d\d)?|\d{4}/\d\d"
 
@@ -32,22 +25,12 @@ def text_of(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
-def blocks(page, *languages):
-    return [token.content for token in MarkdownIt().parse(text_of(page)) if token.info in languages]
+def blocks(page, language):
+    return examples.blocks(text_of(page), language)
 
 
 def examples_in(page):
-    """The words of each orgmem command, with the output that the page shows. An `sh` block shows none."""
-    for block in MarkdownIt().parse(text_of(page)):
-        text = block.content.replace("\\\n", " ")
-        steps = []
-        if block.info == "sh":
-            steps = [(line, None) for line in text.splitlines()]
-        elif block.info == "console":
-            steps = re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", text)
-        for line, shown in steps:
-            if found := re.search(r"(?:^|&& |\| )orgmem (.*?)(?: &)?$", line):
-                yield shlex.split(found[1], comments=True), shown
+    return list(examples.examples_in(text_of(page)))
 
 
 def general(output):
@@ -97,71 +80,56 @@ def test_a_number_given_for_a_setting_is_its_default():
 
 @pytest.fixture
 def team(project, memory, clock, monkeypatch):
-    """A project with the files and records that the examples name."""
-    for name, text in {
-        "docs/cache.md": "# The cache\n\nIt is cleared on each deploy.\n",
-        "notes/failover.md": "# Failover\n\n1. Promote the replica\n2. Move the traffic\n",
-        "CLAUDE.md": "- Never commit generated files to the repository.\n",
-        "record.yaml": "knowledge:\n  concept: Pin every dependency\n",
-        "report.py": "import yml\n",
-        "build.log": "error: linker not found\n",
-        "event.json": '{"outcome": "success"}',
-    }.items():
-        (project.root / name).parent.mkdir(exist_ok=True)
-        (project.root / name).write_text(text)
-    (project.root / "incidents.csv").write_text("Title,Date\n디스크가 가득 찼다,2026-01-05\n", encoding="cp949")
-    clock.now = datetime.now(UTC)  # the commands show ages by the real clock
-    fields = {"id": "kn-20260219-001", "lastValidated": clock.now.isoformat()}
-    memory.add_words("knowledge", "Keep secrets in one place", fields)
-    memory.sessions.append("release", "Always tag before you publish.")
-    for number in range(4):
-        memory.update("kn-20260219-001", {"definition": f"Use the vault, version {number + 1}."})
-        project.commit()
-    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    examples.furnish(project, memory, clock)
     monkeypatch.chdir(project.root)
     return project
 
 
-def run_example(team, words):
-    """What the command prints, results first."""
-    words = [{"python": sys.executable, "$GITHUB_EVENT_PATH": "event.json"}.get(word, word) for word in words]
-    piped = team.git("show", "HEAD") if "--diff-file" in words else "Piped text\n"
-    done = team.run(*words, input=piped, code=1 if words[0] == "capture" else 0)
-    printed = done.stdout + done.stderr
-    if not importlib.util.find_spec("mcp"):  # the manual tells the reader to install that extra first
-        printed = re.sub(r"(?m)^The server needs an extra\..*\n", "", printed)
-    return printed
-
-
-def add_procedures(page, memory):
-    for block in blocks(page, "yaml"):
-        if block.startswith("procedure:"):
-            memory.add_text(block)
-
-
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if page.stem != "tutorial" and any(examples_in(page))], ids=named
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if page.stem != "tutorial" and examples_in(page)], ids=named)
 def test_commands_run_and_print_what_is_shown(page, team, memory):
-    add_procedures(page, memory)
-    for words, shown in examples_in(page):
-        if ONLY_PARSED.search(" ".join(words)):
-            command = get_command(build_app(words[0]))
-            while hasattr(command, "commands"):
-                command = command.commands[words.pop(0)]
-            command.make_context("orgmem", words)
+    examples.add_procedures(text_of(page), memory)
+    for example in examples_in(page):
+        if example.waits:
+            examples.parse(example)
             continue
-        printed = general(run_example(team, words))
-        if shown is None or page.name == "README.md":  # its output needs the model, and has a test of its own
-            continue
-        if shown.startswith("...\n"):
-            assert printed.endswith(general(shown.removeprefix("...\n"))), printed
-        else:
-            assert printed == general(shown), words
+        printed = general(examples.run(team, example))
+        if example.shown is None:
+            assert printed, example.words
+        elif example.shown.startswith("...\n"):
+            assert printed.endswith(general(example.shown.removeprefix("...\n"))), printed
+        elif page.name != "README.md":  # its output needs the model, and has a test of its own
+            assert printed == general(example.shown), example.words
+
+
+def gates():
+    """Every `advise` in the manual that is meant to stop a change, in an example or in a CI recipe."""
+    code = "\n".join(block for page in PAGES for language in ("sh", "yaml") for block in blocks(page, language))
+    found = re.findall(r"orgmem (advise .*--(?:strict|fail-on-undo).*)", code)
+    return sorted({command.partition("#")[0].strip() for command in found})
+
+
+@pytest.mark.parametrize("gate", gates())
+def test_a_gate_of_the_manual_stops_a_bad_change_in_ci(gate, project, memory):
+    code = project.root / "prices.py"
+    code.write_text("def cents(price):\n    return int(price * 100)\n")
+    project.commit("Add prices")
+    code.write_text("def cents(price):\n    return round(price * 100)\n")
+    memory.add_words("knowledge", "Round prices", {"guard.pattern": r"int\(price"})
+    project.commit("Fix truncated prices")
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    words = shlex.split(gate)
+
+    def check_in_ci(text):
+        code.write_text(text)
+        project.commit()
+        return project.run(*words, input=project.git("diff", "origin/main") + "\n", env={"CI": "true"}, code=None)
+
+    assert check_in_ci("def cents(price):\n    return round(price * 100)\n\nTAX = 20\n").returncode == 0
+    assert check_in_ci("def cents(price):\n    return int(price * 100)\n").returncode == 1
 
 
 def test_the_readme_shows_real_output(model, team):
-    *_, (add, _), (query, shown) = list(examples_in("README.md"))[:4]
+    *_, (add, _), (query, shown) = examples_in("README.md")[:4]
     team.run(*add)
     assert general(team.run(*query).stdout) == general(shown)
 

@@ -1,6 +1,7 @@
 """Secrets never reach a file. Samples are put together here, so that scanners find none in this repository."""
 
 import base64
+import io
 import json
 import random
 
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orgmem import InvalidRecordError
+from orgmem import InvalidRecordError, ProjectEvent
 from orgmem.text.secrets.redaction import Redactor, redact
 
 NOISE = base64.b64encode(random.Random(1).randbytes(600)).decode().replace("+", "a").replace("/", "7")
@@ -254,9 +255,8 @@ def test_a_stored_record_with_a_finding_can_be_read_edited_and_fixed(project, me
     assert memory.get("kn-b").concept == "Deploy with DB_PASSWORD_PROD=[REDACTED]"
 
 
-def test_redaction_leaves_the_fingerprint_of_a_log_as_released():
-    from orgmem.agents.hooks.failures import understand
-
-    failed, _ = understand("make", f"ValueError: cannot connect with DB_PASSWORD_PROD={WORD} num_pass=1500\n")
-    assert failed.fingerprint == "4771430bf5b41e89"
-    assert WORD not in failed.headline + failed.excerpt
+def test_redaction_leaves_the_fingerprint_of_a_log_as_released(memory):
+    log = io.BytesIO(f"ValueError: cannot connect with DB_PASSWORD_PROD={WORD} num_pass=1500\n".encode())
+    report = memory.event(ProjectEvent("failure", log=log, command="make"))
+    assert report.fingerprint == "4771430bf5b41e89"
+    assert WORD not in report.failures[0].title + report.excerpt

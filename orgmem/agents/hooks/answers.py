@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from orgmem.agents.events import AgentEvent, CommandEnded, Edit, FileTouched, Patched, Prompted, SessionStarted
@@ -16,6 +17,7 @@ from orgmem.services import Services
 from orgmem.store.layout import home_of
 
 if TYPE_CHECKING:
+    from orgmem.code_history.fixes import Fixes
     from orgmem.code_history.results import Undo
 
 _MAX_FOR_PROMPT = 3
@@ -107,7 +109,22 @@ class _Answerer:
         from orgmem.advice.by_prompt import records_for
 
         found = self._read(lambda catalog: map(Reminder, records_for(self._services, catalog, prompt, _MAX_FOR_PROMPT)))
-        return self._say("records that may apply to this prompt", found)
+        return self._joined([*self._about_reverts(prompt), self._say("records that may apply to this prompt", found)])
+
+    def _about_reverts(self, prompt: str) -> list[str]:
+        """Tell of the reverts of what a prompt asks for."""
+        if len(prompt.split()) < 2 and prompt.isascii():
+            return []
+        reverts = self._history.reverts_repeated_by(prompt)
+        fresh = [revert for revert in reverts if self._is_news(f"commit {revert.commit}")]
+        words = "something like this was tried before, and reverted by"
+        return [about_commit(f"{words} {revert.commit[:7]}", revert.subject, revert.reason) for revert in fresh]
+
+    @cached_property
+    def _history(self) -> Fixes:
+        from orgmem.code_history.reading import IN_A_HOOK
+
+        return self._services.history(IN_A_HOOK)
 
     def _file(self, touched: FileTouched) -> str:
         project = self._services.store.project
@@ -117,14 +134,19 @@ class _Answerer:
         if touched.edits is not None:
             self._conversation.note_edit(path)
         found = self._read(lambda catalog: about_file(catalog, project, path, touched.edits or ()))
-        undoes = self._undone(path, touched.edits) if touched.edits else []
-        return self._joined([*self._about_undoes(undoes, "this edit"), self._say("records about this file", found)])
+        commits = self._about_edits(path, touched.edits) if touched.edits else []
+        return self._joined([*commits, self._say("records about this file", found)])
 
-    def _undone(self, path: str, edits: Sequence[Edit]) -> list[Undo]:
-        from orgmem.code_history.fixes import Fixes
-        from orgmem.code_history.reading import IN_A_HOOK
-
-        return Fixes(self._services, IN_A_HOOK).undone_in({path: as_diff(self._services.store.project, path, edits)})
+    def _about_edits(self, path: str, edits: Sequence[Edit]) -> list[str]:
+        """Tell of the fixes that an edit undoes, and of the earlier fixes of its lines."""
+        undoes, earlier_fixes = self._history.of_change({path: as_diff(self._services.store.project, path, edits)})
+        texts = self._about_undoes(undoes, "this edit")
+        for fix in earlier_fixes:
+            if self._is_news(f"commit {fix.commit}"):
+                kind = "revert" if fix.revert else "fix"
+                words = f"an earlier {kind} here, at line {fix.line}, is {fix.commit[:7]}"
+                texts.append(about_commit(words, fix.subject, fix.reason))
+        return texts
 
     def _about_undoes(self, undoes: Sequence[Undo], actor: str) -> list[str]:
         fresh = [undo for undo in undoes[:_MAX_UNDOES] if self._is_news(f"undone {undo.commit}")]

@@ -44,6 +44,8 @@ class _Pace(Reporter):
 
     def progress(self, task: str, done: int, total: int) -> None:
         now = time.monotonic()
+        if "history" in task or "fixes" in task:
+            return  # that reading has a deadline of its own
         if task != self._task:
             self._task, self._started = task, now
         spent = now - self._started
@@ -101,15 +103,16 @@ def _output(fields: Fields, root: str | None, pace: Reporter, agent: str | None 
 
 
 def _store(folders: Sequence[str], root: str | None) -> Store | None:
-    """Return the store of the first folder that has one.
+    """Return the store of the first folder that has one, or else an empty one in a repository, for its history.
 
-    Having none is no error, since a user may install the hook for all projects.
+    Having neither is no error, since a user may install the hook for all projects.
     """
     if root or os.environ.get("ORGMEM_ROOT"):
-        return Store(locate_project(root, create=False, search=False))
-    for start in folders:
-        with suppress(StoreNotFoundError):
-            return Store(locate_project(start, create=False, search=True))
+        return Store(locate_project(root, create=False, search=False, optional=True))
+    for is_optional in (False, True):
+        for start in folders:
+            with suppress(StoreNotFoundError):
+                return Store(locate_project(start, create=False, search=True, optional=is_optional))
     return None
 
 

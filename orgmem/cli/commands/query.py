@@ -2,17 +2,20 @@
 
 import re
 from contextlib import suppress
+from itertools import takewhile
 from typing import Annotated, Any
 
 import typer
 
-from orgmem import InvalidQueryError, Memory, MemoryResult, OrgmemError
+from orgmem import InvalidQueryError, Memory, MemoryResult, NotFoundError, OrgmemError
 from orgmem.cli.free_text import given_text
 from orgmem.cli.options import Id, Json, Limit, Root, open_memory, option, project_paths
 from orgmem.cli.output import terminal
+from orgmem.records.dates import utc_now
 from orgmem.records.kinds import CATEGORIES, EPISODE_TYPES, KINDS, choose, find_kind
+from orgmem.records.text import is_unexplained
 from orgmem.reporting import count
-from orgmem.search.query import MAX_QUERY_CHARACTERS
+from orgmem.search.query import MAX_QUERY_CHARACTERS, make_search
 from orgmem.store.layout import STORE
 
 
@@ -43,6 +46,7 @@ Status = Annotated[
 ]
 Sort = Annotated[str | None, option("--sort", metavar="BY", help="relevance, recency or confidence.")]
 
+_COMMITS_SHOWN = 5
 _NOT_QUERY_FIELDS = ("words", "situation", "explain", "org", "git", "history", "clear_history", "as_json", "root")
 # A shell pastes a completion unquoted, so only words that mean nothing to it are offered.
 _PLAIN_WORDS = r"\w[\w./:+-]*( \w[\w./:+-]*)*"
@@ -100,7 +104,7 @@ def query(
         str | None, option("--rank", metavar="RANK", help="hybrid (default), or spec: by tags and confidence.")
     ] = None,
     org: Annotated[bool, option("--org", help="Search every repository that the organisation publishes.")] = False,
-    git: Annotated[bool, option("--git", help="Search the fixes and reverts in git's history.")] = False,
+    git: Annotated[bool, option("--git", help="Search commits alone.")] = False,
     explain: Annotated[bool, option("--explain", help="Show each part of a score.")] = False,
     history: Annotated[
         bool, option("--history", help="List your past questions, or those that start with TEXT.")
@@ -111,12 +115,12 @@ def query(
     as_json: Json = False,
     root: Root = None,
 ) -> None:
-    """Search by keywords and by meaning, in English or Chinese.
+    """Search records and commits by keywords and by meaning, in English or Chinese.
 
     Example: orgmem query "token rejected after deploy" --tag jwt
     """
     text = given_text(words, MAX_QUERY_CHARACTERS) if words else ""
-    memory = open_memory(context, optional=git or (bool(text) and not as_json))
+    memory = open_memory(context, optional=git or bool(text))
     if git:
         _search_fixes(memory, context, text)
         return
@@ -129,21 +133,30 @@ def query(
     if history:
         _print_history(memory, text, 20 if limit is None else limit or None, as_json)
         return
-    has_store = (memory.root / STORE).is_dir() or org
-    result = _search(memory, context, text=text, context=situation) if has_store else MemoryResult([], 0)
+    result = _search(memory, context, text=text, context=situation)
     if as_json:
         terminal.print_json(result.to_dict(explain=explain))
-    elif _has_hits(result):
-        from orgmem.cli.output.records import print_results
-
-        strong = [hit for hit in result.hits if not hit.weak] if limit is None and not explain else []
-        shown = MemoryResult(strong or result.hits, result.total_found)
-        print_results(shown, explain=explain)
-        _note_the_rest(shown, at_least=org and bool(text), weaker=len(shown.hits) < len(result.hits))
+    elif result.hits or result.fixes:
+        _print_answer(result, is_brief=limit is None and not explain, explain=explain, at_least=org and bool(text))
     else:
-        if text and not _given(context, but=("paths", "limit", "mode")):
-            _offer_fixes(memory, text, paths)
+        terminal.say("Nothing found.")
         _suggest(memory, text)
+
+
+def _print_answer(result: MemoryResult, *, is_brief: bool, explain: bool, at_least: bool) -> None:
+    """Print the written lessons, then the commits, then the failures that nobody has explained."""
+    from orgmem.cli.output.records import print_results
+
+    hits, fixes = result.hits, result.fixes
+    if is_brief:
+        strong = [hit for hit in hits if not hit.weak]
+        hits = strong if strong or fixes else hits
+        fixes = fixes[:_COMMITS_SHOWN]
+    lessons = list(takewhile(lambda hit: not is_unexplained(hit.data), hits))
+    print_results([*lessons, *fixes, *hits[len(lessons) :]], explain=explain)
+    _note_the_rest(MemoryResult(hits, result.total_found), at_least=at_least, weaker=len(hits) < len(result.hits))
+    if len(fixes) < len(result.fixes):
+        terminal.note("\nMore commits match. Use --git or --limit to see them.")
 
 
 def list_records(
@@ -189,18 +202,39 @@ def show(
     as_json: Json = False,
     root: Root = None,
 ) -> None:
-    """Show one record in full.
+    """Show one record in full, or a commit with its whole reason.
 
     Example: orgmem show ep-20260218-003
     """
-    memory = open_memory(context)
-    hit = memory.org.find(repository, id) if repository else memory.find(id)
+    may_be_commit = not repository and bool(re.fullmatch(r"[0-9a-fA-F]{4,64}", id))
+    memory = open_memory(context, optional=may_be_commit)
+    try:
+        hit = memory.org.find(repository, id) if repository else memory.find(id)
+    except NotFoundError:
+        if not (may_be_commit and _show_commit(memory, id, as_json)):
+            raise
+        return
     if as_json:
         terminal.print_json(hit.data)
     else:
         from orgmem.cli.output.records import print_record
 
         print_record(hit, [] if repository else memory.backlinks(hit.id))
+
+
+def _show_commit(memory: Memory, id: str, as_json: bool) -> bool:
+    """Show a commit, and tell whether there is one with that id."""
+    from orgmem.cli.output.fixes import print_commit
+
+    try:
+        fix = memory.fixes.get(id)
+    except NotFoundError:
+        return False
+    if as_json:
+        terminal.print_json(fix.to_dict())
+    else:
+        print_commit(fix)
+    return True
 
 
 def related(
@@ -221,7 +255,7 @@ def related(
     elif _has_hits(result):
         from orgmem.cli.output.records import print_results
 
-        print_results(result)
+        print_results(result.hits)
         _note_the_rest(result)
 
 
@@ -243,28 +277,27 @@ def _given(command: typer.Context, *, but: tuple[str, ...]) -> list[str]:
 
 
 def _search_fixes(memory: Memory, command: typer.Context, text: str) -> None:
-    from orgmem.cli.output.fixes import print_fixes
+    from orgmem.cli.output.records import print_results
 
     options = command.params
-    others = _given(command, but=("paths", "limit"))
+    others = _given(command, but=("paths", "limit", "mode", "since", "until"))
     if others:
-        flag = next(param.opts[0] for param in command.command.params if param.name == others[0])
-        raise InvalidQueryError(f"--git searches commits, so it takes --path and --limit, but not {flag}.")
-    limit = 10 if options["limit"] is None else options["limit"] or None
-    fixes = memory.fixes.search(text, paths=project_paths(memory, options["paths"]), limit=limit)
+        flag = next(parameter.opts[0] for parameter in command.command.params if parameter.name == others[0])
+        raise InvalidQueryError(f"--git searches commits, so it takes --path, --since and --limit, but not {flag}.")
+    fields = {name: options[name] for name in ("mode", "since", "until")}
+    search = make_search(text, fields, utc_now())
+    fixes = memory.fixes.search(
+        text,
+        paths=project_paths(memory, options["paths"]),
+        limit=10 if options["limit"] is None else options["limit"] or None,
+        mode=search.mode,
+        since=search.since,
+        until=search.until,
+    )
     if options["as_json"] or not fixes:
         terminal.report({"fixes": [fix.to_dict() for fix in fixes]}, "Nothing found.", options["as_json"])
     else:
-        print_fixes(fixes)
-
-
-def _offer_fixes(memory: Memory, text: str, paths: list[str] | None) -> None:
-    from orgmem.cli.output.fixes import print_fixes
-
-    fixes = memory.fixes.search(text, paths=project_paths(memory, paths), limit=3)
-    if fixes:
-        terminal.say("\nThese fixes in git's history match; `orgmem query --git` lists more.\n")
-        print_fixes(fixes)
+        print_results(fixes)
 
 
 def _narrowed_type(fields: dict[str, Any]) -> dict[str, str]:

@@ -91,14 +91,15 @@ def reindex(
     as_json: Json = False,
     root: Root = None,
 ) -> None:
-    """Embed every record now, instead of a few with each query. Resumable.
+    """Embed every record and commit message now, so that they are found by meaning. Resumable.
 
     Example: orgmem reindex
     """
-    done = open_memory(context).reindex(rebuild=rebuild, approve_model=approve_model)
-    terminal.report(
-        plain(done), f"Indexed {count(done.records, 'record')}, {done.embedded:,} of them by meaning too.", as_json
-    )
+    done = open_memory(context, optional=True).reindex(rebuild=rebuild, approve_model=approve_model)
+    message = f"Indexed {count(done.records, 'record')}, {done.embedded:,} of them by meaning too."
+    if done.commits:
+        message += f" {count(done.commits, 'commit')} can be found by meaning."
+    terminal.report(plain(done), message, as_json)
 
 
 def _breakdown(counts: Mapping[str, int]) -> str:

@@ -1,14 +1,20 @@
 """How records and results look."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
 from orgmem import Hit, MemoryResult
 from orgmem.cli.output.canvas import Canvas, print_table, text
+from orgmem.cli.output.fixes import add_fix
 from orgmem.cli.output.times import age, ago
+
+if TYPE_CHECKING:
+    from orgmem import Fix
 
 _KIND_STYLES = {"episode": "magenta", "knowledge": "green", "procedure": "blue"}
 _FLAG_STYLES = {"disputed": "bold red", "stale": "yellow", "flaky": "yellow", "pinned": "green", "private": "cyan"}
@@ -26,29 +32,37 @@ _LABELS = {
 _LAST = ("tags", "related", "paths", "source", "body")
 _LABEL_WIDTH = 18
 _MAX_LISTED = 10
-_FOR_MATCHING = ("changes", "untracked", "ran", "skips", "runner", "similar")
+_FOR_MATCHING = ("fields", "changes", "untracked", "ran", "skips", "runner", "similar")
 
 
-def print_results(result: MemoryResult, *, explain: bool = False) -> None:
+def print_results(results: Sequence[Hit | Fix], *, explain: bool = False) -> None:
+    """Print records and commits as one numbered list."""
     canvas = Canvas()
-    digits = len(str(len(result.hits)))
-    indent = " " * (digits + 2)
-    for number, hit in enumerate(result.hits, 1):
+    digits = len(str(len(results)))
+    for number, result in enumerate(results, 1):
         if number > 1:
             canvas.line()
-        canvas.paragraph(
-            text(hit.title.text, "bold", hit.title.highlights), text(f"{number:>{digits}}. ", "dim"), max_lines=2
-        )
-        canvas.row(_facts(hit), indent)
-        if hit.reason:
-            canvas.paragraph(text(hit.reason, "italic"), indent)
-        elif passage := hit.passage:
-            label = "" if passage.field in _NEEDS_NO_LABEL else f"{_label(passage.field)}: "
-            content = text(label, "dim") + text(passage.text, "", passage.highlights)
-            canvas.paragraph(content, indent, max_lines=2)
-        if explain:
-            _explain(canvas, hit, indent)
+        lead = f"{number:>{digits}}. "
+        if isinstance(result, Hit):
+            add_hit(canvas, result, lead, explain=explain)
+        else:
+            add_fix(canvas, result, lead)
     canvas.print()
+
+
+def add_hit(canvas: Canvas, hit: Hit, lead: str, *, explain: bool = False) -> None:
+    """Add a record as an entry of a list, after its number."""
+    indent = " " * len(lead)
+    canvas.paragraph(text(hit.title.text, "bold", hit.title.highlights), text(lead, "dim"), max_lines=2)
+    canvas.row(_facts(hit), indent)
+    if hit.reason:
+        canvas.paragraph(text(hit.reason, "italic"), indent)
+    elif passage := hit.passage:
+        label = "" if passage.field in _NEEDS_NO_LABEL else f"{_label(passage.field)}: "
+        content = text(label, "dim") + text(passage.text, "", passage.highlights)
+        canvas.paragraph(content, indent, max_lines=2)
+    if explain:
+        _explain(canvas, hit, indent)
 
 
 def print_list(result: MemoryResult) -> None:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from orgmem.code_history.reading import Patience
 from orgmem.errors import OrgmemError, Problem, StoreError
 from orgmem.events.handling import handle_event
 from orgmem.events.watch.file_changes import FolderChanges
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from orgmem.events.types import EventReport
 
 _TICK_SECONDS = 0.1
+_HISTORY_SECONDS = 3.0
 
 
 def watch(
@@ -32,15 +35,28 @@ def watch(
     with _only_watcher(services), closing(files), _head_changes(services) as head:
         commits, refresher = NewCommits(services.store.project), _Refresher(services)
         services.reporter.notice(f"Watching {services.store.folder}" + (" and new commits." if head else "."))
+        is_history_behind = bool(head)
         while not stop.wait(_TICK_SECONDS):
             if files.take():
                 with _carrying_on(services):
                     refresher.refresh()
-            for event in commits.take() if head and head.take() else ():
+            has_head_moved = bool(head and head.take())
+            for event in commits.take() if has_head_moved else ():
                 with _carrying_on(services):
                     report = handle_event(services, event)
                     if on_event:
                         on_event(report)
+            if has_head_moved or is_history_behind:
+                is_history_behind = False
+                with _carrying_on(services):
+                    is_history_behind = not _read_some_history(services)
+
+
+def _read_some_history(services: Services) -> bool:
+    """Read and embed commits for a few seconds, so that files and events need not wait. Tell whether that was all."""
+    started = time.monotonic()
+    services.history(Patience(seconds=_HISTORY_SECONDS)).embed()
+    return time.monotonic() - started < _HISTORY_SECONDS
 
 
 class _Refresher:

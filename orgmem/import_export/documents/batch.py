@@ -140,6 +140,8 @@ class Batch:
             gone = [path for path in mentioned_paths(old.page) if path in stored["paths"]]
             derived_again["paths"] = list(dict.fromkeys([*derived_again["paths"], *gone]))
         base = as_last_imported(stored, new, derived_again)
+        if old.removed:
+            base["status"] = "archived"  # `--prune` did that, and no person
         base["source"] |= {key: stored["source"].get(key) for key in _STAMPS}
         if stored["type"] != new["type"]:
             return self._change_kind(base, stored, new)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Path, Query
 
 from orgmem import Hit, MemoryResult
 from orgmem.records.kinds import Category, EpisodeType
@@ -27,8 +27,14 @@ def search_fixes(
     path: Annotated[tuple[str, ...], Query(max_length=100, description="Repeatable; code that it changed.")] = (),
     limit: Limit = 10,
 ) -> Reply:
-    """Search the fixes and reverts in git's history."""
+    """Search the commits in git's history. Without `q`, list the newest fixes and reverts."""
     return Reply({"fixes": [fix.to_dict() for fix in memory.fixes.search(q, paths=path, limit=limit)]})
+
+
+@router.get("/fixes/{commit}", response_model=results.Commit, responses=failures(404))
+def get_commit(memory: Reader, commit: Annotated[str, Path(max_length=64)]) -> Reply:
+    """One commit, with its whole reason."""
+    return Reply(memory.fixes.get(commit).to_dict())
 
 
 @router.get("/memories", response_model=results.MemoryResult)
@@ -73,7 +79,9 @@ def search_memories(
         rank=rank or "hybrid",
         limit=offset + limit,
     )
-    return Reply(_with_excerpts(MemoryResult(found.hits[offset:], found.total_found, found.query_time)))
+    found.hits = found.hits[offset:]
+    found.fixes = [] if offset else found.fixes
+    return Reply(_with_excerpts(found))
 
 
 @router.get("/memories/{id}/related", response_model=results.Related, responses=failures(404, 409))
