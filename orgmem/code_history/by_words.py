@@ -18,10 +18,11 @@ from orgmem.search.typos import terms_to_find
 from orgmem.search.vectors import Closeness, Matrix
 from orgmem.text.terms import query_terms
 
-T = dict(code=0.5, fix=0.1, rest=0.15, bar=0.33, grow=0.0, power=2)
 # People frame a question to the history with these words, which say nothing of its subject.
 _FRAMING = "anyone anybody someone somebody ever try already use make stop happen reason 有人 试过 以前 之前"
 _FRAMING_WEIGHT = 0.3
+_BONUS_FOR_FIX = 0.1  # twice that for a revert
+_SHARE_OF_SECOND = 0.15
 _SHARE_OF_BEST = 0.25
 _COLUMNS = 7
 
@@ -47,11 +48,14 @@ class _Commits:
         self.kind = table[:, 2]
         self.message_sizes = table[:, 3:6]
         self.code_sizes = np.zeros((self.count, 3), np.int32)
-        self.code_sizes[:, 1] = table[:, 6]
+        # Code is counted by distinct words, so a long change is only half discounted.
+        self.code_sizes[:, 1] = (table[:, 6] + table[:, 6].mean()) / 2
 
 
 class _Field(KeywordScorer):
     """The postings of the commits' messages, or of their code."""
+
+    rarity_power = 1  # messages are short, so many an everyday word is rare in them
 
     def __init__(self, index: HistoryIndex, field: int, sizes: NDArray[np.int32]) -> None:
         self._index = index
@@ -96,14 +100,14 @@ def matching(
         return
     scores, related, convincing = _scores(index, commits, text, meaning, by_words=by_words)
     matches = convincing & (scores >= scores.max() / 2) if is_choosy else related
-    scores = np.where(commits.in_history, scores * (1 + T["fix"] * commits.kind), 0.0)
+    scores = np.where(commits.in_history, scores * (1 + _BONUS_FOR_FIX * commits.kind), 0.0)
 
     # A piece of work scores as its best commit, and a little for the others.
     best = np.zeros(commits.count)
     np.maximum.at(best, commits.group, scores)
     second = np.zeros(commits.count)
     np.maximum.at(second, commits.group, np.where(scores < best[commits.group], scores, 0.0))
-    group_scores = best + T["rest"] * second
+    group_scores = best + _SHARE_OF_SECOND * second
     groups = np.unique(commits.group[matches & commits.in_history])
     for group in groups[np.argsort(-np.round(group_scores[groups], 6), kind="stable")]:
         members = np.flatnonzero(commits.group == group)
@@ -129,7 +133,7 @@ def _scores(
     # The code of a large commit holds some words of any question, so only all of a question counts there.
     code_coverage = np.where(in_code.coverage > 0.999, 1.0, 0.0)
     keywords = in_messages._replace(
-        bm25=in_messages.bm25 + T["code"] * in_code.bm25,
+        bm25=in_messages.bm25 + in_code.bm25,
         coverage=np.maximum(in_messages.coverage, code_coverage),
         words=np.maximum(in_messages.words, code_coverage),
     )
@@ -137,7 +141,6 @@ def _scores(
     scores = fused.keyword + fused.meaning
     by_meaning = fused.convincing & ~np.isnan(closeness.cosine) if closeness else False
     is_convincing = by_meaning | (allowed & (keywords.words >= _words_to_convince(int(allowed.sum()))))
-    T["last"] = float(keywords.words[allowed].max()), float(keywords.coverage[allowed].max())
     if not is_convincing.any():
         return scores, is_convincing, is_convincing
     is_related = fused.matches | (in_code.coverage > 0)
@@ -151,7 +154,7 @@ def _weighted(terms: Mapping[str, float]) -> dict[str, float]:
 
 def _words_to_convince(commits: int) -> float:
     """Return how much of a question a message must hold. In a long history, some message holds a part by chance."""
-    return T["bar"] + T["grow"] * math.log(max(1.0, commits / 30))
+    return min(0.7, 0.33 + 0.09 * math.log(max(1.0, commits / 30)))
 
 
 def _closeness(index: HistoryIndex, commits: _Commits, meaning: Meaning) -> Closeness | None:

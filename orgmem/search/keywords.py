@@ -55,6 +55,8 @@ class Census(NamedTuple):
 class KeywordScorer(ABC):
     """Scores records from their blocks, wherever those are kept."""
 
+    rarity_power = _RARITY_POWER
+
     def __init__(
         self, sizes: NDArray[np.int32], owners: Positions, blocks: Positions, *, by_blocks: bool = True
     ) -> None:
@@ -100,7 +102,7 @@ class KeywordScorer(ABC):
         for term, weight in terms.items():
             found = self._postings(term)
             holders = self._allowed_holders(term, allowed)
-            value = worth(weight, holders, census.records)
+            value = worth(weight, holders, census.records, self.rarity_power)
             norms = per_length * self._lengths[found.records]
             bm25[found.records] += value * (_K1 + 1) * found.counts / (found.counts + norms)
             blocks.append(found.blocks)
@@ -168,9 +170,9 @@ def block_counts(sizes: NDArray[np.int32]) -> Positions:
     return 1 + (sizes[:, TEXT_LENGTH].astype(np.intp) + BLOCK - 1) // BLOCK
 
 
-def worth(weight: float, holders: int, total: int) -> float:
+def worth(weight: float, holders: int, total: int, power: int = _RARITY_POWER) -> float:
     """Return what a term of the query adds to a record that is full of it."""
-    return weight * rarity(holders, total) ** _RARITY_POWER
+    return weight * rarity(holders, total) ** power
 
 
 def saturated(count: int, relative_length: float) -> float:
