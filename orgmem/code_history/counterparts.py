@@ -9,13 +9,16 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
-from orgmem.code_history.lines import TELLING
+from orgmem.code_history.lines import TELLING, without_trailing_comment
 from orgmem.git.diffs import FileDiff, Hunk
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 # What formatters add, drop or swap.
 _LAYOUT = re.compile(r"""(?<!\w)[uU](?=["'])|["'`,;\\]|\bfinal\b""")
 _NAME = re.compile(r"[^\W\d]\w*")
+_MEMBER_OF_ANOTHER = re.compile(r"(?<!\bself )(?<!\bthis )\. \w+")
+_ENDS_OF_STATEMENTS = (";", "{", "):")
+_OPERATORS = frozenset(["&", "|", "+", "?", ".", "and", "or"])
 _RESERVED = frozenset(
     "and or not in is if elif else while for return break continue true false none null nil min max any all".split()  # noqa: SIM905
 )
@@ -39,33 +42,35 @@ class _Token(NamedTuple):
 
 
 class CommitDiff:
-    """One commit's changes."""
+    """One commit's changes. A large one is taken for a sweep, unless it `says_fix`, so its small edits mean little."""
 
-    def __init__(self, files: Mapping[str, FileDiff], *, is_large: bool = False) -> None:
+    def __init__(self, files: Mapping[str, FileDiff], *, is_large: bool = False, says_fix: bool = False) -> None:
         self._files = files
         lines = sum(len(hunk.added) + len(hunk.removed) for file in files.values() for hunk in file.hunks)
-        self._is_large = is_large or len(files) >= _LARGE_FILES or lines >= _LARGE_LINES
+        self._is_sweep = not says_fix and (is_large or len(files) >= _LARGE_FILES or lines >= _LARGE_LINES)
 
     def counterpart(self, path: str, number: int) -> Counterpart | None:
         """Return the line that this one replaced, or None if it is new."""
         file = self._files.get(path, FileDiff())
+        old_path = file.old_path or path
         for old_start, hunk in _with_old_starts(file.hunks):
             row = number - hunk.line
             if 0 <= row < len(hunk.added):
                 found = self._in_hunk(hunk, row)
                 if found and found[1]:
-                    return Counterpart(file.old_path or path, old_start + found[0], hunk.removed[found[0]], True)
+                    return Counterpart(old_path, old_start + found[0], hunk.removed[found[0]], True)
                 moved = self._moved(hunk.added[row])
-                if moved or not found:
+                is_own_old_form = moved and found and (moved.path, moved.line) == (old_path, old_start + found[0])
+                if (moved and not is_own_old_form) or not found:
                     return moved
-                return Counterpart(file.old_path or path, old_start + found[0], hunk.removed[found[0]], False)
+                return Counterpart(old_path, old_start + found[0], hunk.removed[found[0]], False)
         return None
 
     def _in_hunk(self, hunk: Hunk, row: int) -> tuple[int, bool] | None:
         """Return the row of the removed line that an added one comes from, and whether they mean the same."""
         old, new = _tokens(hunk.removed), _tokens(hunk.added)
         if old and len(old) + len(new) <= _MAX_TOKENS:
-            same = self._only_rewrapped(old, new, row)
+            same = self._only_rewrapped(old, new, row, is_whole=_ends_statement(hunk.added[row]))
             if same is not None:
                 return same, True
         likenesses = [_likeness(line, hunk.added[row]) for line in hunk.removed[:500]]
@@ -74,25 +79,35 @@ class CommitDiff:
             return None
         if likenesses[best] < _RELATED:
             return row, False
-        return best, self._is_large and likenesses[best] >= _MOSTLY_ALIKE
+        return best, self._is_sweep and likenesses[best] >= _MOSTLY_ALIKE
 
-    def _only_rewrapped(self, old: Sequence[_Token], new: Sequence[_Token], row: int) -> int | None:
-        """Return the old row that most of a line's words come from, if none of them is new and none between is lost."""
+    def _only_rewrapped(self, old: Sequence[_Token], new: Sequence[_Token], row: int, *, is_whole: bool) -> int | None:
+        """Return the old row that most of a line's words come from, if none of them is new and none is lost.
+
+        A line that `is_whole` ends a statement, so the words that followed it in its old row are lost.
+        """
         matcher = SequenceMatcher(None, [token.text for token in old], [token.text for token in new], autojunk=False)
         rows: Counter[int] = Counter()
+        last_kept = 0
         for step, old_start, old_end, new_start, new_end in matcher.get_opcodes():
             before, after = old[old_start:old_end], new[new_start:new_end]
             own = [offset for offset, token in enumerate(after) if token.row == row]
             if step == "equal" or (own and self._is_renaming(before, after)):
                 for offset in own:
                     rows[before[offset].row] += len(after[offset].text)
+                    last_kept = old_start + offset
             elif own:
                 return None
             elif step == "delete":
                 neighbours = new[max(0, new_start - 1) : new_start + 1]
                 if all(token.row == row for token in neighbours) or _ends_row(old, old_start, old_end, rows):
                     return None
-        return rows.most_common(1)[0][0] if rows else None
+            elif new_start and new[new_start - 1].row == row and not is_whole and after[0].text in _OPERATORS:
+                return None  # the statement now goes on in the next line
+        is_cut_short = last_kept + 1 < len(old) and old[last_kept + 1].row == old[last_kept].row
+        if not rows or (is_whole and is_cut_short):
+            return None
+        return rows.most_common(1)[0][0]
 
     def _is_renaming(self, before: Sequence[_Token], after: Sequence[_Token]) -> bool:
         if len(before) != len(after):
@@ -101,17 +116,24 @@ class CommitDiff:
 
     @cached_property
     def _renames(self) -> set[tuple[str, str]]:
-        """The names that the commit replaces in several lines, and no longer writes in that file."""
+        """The names that the commit replaces in several lines, and no longer writes in that file.
+
+        A member counts only if it is replaced where it is declared too. Otherwise the code calls something else now.
+        """
         found = set()
+        declared = set()
         for file in self._files.values():
             pairs: Counter[tuple[str, str]] = Counter()
             still_written = {name for hunk in file.hunks for line in hunk.added for name in _NAME.findall(line)}
             for hunk in file.hunks:
                 if len(hunk.removed) == len(hunk.added):
                     for old, new in zip(hunk.removed, hunk.added, strict=True):
-                        pairs.update(_replaced_names(old, new))
+                        replaced = _replaced_names(old, new)
+                        own_names = _NAME.findall(_MEMBER_OF_ANOTHER.sub("", _key_with_spaces(old)))
+                        pairs.update(replaced)
+                        declared |= {pair for pair in replaced if pair[0] in own_names}
             found |= {pair for pair, lines in pairs.items() if lines > 1 and pair[0] not in still_written}
-        return found
+        return found & declared
 
     def _moved(self, text: str) -> Counterpart | None:
         """Return the same line where the commit removed it elsewhere, if it is long enough to tell."""
@@ -138,8 +160,12 @@ def _with_old_starts(hunks: Sequence[Hunk]) -> Iterator[tuple[int, Hunk]]:
 
 def _tokens(lines: Sequence[str]) -> list[_Token]:
     """Split lines into words and marks, less the layout. Brackets are layout too, since wrapping adds them."""
-    found = (_Token(text, row) for row, line in enumerate(lines) for text in _TOKEN.findall(_LAYOUT.sub(" ", line)))
+    found = (_Token(text, row) for row, line in enumerate(lines) for text in _key_with_spaces(line).split())
     return [token for token in found if token.text not in "(){}"]
+
+
+def _ends_statement(line: str) -> bool:
+    return without_trailing_comment(line).rstrip().endswith(_ENDS_OF_STATEMENTS)
 
 
 def _ends_row(old: Sequence[_Token], start: int, end: int, rows: Counter[int]) -> bool:
@@ -148,7 +174,7 @@ def _ends_row(old: Sequence[_Token], start: int, end: int, rows: Counter[int]) -
 
 
 def _key_of(line: str) -> str:
-    return "".join(_LAYOUT.sub("", line).split())
+    return "".join(_LAYOUT.sub("", without_trailing_comment(line)).split())
 
 
 def _likeness(first: str, second: str) -> float:
@@ -164,4 +190,4 @@ def _replaced_names(old: str, new: str) -> set[tuple[str, str]]:
 
 
 def _key_with_spaces(line: str) -> str:
-    return " ".join(_TOKEN.findall(_LAYOUT.sub(" ", line)))
+    return " ".join(_TOKEN.findall(_LAYOUT.sub(" ", without_trailing_comment(line))))

@@ -48,9 +48,14 @@ def essence_of(line: str) -> str:
     """Return a line of code in one spelling, or nothing if it is a comment, an import or mere punctuation."""
     if _COMMENT.match(line) or _IMPORT.match(line):
         return ""
-    code = " ".join(_TRAILING.sub("", line[:300]).split())
+    code = " ".join(without_trailing_comment(line[:300]).split())
     code = _SPARE_SPACE.sub("", code).replace("'", '"').rstrip(",;")
     return code if _WORD.search(code) else ""
+
+
+def without_trailing_comment(line: str) -> str:
+    """Return a line of code without the comment at its end. A line that is only a comment stays whole."""
+    return line if _COMMENT.match(line) else _TRAILING.sub("", line)
 
 
 def size_of_lines(lines: Iterable[str]) -> int:

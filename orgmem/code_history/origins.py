@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgmem.code_history.counterparts import CommitDiff, Counterpart
+from orgmem.code_history.recognition import says_fix
 from orgmem.git.blame import Origin, blame
 from orgmem.git.bulk import CommitReader
 from orgmem.git.diffs import parse_diff
@@ -90,7 +91,8 @@ class Tracer:
         messages = [message for message in self._git.messages([commit]) if message.parents]
         patch = dict(self._git.patches(messages)).get(commit)
         if patch is not None or not messages:
-            self._diffs[commit, ""] = CommitDiff(parse_diff(patch or ""))
+            is_fix = any(says_fix(message.text) for message in messages)
+            self._diffs[commit, ""] = CommitDiff(parse_diff(patch or ""), says_fix=is_fix)
             return
         files = {}
         for file in self._git.touched(messages).get(commit, ()):
