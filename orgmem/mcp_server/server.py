@@ -88,16 +88,20 @@ def _handler(
     @wraps(tool)
     async def handle(**arguments: Any) -> CallToolResult:
         # A long search must not keep the process alive once its client has gone; a write is left to finish.
-        return await to_thread.run_sync(_answer, tool, arguments, session, abandon_on_cancel=read_only)
+        return await to_thread.run_sync(_answer, tool, arguments, session, read_only, abandon_on_cancel=read_only)
 
     own, cwd = signature(tool), Parameter("cwd", Parameter.KEYWORD_ONLY, default=None, annotation=Cwd)
     vars(handle)["__signature__"] = own.replace(parameters=[*own.parameters.values(), cwd])
     return handle
 
 
-def _answer(tool: Callable[..., Result], arguments: dict[str, Any], session: Session) -> CallToolResult:
+def _answer(
+    tool: Callable[..., Result], arguments: dict[str, Any], session: Session, read_only: bool
+) -> CallToolResult:
     try:
         session.follow(arguments.pop("cwd", None), arguments.get("paths") or [])
+        if not read_only:
+            session.require_store()
         result = tool(**arguments)
     except RecordNotFoundError as error:
         message = str(error).replace("`orgmem list` shows the ids.", "Find the id with `search`.")

@@ -60,6 +60,12 @@ class Session:
                     self.notices.notice(f"The worktree {top} has no {STORE}, so this call uses {home}.")
                 return
 
+    def require_store(self) -> None:
+        """Raise StoreNotFoundError unless there is a store to write to. Starting one is the team's decision."""
+        root = self.memory.root
+        if not (root / STORE).is_dir():
+            raise StoreNotFoundError(f"There is no {STORE} in {root}. The user can run `orgmem init` to start one.")
+
     def project_paths(self, paths: list[str]) -> list[str]:
         """Return paths relative to the project. Agents mostly hold absolute paths, and records relative ones."""
         root = self.memory.root

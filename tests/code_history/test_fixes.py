@@ -24,20 +24,9 @@ FIXED = CHECKED.replace("int(price", "round(price")
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 
 
-class Shop(Project):
-    def save(self, text, message=None, path="cart.py"):
-        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / path).write_text(text)
-        return message and self.commit(message)
-
-    def undone(self, *options):
-        return [undo["commit"] for undo in self.json("advise", *options)["undoes"]]
-
-
 @pytest.fixture
-def shop(folder):
-    shop = Shop(folder.root)
-    shop.git("init", "-q")
+def shop(code):
+    shop = code
     shop.save(BEFORE, "Start")
     shop.save("def test_empty_cart():\n    pass\n", path="tests/test_cart.py")
     shop.check = shop.save(
@@ -173,7 +162,7 @@ def test_a_commit_that_a_failure_names_is_a_fix_and_undoing_it_brings_that_failu
         id = run("failure").episode
         memory.failures.learn("Floats drift")
         fix = shop.save(FIXED.replace("sum(prices)", "math.fsum(prices)"), "Use fsum")
-        assert memory.fixes.search("fsum") == []
+        assert not memory.fixes.get(fix).fix
         run("success")
         shop.save(FIXED + "# A note\n")
         (undo,) = memory.advise(diff=memory.diff()).undoes
@@ -237,7 +226,7 @@ def test_a_shallow_clone_uses_what_it_has_until_it_deepens(shop, tmp_path):
     done = clone.run("query", "--git", "--json")
     assert (len(json.loads(done.stdout)["fixes"]), done.stderr) == (
         1,
-        "Some past fixes may be missing: this clone is shallow (run `git fetch --unshallow`).\n",
+        "Some commits may be missing: this clone is shallow (run `git fetch --unshallow`).\n",
     )
     clone.git("fetch", "-q", "--unshallow")
     assert len(clone.json("query", "--git")["fixes"]) == 2
@@ -249,7 +238,7 @@ def test_a_partial_clone_fetches_nothing(shop, tmp_path, kind):
     shop.git("clone", "-q", f"--filter={kind}", shop.root.as_uri(), str(tmp_path / "clone"))
     clone = Project(tmp_path / "clone")
     objects = clone.git("count-objects", "-v")
-    assert "lacks the files of 2 commits" in clone.run("query", "--git", "cart").stderr
+    assert "lacks the files of 3 commits" in clone.run("query", "--git", "cart").stderr
     assert clone.git("count-objects", "-v") == objects
 
 
@@ -268,6 +257,7 @@ def test_a_missing_object_an_odd_encoding_and_a_huge_commit_cost_only_themselves
     assert {fix["subject"] for fix in json.loads(done.stdout)["fixes"]} == {
         "修复乱码",
         "Fix the table",
+        "Refuse an empty cart",  # its message is still there
         "修复金额被截断的问题",
     }
     assert "lacks the files of 1 commit" in done.stderr

@@ -351,3 +351,14 @@ async def test_calls_follow_the_agent_into_a_worktree(project, memory, tmp_path)
         assert await agent.ids("advise", paths=[str(file)]) == ["kn-pool"]
         assert await agent.ids("search") == await agent.ids("search", cwd=str(tmp_path)) == ["kn-pool"]
         assert "absolute path" in await agent.refused("search", cwd="one")
+
+
+async def test_the_history_answers_without_a_store_and_a_write_says_what_to_do(folder):
+    folder.git("init", "-q")
+    (folder.root / "cart.py").write_text("total = round(price * 100)\n")
+    commit = folder.commit("Fix lost cents\n\nint() cuts 1998.999 short.")
+    async with connect(folder.root) as agent:
+        assert commit.startswith((await agent("why", path="cart.py:1"))["commits"][0]["commit"])
+        assert (await agent("search", query="lost cents"))["fixes"][0]["reason"] == "int() cuts 1998.999 short."
+        assert "orgmem init" in await agent.refused("remember", kind="knowledge", text="Round prices")
+    assert folder.git("status", "--porcelain", "--ignored") == ""

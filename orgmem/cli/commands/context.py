@@ -45,7 +45,7 @@ def context(
     Example: orgmem context "database migration" --session deploy --budget 1000
     """
     topic = given_text(words, MAX_QUERY_CHARACTERS)
-    block = open_memory(context).context(
+    block = open_memory(context, optional=True).context(
         topic,
         session=session,
         group=group,

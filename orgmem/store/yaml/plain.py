@@ -56,8 +56,8 @@ def read_plain(data: bytes) -> dict[str, Any]:
             raise NotPlainError
         if dash and key:
             outer.append((column, node))
-            node = {}
-            node.append(node)
+            node.append({})
+            node = node[-1]
             column += 2
         if key and key in node:
             raise NotPlainError
