@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from orgmem.personal.query_history import QueryHistory
     from orgmem.personal.sessions.sessions import Sessions
     from orgmem.personal.usage import Usage
+    from orgmem.personal.worth import Worth
     from orgmem.procedures.guide import Guide, RunReport
     from orgmem.record_history.restoring import Restored
     from orgmem.record_history.revisions import Revision
@@ -623,7 +624,7 @@ class Memory:
         """The last failures here, and writing down their lesson."""
         from orgmem.events.learning import Failures
 
-        return Failures(self._team)
+        return Failures(self._team, lambda id: self.inbox.drop_about(id))
 
     @cached_property
     def fixes(self) -> Fixes:
@@ -666,6 +667,13 @@ class Memory:
         from orgmem.personal.query_history import QueryHistory
 
         return QueryHistory(self._team)
+
+    @cached_property
+    def worth(self) -> Worth:
+        """What the memory has done for this user."""
+        from orgmem.personal.worth import Worth
+
+        return Worth(self._team)
 
     def forget(self, *, max_records: int | None = None, policy: str | None = None, apply: bool = False) -> Forgetting:
         """Return which of the team's records to archive so that `max_records` stay active. `apply` archives them.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from orgmem.catalog.cache import Cache
 from orgmem.catalog.catalog import Catalog, Entry
+from orgmem.code_history.patience import IN_PASSING, Patience
 from orgmem.config.team import ConfigFile
 from orgmem.config.user import UserConfigFile
 from orgmem.errors import RecordNotFoundError
@@ -23,7 +24,6 @@ from orgmem.store.state import StateDatabase
 
 if TYPE_CHECKING:
     from orgmem.code_history.fixes import Fixes
-    from orgmem.code_history.reading import Patience
     from orgmem.editing.editor import Editor
     from orgmem.embedding.model_choice import ModelChoice
     from orgmem.search.engine import Engine
@@ -58,7 +58,10 @@ class Services:
         self.download = download
         self.allows_private = private
         self.searcher = Searcher(cache, self.model, self.present, download=download)
+        self.patience = IN_PASSING
+        """How long to read the history for an answer that is not mainly about it."""
         self._with_private: Services | None = None
+        self._passing_history: tuple[int, Fixes] | None = None
 
     @classmethod
     def open(
@@ -88,6 +91,7 @@ class Services:
                 cache = PrivateCache(self.cache)
                 both = Services(cache, self.config, self.user_config, self.state, download=self.download, private=True)
                 both.searcher.embed_elsewhere = self.searcher.embed_elsewhere
+                both.patience = self.patience
                 self._with_private = both._with_private = both
             return self._with_private
 
@@ -127,9 +131,14 @@ class Services:
     def history(self, patience: Patience | None = None) -> Fixes:
         """Return git's history for one answer. It never speaks of what is missing from it."""
         from orgmem.code_history.fixes import Fixes
-        from orgmem.code_history.reading import Patience
 
         return Fixes(self, patience or Patience(), read_once=True)
+
+    def history_in_passing(self) -> Fixes:
+        """Return git's history for an answer that is mainly about records. It is read as often as their files are."""
+        if not self._passing_history or self._passing_history[0] != self.cache.readings:
+            self._passing_history = self.cache.readings, self.history(self.patience)
+        return self._passing_history[1]
 
     def answer(self, search: Search) -> MemoryResult:
         """Return the records and the commits that answer a search. A filter such as a tag leaves commits out."""
@@ -150,8 +159,29 @@ class Services:
 
         return ModelChoice(self.store.project, self.config.read().model)
 
-    def present(self, record: Flat) -> Flat:
-        """Return a record as callers see it, with what depends on the time of asking."""
+    def present(self, record: Flat, signals: Sequence[Flat] | None = None) -> Flat:
+        """Return a record as callers see it, with what depends on the time of asking and on the code's history.
+
+        `signals` are an episode's, if the catalog does not have them all.
+        """
+        from orgmem.records.mentions import mentions_in
+        from orgmem.records.view import episode_ids
+
+        record = self.aged(record)
+        if record["type"] == "episode" and signals is None and (record["fixedBy"] or record.get("fingerprint")):
+            signals = self.cache.read_again(lambda catalog: catalog.signals(episode_ids(record)))
+        was_fixed = any(signal["kind"] == "fixed" for signal in signals or ())
+        names_code = record["status"] == "active" and bool(mentions_in(record))
+        if not ((was_fixed or names_code) and work_tree_of(self.store.project)):
+            return record
+        from orgmem.code_history.annotating import with_dead_names, with_fixes
+
+        if signals and was_fixed:
+            record = with_fixes(self.history_in_passing(), record, signals)
+        return with_dead_names(self.history_in_passing(), record) if names_code else record
+
+    def aged(self, record: Flat) -> Flat:
+        """Return a record with whether it is stale."""
         if record["type"] == "episode":
             return record
         from orgmem.records.view import is_stale

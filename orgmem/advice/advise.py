@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from orgmem.advice.by_path import matching_paths
+from orgmem.advice.by_path import following_code, matching_paths
 from orgmem.advice.guarding import Guarding, guard_change
 from orgmem.advice.guards import Violation, guarded_records, is_store_file
 from orgmem.advice.unchecked import Unchecked, unread_files
@@ -24,7 +24,7 @@ from orgmem.records.text import title_of
 from orgmem.text.lines import one_line, storable
 
 if TYPE_CHECKING:
-    from orgmem.code_history.results import EarlierFix, Fix, Undo
+    from orgmem.code_history.results import EarlierFix, Fix, FormerPlace, Undo
     from orgmem.services import Services
 
 # A match by text weighs from 0 to 1.
@@ -105,10 +105,10 @@ def advise(
     files = [path for path in dict.fromkeys([*asked, *changed]) if not is_store_file(path)]
     unread = unread_files(services.store.project, changed)
     moved = {path: file.old_path for path, file in changed.items() if file.old_path and path in added}
-    guarding = guard_change(services.cache, added, unread, moved)
     services.cache.read(lambda _: None)
     history = services.history()
     past = _past(history, files, changed, unread, diff or "", base)
+    guarding = guard_change(services.cache, added, unread, moved, past.former)
     advice = services.cache.read_again(
         lambda catalog: _advice(services, catalog, task.strip(), files, guarding, past, limit, asked)
     )
@@ -123,7 +123,7 @@ def advise(
 class _Past(NamedTuple):
     undoes: list[Undo]
     earlier_fixes: list[EarlierFix]
-    renamed: dict[str, str]  # present paths by former ones
+    former: list[FormerPlace]
     unchecked: list[Unchecked]
 
 
@@ -141,7 +141,7 @@ def _past(
     unchecked = [Unchecked("undoes", path, unread[path]) for path in sources if path in unread]
     if history.missing and any(file.hunks for file in sources.values()):
         unchecked.append(Unchecked("undoes", "the history", history.missing))
-    return _Past(undoes, earlier_fixes, history.former_names(files), unchecked)
+    return _Past(undoes, earlier_fixes, history.former_places(files), unchecked)
 
 
 def _advice(
@@ -157,7 +157,7 @@ def _advice(
     """Gather every reason for which a record applies, and rank the records by them."""
     guarded = guarded_records(catalog) if files else []
     tripped = list(_by_guard(guarding.violations))
-    by_place = [*_by_path(catalog, guarded, files, past.renamed), *_by_tag(catalog, files)]
+    by_place = [*_by_path(catalog, guarded, files, past.former), *_by_tag(catalog, files)]
     by_content = list(_pinned(catalog))
     for undo in past.undoes:
         if undo.record:
@@ -193,13 +193,12 @@ def _by_guard(violations: Iterable[Violation]) -> Iterator[Reason]:
 
 
 def _by_path(
-    catalog: Catalog, guarded: Iterable[Flat], paths: Sequence[str], renamed: Mapping[str, str]
+    catalog: Catalog, guarded: Sequence[Flat], paths: Sequence[str], former: Sequence[FormerPlace]
 ) -> Iterator[Reason]:
-    for match in matching_paths(
-        catalog, guarded, list(dict.fromkeys([*paths, *renamed])), advisable=True, or_inside=True
-    ):
-        present = list(dict.fromkeys(path if path in paths else renamed[path] for path in match.paths))
-        why = f"concerns {_first_of(present)}" + ("" if match.glob in present else f" ({match.glob})")
+    matches = matching_paths(catalog, guarded, paths, advisable=True, or_inside=True)
+    by_id = {match.id: match for match in [*following_code(catalog, guarded, former), *matches]}
+    for match in by_id.values():
+        why = f"concerns {_first_of(match.paths)}" + ("" if match.glob in match.paths else f" ({match.glob})")
         yield Reason(match.id, _PATH + _PER_NAMED_FOLDER * min(match.named_parts, 4), why)
 
 

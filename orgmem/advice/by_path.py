@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from orgmem.advice.guards import guarded_globs
+from orgmem.advice.guards import guarded_globs, watches
 from orgmem.catalog.catalog import Catalog
+from orgmem.code_history.results import FormerPlace
 from orgmem.records.globs import WILDCARD, alternatives, as_labels, deciding_globs, pieces_of_glob
 from orgmem.records.kinds import Flat
+from orgmem.records.symptoms import KEY
+from orgmem.records.text import text_fields
 
 
 class PathMatch(NamedTuple):
@@ -44,6 +48,44 @@ def matching_paths(
     ]
     most_specific = {match.id: match for match in sorted(matches)}
     return sorted(most_specific.values(), key=lambda match: (-match.named_parts, -match.confidence, match.id))
+
+
+def following_code(catalog: Catalog, guarded: Sequence[Flat], places: Sequence[FormerPlace]) -> list[PathMatch]:
+    """Return the records about the files that some code came from, each with the paths at which it is now."""
+    matches = []
+    for match in matching_paths(catalog, guarded, list({place.old: None for place in places}), advisable=True):
+        entry = catalog.entry(match.id)
+        paths = [place.path for place in places if entry and place.old in match.paths and follows(entry.record, place)]
+        if paths:
+            matches.append(match._replace(paths=list(dict.fromkeys(paths))))
+    return matches
+
+
+def with_moved_guards(guarded: Sequence[Flat], places: Sequence[FormerPlace]) -> list[Flat]:
+    """Return the records with each guard also looking where its code has gone."""
+    records = []
+    for record in guarded:
+        globs = guarded_globs(record)
+        followed = [place.path for place in places if globs and watches(record, place.old) and follows(record, place)]
+        if followed:
+            record = record | {"guard": record["guard"] | {"paths": [*globs, *dict.fromkeys(followed)]}}
+        records.append(record)
+    return records
+
+
+def follows(record: Flat, place: FormerPlace) -> bool:
+    """Tell whether a record about a file is about the code that left it: all of it, or a thing that it speaks of."""
+    if not place.names:
+        return True
+    from orgmem.text.terms import terms_of
+
+    text = " ".join([*(text for field, text in text_fields(record) if field != "paths"), str(record.get(KEY, ""))])
+    words, terms = set(re.findall(r"[\w$]+", text, re.ASCII)), set(terms_of(text[:20_000]))
+    for name in place.names:
+        parts = terms_of(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name))
+        if name in words or (parts and terms.issuperset(parts)):
+            return True
+    return False
 
 
 def _paths_by_glob(globs: Sequence[str], paths: Sequence[str], or_inside: bool) -> dict[str, list[str]]:

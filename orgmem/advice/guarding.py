@@ -9,10 +9,12 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from orgmem.advice.by_path import with_moved_guards
 from orgmem.advice.guards import GuardReport, Violation, check_files, guarded_records, watches
 from orgmem.advice.unchecked import Unchecked
 from orgmem.catalog.cache import Cache
 from orgmem.catalog.catalog import Catalog
+from orgmem.code_history.results import FormerPlace
 from orgmem.errors import InvalidRecordError, StoreError
 from orgmem.git.diffs import Line
 from orgmem.git.file_text import read_text, text_in
@@ -33,17 +35,22 @@ class Guarding(NamedTuple):
 
 
 def guard_change(
-    cache: Cache, files: Mapping[str, Sequence[Line]], unread: Mapping[str, str], moved: Mapping[str, str]
+    cache: Cache,
+    files: Mapping[str, Sequence[Line]],
+    unread: Mapping[str, str],
+    moved: Mapping[str, str],
+    former: Sequence[FormerPlace] = (),
 ) -> Guarding:
     """Run the project's guards on the added lines, and those of each store in a subfolder on the lines under it.
 
     `unread` says, by path, why a file's lines are not all there, and `moved` gives the former path of a renamed file.
+    The project's guards follow their code from its `former` places.
     """
     project = cache.store.project
     files = {path: lines for path, lines in files.items() if lines or path in unread or path in moved}
     if not files:
         return Guarding([], {}, [])
-    found = [_guard_store(cache, "", files, unread, moved)]
+    found = [_guard_store(cache, "", files, unread, moved, former)]
     for folder in _folders_with_stores(project, list(files)):
         try:
             with closing(Cache(Store(project / folder), cache.reporter, cache.clock)) as nested:
@@ -64,13 +71,18 @@ def has_store(project: Path) -> bool:
 
 
 def _guard_store(
-    cache: Cache, prefix: str, files: Mapping[str, Sequence[Line]], unread: Mapping[str, str], moved: Mapping[str, str]
+    cache: Cache,
+    prefix: str,
+    files: Mapping[str, Sequence[Line]],
+    unread: Mapping[str, str],
+    moved: Mapping[str, str],
+    former: Sequence[FormerPlace] = (),
 ) -> Guarding:
     """Run the guards of one store, whose project lies at `prefix`."""
     own = {path.removeprefix(prefix): lines for path, lines in files.items() if path.startswith(prefix)}
 
     def run(catalog: Catalog) -> Guarding:
-        records = guarded_records(catalog)
+        records = with_moved_guards(guarded_records(catalog), former)
         report = GuardReport([], {})
         unchecked = list(_broken_records(cache.store, catalog, prefix))
         for record in records:

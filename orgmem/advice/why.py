@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from orgmem.advice.by_path import matching_paths
+from orgmem.advice.by_path import following_code, matching_paths
 from orgmem.advice.guards import guarded_records
 from orgmem.catalog.catalog import Catalog
 from orgmem.code_history.explaining import explain
@@ -19,11 +19,13 @@ def why(services: Services, text: str) -> Why:
     services.cache.read(lambda _: None)
     history = services.history()
     place, found = explain(history, services.store.project, text)
-    names = [place.path, *history.former_names([place.path])]
+    former = history.former_places([place.path])
 
     def records(catalog: Catalog) -> list[Hit]:
         reasons = {fix.record: f"fixed by {fix.commit[:7]}" for fix in found.commits if fix.record}
-        for match in matching_paths(catalog, guarded_records(catalog), names, advisable=True):
+        guarded = guarded_records(catalog)
+        matches = matching_paths(catalog, guarded, [place.path], advisable=True)
+        for match in [*matches, *following_code(catalog, guarded, former)]:
             reasons.setdefault(match.id, f"concerns {match.glob}")
         entries = ((catalog.entry(id), reason) for id, reason in reasons.items())
         return [services.hit(entry, reason) for entry, reason in entries if entry and not is_unexplained(entry.record)]

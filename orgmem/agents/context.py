@@ -119,7 +119,7 @@ def _gist(hit: Hit) -> list[str]:
 
 def _record(hit: Hit) -> Item:
     title, *lessons = gist = _gist(hit)
-    flags = [flag for flag in ("disputed", "stale", "private") if hit.data.get(flag)]
+    flags = [flag for flag in ("disputed", "stale", "outdated", "private") if hit.data.get(flag)]
     facts = [markdown_code(hit.id), hit.subtype or hit.kind, f"confidence {hit.data['confidence']:.2f}", *flags]
     lines = [Line("- ", title, f" ({', '.join(facts)})"), *(Line("  - ", lesson) for lesson in lessons)]
     return Item(lines, hit.id, [" ".join(gist), *Profile(hit.data).texts.values()])

@@ -42,6 +42,8 @@ class Cache:
         self._ahead: Listing | None = None
         self.lock = threading.RLock()
         self._told: set[Problem] = set()
+        self.readings = 0
+        """How often the files were read. What else was found out since the last time is as fresh as they are."""
 
     @property
     def folder(self) -> Path:
@@ -59,6 +61,7 @@ class Cache:
         is raised as it is.
         """
         with self.lock:
+            self.readings += 1
             for attempt in range(3):
                 try:
                     ahead, self._ahead = self._ahead, None

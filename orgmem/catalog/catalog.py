@@ -33,7 +33,7 @@ from orgmem.text.lines import storable
 
 # Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
 # For the last two, raise the version in org/schema.py as well.
-_VERSION = 12
+_VERSION = 13
 SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
 CREATE TABLE files (path BLOB PRIMARY KEY, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, merged_into TEXT, problems TEXT) WITHOUT ROWID;

@@ -17,7 +17,7 @@ from orgmem.records.globs import as_labels
 from orgmem.records.kinds import Flat, subtype_of
 from orgmem.records.symptoms import clues_in
 from orgmem.records.text import is_unexplained, text_fields
-from orgmem.records.view import links_of, read_as
+from orgmem.records.view import links_of, read_as, was_a_slip
 from orgmem.reporting import Reporter
 from orgmem.store.files import Store
 from orgmem.store.json_indexes import entry_of
@@ -42,7 +42,8 @@ def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], repo
         merged = _merged_into(catalog, list(paths)) if files[0]["type"] == "episode" else []
         view = read_as(files, signals + catalog.signals(episode["id"] for episode in merged), merged)
         catalog._tables.db.executemany("INSERT INTO names VALUES (?, ?)", [(id, view["id"]) for id in paths])
-        _insert(catalog, view, paths[view["id"]], clues_in([*files, *signals]))
+        is_listed = bool(merged) or not was_a_slip(view, files, signals)
+        _insert(catalog, view, paths[view["id"]], clues_in([*files, *signals]), is_listed=is_listed)
         reporter.progress("Cataloguing", done, len(groups))
 
 
@@ -114,17 +115,22 @@ def _file_of(catalog: Catalog, id: str) -> str | None:
     return min(paths, key=lambda path: PurePosixPath(path).stem != id, default=None)
 
 
-def _insert(catalog: Catalog, view: Flat, path: str, clues: set[str]) -> None:
+def _insert(catalog: Catalog, view: Flat, path: str, clues: set[str], *, is_listed: bool) -> None:
+    """Add a record. One that is not listed is found only by its id, and by the failure that it records."""
     from orgmem.catalog.openings import opening_of
 
     db, id, date, text = catalog._tables.db, view["id"], date_of(view), text_key(view)
     key = _number(f"{id} {text}")
-    facts = (view["type"], subtype_of(view), view["status"], view["confidence"], date and date.timestamp())
-    db.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (id, key, text, *facts, entry_of(view)))
     content = json.dumps(view, ensure_ascii=False)
     db.execute("INSERT INTO views VALUES (?, ?, ?, ?)", (key, id, encode_path(path), content))
-    db.execute("INSERT INTO openings (rowid, title, rest) VALUES (?, ?, ?)", (key, *opening_of(view)))
-    labels = _labels(view) + [("clue", clue) for clue in clues]
+    labels = [("clue", clue) for clue in clues]
+    if is_listed:
+        facts = (view["type"], subtype_of(view), view["status"], view["confidence"], date and date.timestamp())
+        db.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (id, key, text, *facts, entry_of(view)))
+        db.execute("INSERT INTO openings (rowid, title, rest) VALUES (?, ?, ?)", (key, *opening_of(view)))
+        labels += _labels(view)
+    else:
+        labels.append(("fingerprint", view["fingerprint"]))
     db.executemany("INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?)", [(*label, id, key) for label in labels])
 
 

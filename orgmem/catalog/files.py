@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from orgmem.catalog.tables import Tables, decode_path
@@ -63,6 +64,15 @@ class Files:
 
     def signals_of_kind(self, kind: str) -> list[Flat]:
         return [file.content for file in self._signals("1", "json_extract(data, '$.kind') = ?", kind)]
+
+    def fixes_of(self, paths: Sequence[str]) -> list[Flat]:
+        """Return the `fixed` signals of the active failures that concern any of these files."""
+        labelled = "SELECT id FROM labels WHERE field = 'paths' AND value IN (SELECT value FROM json_each(?))"
+        active = f"SELECT id FROM records WHERE status != 'archived' AND id IN ({labelled})"
+        among = f"record IN (SELECT id FROM names WHERE reads_as IN ({active}))"
+        return [
+            file.content for file in self._signals(among, "json_extract(data, '$.kind') = 'fixed'", json.dumps(paths))
+        ]
 
     def from_branch(self, branch: str) -> list[Flat]:
         """Return the captured failures and the signals that came from a run on this branch."""

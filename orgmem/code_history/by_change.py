@@ -55,7 +55,8 @@ def examine(history: FileFixes, top: Path, files: Mapping[str, FileDiff]) -> Fin
     fixes = history.of(files[path].old_path or path for path in paths)
     added_anywhere = [line for own in edits.values() for edit in own for line in edit.added]
 
-    reversals: dict[str, list[tuple[FileFix, str, Reversal]]] = {}
+    # By commit and size, since the fix inside a squash merge counts apart from the whole of it.
+    reversals: dict[tuple[str, int], list[tuple[FileFix, str, Reversal]]] = {}
     nearby: list[Nearby] = []
     for path in paths:
         change = Change(edits[path], added_anywhere)
@@ -65,7 +66,7 @@ def examine(history: FileFixes, top: Path, files: Mapping[str, FileDiff]) -> Fin
             fix = fix._replace(edits=respeller.respelt(fix.edits))
             reversal = change.reversal_of(fix.edits)
             if reversal:
-                reversals.setdefault(fix.commit.id, []).append((fix, path, reversal))
+                reversals.setdefault((fix.commit.id, fix.size), []).append((fix, path, reversal))
             nearby += surroundings.fixed_by(fix)
 
     change_size = sum(map(size_of, edits.values()))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from orgmem.code_history.index import Commit, HistoryIndex
@@ -41,22 +41,41 @@ class FileFixes:
         self._deadline = deadline
         self.unread = 0
         """How many fixes were left out, for want of time or of their files."""
+        self.find_rewritten: Callable[[list[str]], Iterable[tuple[Commit, Collection[str]]]] = lambda _: ()
+        """Given a file's names, finds the commits that hold a failure's fix, each with the digests of its lines."""
 
     def of(self, paths: Iterable[str]) -> dict[str, list[FileFix]]:
         """Return each file's fixes, newest first, with those under its former names and of code that moved into it."""
         names = {path: self._origins_of(path) for path in paths}
         commits = {path: list(filter(self._is_fix, self._index.touching(names[path]))) for path in names}
-        sizes = self._sizes_of({commit.number: commit for own in commits.values() for commit in own})
+        sizes = self.sizes_of([commit for own in commits.values() for commit in own])
         found: dict[str, list[FileFix]] = {}
         for path in names:
             stored = [self._index.edits_in(name) for name in names[path]]
             found[path] = [
-                FileFix(commit, [Edit(*edit) for edit in json.loads(edits[commit.number])], sizes[commit.number])
+                FileFix(commit, _edits_in(edits[commit.number]), sizes[commit.number])
                 for commit in commits[path]
                 for edits in stored
                 if commit.number in edits and commit.number in sizes
             ]
+            for commit, digests in self.find_rewritten(names[path]):
+                parts = self._part_of(commit, digests, names[path])
+                found[path] += [part for part in parts if part not in found[path]]
         return found
+
+    def edits_of(self, commit: Commit) -> list[Edit]:
+        """Return a commit's edits in all its source files, once `sizes_of` has read it."""
+        return [edit for stored in self._index.edits_of(commit).values() for edit in _edits_in(stored)]
+
+    def _part_of(self, commit: Commit, digests: Collection[str], names: Collection[str]) -> list[FileFix]:
+        """Return the fix inside a commit that may do much else, as a squash does. Without digests, that is all."""
+        self.sizes_of([commit])
+        by_path = {}
+        for path, stored in self._index.edits_of(commit).items():
+            edits = [edit.only(digests) if digests else edit for edit in _edits_in(stored)]
+            by_path[path] = [edit for edit in edits if edit.removed or edit.added]
+        size = sum(map(size_of, by_path.values()))
+        return [FileFix(commit, edits, size) for path, edits in by_path.items() if edits and path in names]
 
     def _is_fix(self, commit: Commit) -> bool:
         return commit.is_fix or commit.id[:7] in self._named
@@ -69,8 +88,9 @@ class FileFixes:
                 names |= dict.fromkeys(self._index.names_of(move.old))
         return list(names)
 
-    def _sizes_of(self, commits: dict[int, Commit]) -> dict[int, int]:
+    def sizes_of(self, wanted: Iterable[Commit]) -> dict[int, int]:
         """Return the commits' sizes by number, reading those that are not known yet until the deadline."""
+        commits = {commit.number: commit for commit in wanted}
         sizes = self._index.edit_sizes(commits)
         unknown = [commit for number, commit in commits.items() if number not in sizes]
         for start in range(0, len(unknown), _BATCH):
@@ -128,3 +148,7 @@ def _is_legible(files: dict[str, FileDiff] | None) -> bool:
     sources = [file for path, file in files.items() if kind_of(path) == "source"]
     lines = (line for file in sources for hunk in file.hunks for line in (*hunk.removed, *hunk.added))
     return not any(file.is_binary for file in sources) and not any("\ufffd" in line for line in lines)
+
+
+def _edits_in(stored: str) -> list[Edit]:
+    return [Edit(*edit) for edit in json.loads(stored)]

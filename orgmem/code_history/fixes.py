@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
@@ -14,9 +14,19 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from orgmem.catalog import damage, database
 from orgmem.code_history.index import SCHEMA, Commit, HistoryIndex
-from orgmem.code_history.reading import MAX_COMMITS, Patience, refresh
+from orgmem.code_history.patience import MAX_COMMITS, Patience
+from orgmem.code_history.reading import refresh
 from orgmem.code_history.recognition import says_fix
-from orgmem.code_history.results import MAX_REASON, EarlierFix, Fix, Revert, Undo, subject_and_reason, tidied
+from orgmem.code_history.results import (
+    MAX_REASON,
+    EarlierFix,
+    Fix,
+    FormerPlace,
+    Revert,
+    Undo,
+    subject_and_reason,
+    tidied,
+)
 from orgmem.code_history.reverts import revert_of, reverted_commits
 from orgmem.errors import ModelUnavailableError, NotFoundError, refuse_negative, require_text
 from orgmem.git.bulk import CommitReader
@@ -27,9 +37,12 @@ from orgmem.records.lesson import lesson_of
 from orgmem.store.user_folders import path_key
 
 if TYPE_CHECKING:
+    from orgmem.catalog.catalog import Catalog
     from orgmem.code_history.by_change import Undone
     from orgmem.code_history.by_words import Meaning
+    from orgmem.code_history.dead_names import DeadName
     from orgmem.code_history.file_fixes import FileFixes
+    from orgmem.code_history.fix_links import FixLinks, LinkedFix
     from orgmem.editing.import_report import ImportReport
     from orgmem.git.diffs import FileDiff
     from orgmem.services import Services
@@ -59,6 +72,7 @@ class Fixes:
         self._patience = patience
         self._read_once = read_once
         self._is_read = False
+        self._fixed_by_rewrite: dict[str, str] = {}  # episodes by the commit that now holds their fix
         self.top = work_tree_of(services.store.project)
         inside = services.store.project.relative_to(self.top).as_posix() if self.top else "."
         self.prefix = "" if inside == "." else f"{inside}/"
@@ -208,14 +222,37 @@ class Fixes:
 
         return self.ask(find) or ChangeHistory([], [])
 
-    def former_names(self, paths: Sequence[str]) -> dict[str, str]:
-        """Return the present path by each former one."""
+    def former_places(self, paths: Sequence[str]) -> list[FormerPlace]:
+        """Return where the code of these files was before: under their former names, and in other files."""
 
-        def find(index: HistoryIndex) -> dict[str, str]:
-            names = ((old, path) for path in paths for old in index.names_of(self.prefix + path)[1:])
-            return {old.removeprefix(self.prefix): path for old, path in names if old.startswith(self.prefix)}
+        def find(index: HistoryIndex) -> Iterator[FormerPlace]:
+            for path in paths:
+                names = index.names_of(self.prefix + path)
+                yield from (FormerPlace(old, path, []) for old in names[1:])
+                for move in index.moves_into(names):
+                    # The lessons of a file that was split up and is gone follow every part of it.
+                    is_gone = self.top and not (self.top / index.names_of(move.old, later=True)[-1]).exists()
+                    yield from (
+                        FormerPlace(old, path, [] if is_gone else move.names) for old in index.names_of(move.old)
+                    )
 
-        return (self.ask(find) or {}) if paths else {}
+        places = (self.ask(lambda index: list(find(index))) or []) if paths else []
+        inside = [place for place in places if place.old.startswith(self.prefix)]
+        return [place._replace(old=place.old.removeprefix(self.prefix)) for place in inside]
+
+    def linked(self, signals: Sequence[Flat]) -> list[list[LinkedFix]] | None:
+        """Return the commits of each `fixed` signal, as this clone has them. Outside git, that is not known."""
+
+        def find(index: HistoryIndex) -> list[list[LinkedFix]]:
+            return list(map(self._links(index, self._file_fixes(index, ())).of_signal, signals))
+
+        return self.ask(find)
+
+    def dead_names(self, records: Sequence[Flat]) -> list[list[DeadName]]:
+        """Return, for each record, the names in its lesson that have left the code."""
+        from orgmem.code_history.dead_names import DeadNames
+
+        return self.ask(lambda index: DeadNames(index, self._git).in_records(records)) or [[] for _ in records]
 
     def ask(self, question: Callable[[HistoryIndex], _T]) -> _T | None:
         """Put a question to an index that is up to date. Return None outside git, or if the cache cannot be used."""
@@ -246,9 +283,28 @@ class Fixes:
         return self._services.cache.read_again(lambda catalog: catalog.labels.fixing_commits())
 
     def file_fixes(self, index: HistoryIndex) -> FileFixes:
+        """Return the fixes of files, with those that recorded failures name, also in a rewritten commit."""
+        file_fixes = self._file_fixes(index, self.named())
+
+        def find_rewritten(names: list[str]) -> Iterator[tuple[Commit, frozenset[str]]]:
+            paths = [name.removeprefix(self.prefix) for name in names]
+            for signal in self._services.cache.read_again(lambda catalog: catalog.files.fixes_of(paths)):
+                for commit, digests in self._links(index, file_fixes).rewritten(signal):
+                    self._fixed_by_rewrite[commit.id] = signal["record"]
+                    yield commit, digests
+
+        file_fixes.find_rewritten = find_rewritten
+        return file_fixes
+
+    def _file_fixes(self, index: HistoryIndex, named: Collection[str]) -> FileFixes:
         from orgmem.code_history.file_fixes import FileFixes
 
-        return FileFixes(index, self._git, self.named(), self._services.reporter, self._deadline())
+        return FileFixes(index, self._git, named, self._services.reporter, self._deadline())
+
+    def _links(self, index: HistoryIndex, file_fixes: FileFixes) -> FixLinks:
+        from orgmem.code_history.fix_links import FixLinks
+
+        return FixLinks(index, self._git, file_fixes, self.prefix, is_whole=not self.missing)
 
     def described(self, index: HistoryIndex, commit: Commit, max_reason: int = MAX_REASON) -> Fix:
         """Return a commit as callers get it, with its files under their present names."""
@@ -342,7 +398,12 @@ class Fixes:
 
     def _record_of(self, commit: str) -> Flat | None:
         """Return an episode that a commit fixed, and preferably one with a lesson."""
-        records = self._services.cache.read_again(lambda catalog: list(catalog.records.fixed_by(commit)))
+
+        def find(catalog: Catalog) -> list[Flat]:
+            rewritten = catalog.entry(self._fixed_by_rewrite[commit]) if commit in self._fixed_by_rewrite else None
+            return [*catalog.records.fixed_by(commit), *([rewritten.record] if rewritten else [])]
+
+        records = self._services.cache.read_again(find)
         return max(records, key=lambda record: any(record["learning"].values()), default=None)
 
     def _tell(self, gap: str) -> None:

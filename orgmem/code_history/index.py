@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from orgmem.catalog import database
 from orgmem.text.lines import storable
 
-_VERSION = 3  # raise it with any change to the schema, or to how commits are read or analysed
+_VERSION = 4  # raise it with any change to the schema, or to how commits are read or analysed
 SCHEMA = """
 CREATE TABLE heads (tree TEXT PRIMARY KEY, head TEXT, stamp TEXT, is_read INTEGER, is_limited INTEGER, columns BLOB);
 CREATE TABLE history (tree TEXT, id TEXT, place INTEGER, merged_by TEXT, PRIMARY KEY (tree, id)) WITHOUT ROWID;
@@ -28,6 +28,8 @@ CREATE TABLE tests (name TEXT, number INTEGER, path TEXT, PRIMARY KEY (name, num
 CREATE TABLE renames (new TEXT, old TEXT, id TEXT, PRIMARY KEY (new, old, id)) WITHOUT ROWID;
 CREATE INDEX renames_by_old ON renames (old);
 CREATE TABLE moves (new TEXT, old TEXT, id TEXT, names TEXT, PRIMARY KEY (new, old, id)) WITHOUT ROWID;
+CREATE TABLE departures (name TEXT, id TEXT, path TEXT, successor TEXT, is_certain INTEGER, PRIMARY KEY (name, id, path)) WITHOUT ROWID;
+CREATE TABLE presence (head TEXT, name TEXT, is_present INTEGER, PRIMARY KEY (head, name)) WITHOUT ROWID;
 CREATE TABLE reverts (target TEXT, number INTEGER, PRIMARY KEY (target, number)) WITHOUT ROWID;
 CREATE TABLE postings (field INTEGER, term TEXT, first INTEGER, data BLOB, PRIMARY KEY (field, term, first)) WITHOUT ROWID;
 CREATE TABLE vectors (model TEXT, numbers BLOB, data BLOB)
@@ -75,6 +77,16 @@ class Move(NamedTuple):
     old: str
     commit: str
     names: list[str]
+
+
+class Departure(NamedTuple):
+    """A name that a commit took out of a file, or the path of a file that it took away, and what took its place."""
+
+    name: str
+    commit: str
+    path: str
+    successor: str = ""
+    is_certain: bool = False
 
 
 class HistoryIndex:
@@ -180,6 +192,9 @@ class HistoryIndex:
     def reverts(self) -> Iterator[Commit]:
         return self._commits("number IN (SELECT number FROM reverts) AND is_revert ORDER BY time DESC")
 
+    def mentioning(self, text: str, since: int) -> Iterator[Commit]:
+        return self._commits("time >= :since AND instr(message, :text)", text=storable(text), since=since)
+
     def reverts_of(self, names: Iterable[str]) -> list[Commit]:
         """Return the commits that say they revert any of these, newest first."""
         named = "SELECT number FROM reverts WHERE target IN (SELECT value FROM json_each(:names))"
@@ -202,6 +217,29 @@ class HistoryIndex:
         rows = ((storable(move.new), storable(move.old), move.commit, " ".join(move.names)) for move in moves)
         self._db.executemany("REPLACE INTO moves VALUES (?, ?, ?, ?)", rows)
 
+    def add_departures(self, departures: Iterable[Departure]) -> None:
+        """Add departures. That of a file goes by the last part of its path."""
+        rows = (
+            (storable(name.rpartition("/")[2]), commit, storable(path), storable(successor), is_certain)
+            for name, commit, path, successor, is_certain in departures
+        )
+        self._db.executemany("REPLACE INTO departures VALUES (?, ?, ?, ?, ?)", rows)
+
+    def departures_of(self, names: Iterable[str]) -> list[Departure]:
+        """Return the departures of these names, newest first."""
+        sql = "SELECT name, id, path, successor, is_certain FROM departures CROSS JOIN history USING (id)"
+        sql += " WHERE tree = :tree AND name IN (SELECT value FROM json_each(:names)) ORDER BY place DESC"
+        return [Departure(*row) for row in self._rows(sql, names=json.dumps([storable(name) for name in names]))]
+
+    def presence(self, head: str) -> dict[str, bool]:
+        """Return the names that were looked for in a commit, and whether its code has them."""
+        return dict(self._rows("SELECT name, is_present FROM presence WHERE head = :head", head=head))
+
+    def add_presence(self, head: str, found: Mapping[str, bool]) -> None:
+        with self.writing():
+            self._rows("DELETE FROM presence WHERE head NOT IN (SELECT head FROM heads)")
+            self._db.executemany("REPLACE INTO presence VALUES (?, ?, ?)", ((head, *pair) for pair in found.items()))
+
     def names_of(self, path: str, *, later: bool = False) -> list[str]:
         """Return the path and what the file was called before, or with `later` afterwards, the nearest first."""
         here, there = ("old", "new") if later else ("new", "old")
@@ -217,7 +255,7 @@ class HistoryIndex:
         return [Move(new, old, id, names.split()) for new, old, id, names in rows]
 
     def touching(self, paths: Iterable[str]) -> list[Commit]:
-        """Return the commits of moderate size that changed any of these source files, newest first."""
+        """Return the commits that changed any of these source files, newest first."""
         numbers = "SELECT number FROM touches WHERE path IN (SELECT value FROM json_each(:paths))"
         return list(
             self._commits(f"number IN ({numbers}) ORDER BY time DESC, place DESC", paths=json.dumps(list(paths)))
@@ -238,6 +276,11 @@ class HistoryIndex:
     def edits_in(self, path: str) -> dict[int, str]:
         """Return the edits of a file as JSON, by commit number."""
         return dict(self._rows("SELECT number, edits FROM edits WHERE path = :path", path=path))
+
+    def edits_of(self, commit: Commit) -> dict[str, str]:
+        """Return a commit's edits as JSON, by path."""
+        sql = "SELECT path, edits FROM edits WHERE path IN (SELECT value FROM json_each(:paths)) AND number = :number"
+        return dict(self._rows(sql, paths=json.dumps(commit.paths), number=commit.number))
 
     # Searching
 

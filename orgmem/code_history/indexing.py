@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from orgmem.code_history.index import CODE, MESSAGE, HistoryIndex
-from orgmem.code_history.recognition import MAX_FILES, is_synchronising, kind_of
+from orgmem.code_history.recognition import is_synchronising, kind_of
 from orgmem.code_history.reverts import names_reverted_by
 from orgmem.code_history.summaries import Summary, names_only, sections_of, summarise
 from orgmem.git.bulk import CommitReader, Message
@@ -17,6 +17,7 @@ from orgmem.reporting import Reporter
 from orgmem.text.terms import is_chinese
 
 _BATCH, _AHEAD = 1_000, 2
+_MAX_TOUCHED = 1_000  # files of a commit that may hold a fix, as a squash merge does
 _TASK = "Reading the history"
 
 
@@ -90,6 +91,7 @@ def _keep(index: HistoryIndex, batch: _Batch) -> None:
         for summary in summaries:
             index.add_renames(summary.renames)
             index.add_moves(summary.moves)
+            index.add_departures(summary.departures)
             number = _add(index, summary) if summary.commit.paths else None
             if number:
                 numbered[number] = summary
@@ -107,7 +109,7 @@ def _add(index: HistoryIndex, summary: Summary) -> int | None:
         is_chinese(commit.message[:1000]),
         len(summary.code_terms),
     )
-    sources = [path for path in commit.paths if kind_of(path) == "source"] if len(commit.paths) <= MAX_FILES else []
+    sources = [path for path in commit.paths if kind_of(path) == "source"] if len(commit.paths) <= _MAX_TOUCHED else []
     return index.add(commit, sizes, sources, names_reverted_by(commit) if commit.is_revert else ())
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from orgmem.git.diffs import Hunk
@@ -26,6 +27,17 @@ class Edit(NamedTuple):
     removed: list[str]
     added: list[str]
     scope: str
+
+    @property
+    def digests(self) -> list[str]:
+        """The few characters by which a signal names each of its lines."""
+        return [*(_digest_of("-", line) for line in self.removed), *(_digest_of("+", line) for line in self.added)]
+
+    def only(self, digests: Collection[str]) -> Edit:
+        """Return the edit with just the lines that have these digests."""
+        removed = [line for line in self.removed if _digest_of("-", line) in digests]
+        added = [line for line in self.added if _digest_of("+", line) in digests]
+        return self._replace(removed=removed, added=added)
 
 
 def net_edits(files: Sequence[Sequence[Hunk]]) -> list[list[Edit]]:
@@ -51,6 +63,14 @@ def essence_of(line: str) -> str:
     code = " ".join(without_trailing_comment(line[:300]).split())
     code = _SPARE_SPACE.sub("", code).replace("'", '"').rstrip(",;")
     return code if _WORD.search(code) else ""
+
+
+def is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line))
+
+
+def _digest_of(sign: str, line: str) -> str:
+    return f"{zlib.crc32((sign + line).encode(errors='replace')):08x}"
 
 
 def without_trailing_comment(line: str) -> str:

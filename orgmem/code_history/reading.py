@@ -4,30 +4,17 @@ from __future__ import annotations
 
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 from orgmem.catalog.database import digest_of
 from orgmem.code_history.index import HistoryIndex, Position
 from orgmem.code_history.merges import MAX_BROUGHT, merges_that_brought
+from orgmem.code_history.patience import MAX_COMMITS, Patience
 from orgmem.git.bulk import CommitReader
 from orgmem.git.repository import Repository
 from orgmem.git.work_tree import clone_of
 from orgmem.reporting import Reporter, count
 
-MAX_COMMITS = 50_000
 _MERGES_LOOKED_UP = 5
-
-
-class Patience(NamedTuple):
-    """How much a caller can wait for. With more `commits` unread, it reads none."""
-
-    seconds: float = float("inf")
-    commits: int = MAX_COMMITS
-
-
-IN_A_HOOK = Patience(seconds=0.7, commits=200)
-IN_PASSING = Patience(seconds=10.0)
-"""For a caller whose main job is another. The next one goes on from where this one stopped."""
 
 
 def refresh(index: HistoryIndex, top: Path, reporter: Reporter, patience: Patience) -> str:

@@ -42,12 +42,13 @@ _DEFINED = re.compile(
     r"""|\b(?:it|test|specify|scenario|t\.Run)(?:\.\w+)?[( ]\s*(["'`])(.+?)\3|\bTEST(?:_[FP])?\(\w+, *(\w+)"""
 )
 _MAY_DEFINE = re.compile(r"def |f(?:n|un|unc|unction) |void |Task |(?:it|test|specify|scenario|Run)[.( ]|TEST")
-_DEFINITION = re.compile(
+DEFINITION = (
     r"(?:(?:export|default|pub(?:\(\w+\))?|async|public|private|protected|internal|static|final|abstract) )*"
-    r"(?:(?:def|class|func|fn|fun|function|struct|enum|trait|interface|module|type) +(?:\([^)]*\) *)?([\w$]+)"
+    r"(?:(?:def|class|func|fn|fun|function|struct|enum|trait|interface|module|type) +(?:\([^)\n]*\) *)?([\w$]+)"
     r"|(?:const|let) ([\w$]+) = (?:async )?(?:\(|function)"
-    r"|(?!return|else|new|throw|await|yield)[\w<>\[\],.?*&]+ ([\w$]+)\([^;]*\)[\w ,]*\{)"
+    r"|(?!return|else|new|throw|await|yield)[\w<>\[\],.?*&]+ ([\w$]+)\([^;\n]{0,300}\)[\w ,]*\{)"
 )
+_DEFINITION = re.compile(DEFINITION)
 # Merges that bring one line of development up to date with another, and are no piece of work.
 _SYNCHRONISES = re.compile(
     r"(?i)Merge (?:tag |(?:remote(?:-tracking)? )?(?:branch(?:es)? |commit )?'?(?:\S+/)?"

@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from orgmem.code_history.index import Commit, Move
+from orgmem.code_history.departures import departures_in
+from orgmem.code_history.index import Commit, Departure, Move
 from orgmem.code_history.recognition import MAX_FILES, is_fix, is_revert, kind_of, names_defined, tests_defined
 from orgmem.code_history.results import tidied
 from orgmem.git.bulk import Message, Touched
@@ -32,6 +33,7 @@ class Summary(NamedTuple):
     code_terms: set[str]
     renames: list[tuple[str, str, str]]
     moves: list[Move]
+    departures: list[Departure]
 
 
 def sections_of(patch: str) -> list[Section]:
@@ -41,7 +43,7 @@ def sections_of(patch: str) -> list[Section]:
 
 def names_only(files: Sequence[Touched]) -> list[Section]:
     """Return the files of a commit whose patch is not read."""
-    return [Section(file.path, file.old_path, "", "") for file in files]
+    return [Section(file.path, file.old_path, "deleted file mode" if file.is_deleted else "", "") for file in files]
 
 
 def commit_of(message: Message, sections: Sequence[Section]) -> Commit:
@@ -70,6 +72,7 @@ def summarise(message: Message, sections: Sequence[Section]) -> Summary:
         code_terms=_code_terms(code),
         renames=[(section.path, section.old_path, message.id) for section in sections if section.old_path],
         moves=list(_moves(message.id, code)),
+        departures=list(departures_in(message.id, sections)) if len(message.parents) == 1 else [],
     )
 
 

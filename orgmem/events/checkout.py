@@ -98,16 +98,32 @@ class Checkout:
         return self.paths_changed_by([commit]) if _COMMIT.fullmatch(commit) else []
 
     def commits_between(self, red: str, green: str) -> dict[str, str]:
-        """Return subjects by commit, oldest first, less those that only touch the memory. Else `green` alone."""
-        if not _COMMIT.fullmatch(green):
+        """Return the subjects by commit of what may have fixed a red run, oldest first.
+
+        Commits that only touch the memory are left out. Without the red commit, as in a shallow clone, none is known.
+        """
+        if not (_COMMIT.fullmatch(green) and _COMMIT.fullmatch(red)):
             return {}
-        commits = []
-        with suppress(GitError):
-            if _COMMIT.fullmatch(red):
-                commits = self._repository.log(green, since=red, without=STORE, merges=False, limit=_MAX_COMMITS)
-        with suppress(GitError):
-            commits = commits or self._repository.log(green, limit=1)
-        return {commit.id: commit.subject for commit in reversed(commits)} or {green: ""}
+        try:
+            commits = self._repository.log(green, since=red, without=STORE, merges=False, limit=_MAX_COMMITS + 1)
+        except GitError:
+            return {}
+        # A shallow clone's oldest commit seems to have no parent, and what lies beyond it is not known.
+        if len(commits) > _MAX_COMMITS or not all(commit.parents for commit in commits):
+            return {}
+        return {commit.id: commit.subject for commit in reversed(commits)}
+
+    def lines_of(self, commits: Sequence[str]) -> list[str]:
+        """Return digests of the lines that each commit changed or, without any, of the uncommitted change."""
+        from orgmem.code_history.fix_links import line_digests
+        from orgmem.git.diffs import parse_diff
+
+        try:
+            patches = [self._repository.patch(f"{commit}^", commit, without=STORE) for commit in commits]
+            patches = patches or [self._repository.patch("HEAD", without=STORE)]
+        except GitError:
+            return []
+        return [line_digests(parse_diff(patch[:_MAX_DIFF])) for patch in patches]
 
     def is_before(self, earlier: str, later: str) -> bool:
         """Tell whether one commit is an ancestor of another, and not the same."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from orgmem.events.checkout import Checkout
 from orgmem.events.local_traces import LocalTraces
 from orgmem.events.plan import MAX_PATHS, EventPlan
 from orgmem.events.types import Resolved
@@ -51,14 +52,16 @@ def _close(
     green_commit, red_commit = here.get("commit", ""), str(last_red.get("commit", ""))
     is_flaky = bool(green_commit) and any(is_same_code(sighting.source, here) for sighting in sightings)
     on_same_commit = green_commit == red_commit
-    if green_commit and on_same_commit and not is_flaky and (checkout.changes or not last_red.get("changes")):
-        return  # the fix is not committed yet; the run after the commit will name it
+    is_own = all(sighting.private for sighting in sightings)
+    is_uncommitted = bool(green_commit) and on_same_commit and not is_flaky
+    if is_uncommitted and not is_own and (checkout.changes or not last_red.get("changes")):
+        return  # the team's failure is open until its fix is committed
     if checkout.is_before(green_commit, red_commit):
         return  # a slow run of an older commit
 
     # Whoever explains a failure shares it, and the team then needs its fix too. Those commits travel with the signal.
     is_the_teams_fix = failure.is_explained and not is_flaky
-    private = all(sighting.private for sighting in sightings) or (plan.private and not is_the_teams_fix)
+    private = is_own or (plan.private and not is_the_teams_fix)
     if weigh and not is_flaky:
         # Before the closing signal, and in the red run's name: after a kill, the next run repeats it harmlessly.
         knowledge = [lesson for lesson in lessons_of(history, failure) if lesson["type"] == "semantic"]
@@ -72,9 +75,16 @@ def _close(
     }
     if is_flaky and sightings[-1].tests:
         fields["tests"] = list(sightings[-1].tests)
-    if len(subjects) <= _MAX_FIX_COMMITS:
-        paths = checkout.paths_changed_by(subjects)
-        if 0 < len(paths) <= MAX_PATHS:
-            fields["paths"] = paths
+    if is_uncommitted and checkout.changes:
+        fields |= _changed_by(checkout, checkout.changed_paths(""), [])
+    elif 0 < len(subjects) <= _MAX_FIX_COMMITS:
+        fields |= _changed_by(checkout, checkout.paths_changed_by(subjects), list(subjects))
     plan.add_signal(failure.id, "flaky" if is_flaky else "fixed", private=private, **fields)
     plan.report.resolved.append(Resolved(failure.id, headline_of(failure.record), tuple(subjects), is_flaky))
+
+
+def _changed_by(checkout: Checkout, paths: list[str], commits: list[str]) -> Flat:
+    """Return the fields by which a fix is found again: once it is committed, and after its commits are rewritten."""
+    if not 0 < len(paths) <= MAX_PATHS:
+        return {}
+    return {"paths": paths, "lines": checkout.lines_of(commits) or None}

@@ -59,6 +59,8 @@ def handle_event(
     plan = _plan_and_apply(services, occurrence, settings, dry_run=dry_run)
     report = plan.report
     report.note = obstacle or report.note or _why_not_recorded(plan)
+    if report.failures and services.allows_private and not dry_run:
+        _count_help(services, plan)
     if report.failures and ask_elsewhere:
         report.elsewhere = ask_elsewhere(report.failures[0].title, occurrence.run)
 
@@ -69,6 +71,15 @@ def handle_event(
         plan.triggered = _only_proposed(plan.triggered, "a procedure's own events start no others")
     _bring_up_procedures(services, plan, guide, allow_commands=allow_commands)
     return _judged(services, settings, report, plan.triggered)
+
+
+def _count_help(services: Services, plan: EventPlan) -> None:
+    from orgmem.personal.worth import Worth
+
+    report, worth = plan.report, Worth(services)
+    answered = [failure.episode for failure in report.failures if failure.root_cause and failure.episode]
+    worth.note_shown([*answered, *report.advice], answers=len(answered))
+    worth.note_warnings(report.undoes, (), is_committed=not plan.occurrence.checkout.changes)
 
 
 def _why_nothing_can_be_written(services: Services, event: ProjectEvent) -> str:

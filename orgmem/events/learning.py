@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
-from orgmem.errors import InvalidQueryError, NotFoundError, require_text
+from orgmem.errors import InvalidQueryError, NotFoundError, StateError, require_text
 from orgmem.failures.known import FailureHistory
 from orgmem.git.repository import Repository
 from orgmem.records.plain import plain
@@ -32,8 +32,9 @@ class Learned(NamedTuple):
 
 
 class Failures:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, on_explained: Callable[[str], None]) -> None:
         """Use `Memory.failures`."""
+        self._on_explained = on_explained
         self._team = services
 
     def last(self) -> list[Hit]:
@@ -52,11 +53,19 @@ class Failures:
         """Return those of `last` that have no cause yet."""
         return [hit for hit in self.last() if not hit.data["learning"].get("rootCause")]
 
+    def reason_of_fix(self, id: str | None = None) -> tuple[str, str]:
+        """Return a failure's id and the reason in its fix's message, if there is one. `id` is as for `learn`."""
+        services = self._team.with_private()
+        name = self._only_one() if id is None else id
+        record = services.present(services.cache.read(lambda catalog: entry_named(catalog, name)).record)
+        return record["id"], record.get("causeFromFix", {}).get("text", "")
+
     def learn(self, cause: str, *, prevention: str = "", id: str | None = None) -> Learned:
         """Write a failure's cause; by default that of the one `unexplained` failure. A private capture is shared.
 
         Raises NotFoundError if there is none, and InvalidQueryError if there are several.
         """
+
         require_text("cause", cause)
         if not cause.strip():
             raise InvalidQueryError("cause: must not be empty.")
@@ -68,6 +77,8 @@ class Failures:
         lesson = {"learning.rootCause": cause.strip(), "learning.prevention": prevention.strip()}
         services.editor.update(record["id"], {key: text for key, text in lesson.items() if text})
         shared = share_if_explained(services, record["id"])
+        with suppress(StateError):
+            self._on_explained(record["id"])
         path = services.cache.read(lambda catalog: entry_named(catalog, record["id"])).path
         return Learned(record["id"], title_of(record), services.store.shown(path), shared)
 

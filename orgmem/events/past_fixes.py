@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from orgmem.code_history.reading import IN_A_HOOK, IN_PASSING
 from orgmem.code_history.results import Fix, Undo
 from orgmem.events.checkout import Checkout
 from orgmem.failures.default_branch import DefaultBranch
@@ -15,10 +14,10 @@ _MAX_TESTS = 5
 
 
 class PastFixes:
-    def __init__(self, services: Services, checkout: Checkout, default: DefaultBranch, *, in_hook: bool) -> None:
+    def __init__(self, services: Services, checkout: Checkout, default: DefaultBranch) -> None:
         self.default = default
         self._checkout = checkout
-        self._fixes = services.history(IN_A_HOOK if in_hook else IN_PASSING)
+        self._fixes = services.history_in_passing()
         self._added_by: dict[str, Fix | None] = {}
 
     def read_history(self) -> None:

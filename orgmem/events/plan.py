@@ -117,7 +117,7 @@ class EventPlan:
                 self._write_signal(services, signal)
 
     def _write_episode(self, services: Services, episode: NewEpisode) -> None:
-        fields = self._fields_of(episode)
+        fields = self.fields_of(episode)
         if self.keeps_private(episode):
             fields["private"] = True
             self.report.private = True
@@ -145,7 +145,7 @@ class EventPlan:
             kept["branch"] = LocalTraces(services.store.project).shown_branch(source["branch"])
         return kept
 
-    def _fields_of(self, episode: NewEpisode) -> Flat:
+    def fields_of(self, episode: NewEpisode) -> Flat:
         occurrence, event = self.occurrence, self.occurrence.event
         named = [record["id"] for record in episode.named]
         guessed = [id for id in episode.guessed if id not in named]

@@ -48,7 +48,7 @@ class Planner:
         """What git's history says of the run. A green run never loads it."""
         from orgmem.events.past_fixes import PastFixes
 
-        return PastFixes(self._services, self._occurrence.checkout, self._default_branch, in_hook=self._in_hook)
+        return PastFixes(self._services, self._occurrence.checkout, self._default_branch)
 
     def history_in(self, catalog: Catalog) -> FailureHistory:
         """Return what this checkout, the review branch and the default branch know of failures."""
@@ -65,7 +65,7 @@ class Planner:
         if failed or (occurrence.outcome and occurrence.run.retried):
             from orgmem.events.recording import Recorder
 
-            recorder = Recorder(plan, history, named, self.past_fixes)
+            recorder = Recorder(plan, history, named, self.past_fixes, self._services.present)
             if failed:
                 recorder.record_failures()
             recorder.record_retried()

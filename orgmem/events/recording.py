@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from orgmem.catalog.database import digest_of
 from orgmem.events.occurrence import names_of
@@ -16,8 +16,10 @@ from orgmem.failures.matching import MAX_NEW_CAUSES
 from orgmem.failures.recognition import Recognised, recognise, recognise_retried
 from orgmem.failures.symptoms import is_bland
 from orgmem.records.kinds import Flat
+from orgmem.records.lesson import cause_of, outdated_note
 from orgmem.records.symptoms import KEY, words_of
 from orgmem.records.text import title_of
+from orgmem.records.view import last_fix_of
 
 _MAX_TESTS = 50
 # These say what goes wrong, so a failure that returns bears them out. The others promised to prevent it.
@@ -27,11 +29,19 @@ _WARNINGS = ("anti-pattern", "constraint")
 class Recorder:
     """Adds a run's failures to a plan and its report. `named` are the records that the event names."""
 
-    def __init__(self, plan: EventPlan, history: FailureHistory, named: Sequence[Flat], past: PastFixes) -> None:
+    def __init__(
+        self,
+        plan: EventPlan,
+        history: FailureHistory,
+        named: Sequence[Flat],
+        past: PastFixes,
+        present: Callable[[Flat, Sequence[Flat] | None], Flat],
+    ) -> None:
         self._plan = plan
         self._history = history
         self._named = named
         self._past = past
+        self._present = present
         self._occurrence = plan.occurrence
         self._report = plan.report
 
@@ -90,7 +100,7 @@ class Recorder:
         )
         fix = self._past.adding(cause.tests)
         if fix:
-            report.added_by = AddedBy(fix.commit, fix.subject)
+            report.added_by = AddedBy(fix.commit, fix.subject, fix.reason)
 
         if cause.known:
             self._repeat(cause, cause.known, report)
@@ -98,13 +108,14 @@ class Recorder:
         else:
             similar = self._similar(cause, report.title)
             if cause.past:
+                past = self._present(cause.past.record, cause.past.signals)
                 report.like = cause.past.id
-                report.like_fixed_by = cause.past.last_fix
-                report.pointers.append(_like(cause.past))
+                report.like_fixed_by = last_fix_of(past)
+                report.pointers.append(Pointer(cause.past.id, title_of(past), "like", cause_of(past)))
         shown = {pointer.id for pointer in report.pointers}
         for record in similar:
             if record["id"] not in shown and is_worth_showing(record):
-                report.pointers.append(pointer_to(record, "similar"))
+                report.pointers.append(pointer_to(self._present(record, None), "similar"))
 
         if self._plan.trigger and not cause.known:
             is_only_cause = len(self._plan.causes) == 1
@@ -132,18 +143,24 @@ class Recorder:
 
     def _repeat(self, cause: Recognised, known: KnownFailure, report: FailureReport) -> None:
         """Report what is known of a failure that returns, and plan its sighting."""
-        plan, record = self._plan, known.record
+        plan = self._plan
+        record = self._present(known.record, known.signals)
         lessons = lessons_of(self._history, known)
         report.episode = known.id
         report.seen = record["seen"] + 1
         report.first_seen = record.get("timestamp")
         report.root_cause = record["learning"].get("rootCause", "")
         report.prevention = record["learning"].get("prevention", "")
-        report.fixed_by = known.last_fix
+        report.fixed_by = last_fix_of(record)
         report.after_lesson = bool(lessons or report.root_cause or report.prevention)
+        report.outdated = outdated_note(record)
+        if "causeFromFix" in record:
+            report.root_cause = record["causeFromFix"]["text"]
+            report.cause_from = record["causeFromFix"]["commit"]
         with_runbooks = {lesson["id"]: lesson for lesson in [*lessons, *runbooks_of(self._history.catalog, lessons)]}
         for lesson in with_runbooks.values():
-            report.pointers.append(pointer_to(lesson, "runbook" if lesson["type"] == "procedural" else "lesson"))
+            role = "runbook" if lesson["type"] == "procedural" else "lesson"
+            report.pointers.append(pointer_to(self._present(lesson, None), role))
         if not plan.trigger:
             return
 
@@ -182,11 +199,9 @@ def pointer_to(record: Flat, role: str) -> Pointer:
     elif record["type"] == "semantic":
         detail = record["definition"]
     mark = " [disputed]" if record.get("disputed") is True else ""
+    if record.get("outdated"):
+        mark += f" [outdated: {outdated_note(record).removesuffix('.')}]"
     return Pointer(record["id"], title + mark, role, "" if detail == title else detail)
-
-
-def _like(past: KnownFailure) -> Pointer:
-    return Pointer(past.id, title_of(past.record), "like", past.record["learning"].get("rootCause", ""))
 
 
 def _key_of(cause: Recognised) -> str:

@@ -79,6 +79,7 @@ class AddedBy(NamedTuple):
 
     commit: str
     subject: str
+    reason: str = ""
 
 
 @dataclass
@@ -107,15 +108,20 @@ class FailureReport:
     seen: int = 1
     first_seen: str | None = None
     root_cause: str = ""
+    cause_from: str | None = None  # the commit whose message gives `root_cause`, while nobody has written one
     prevention: str = ""
-    fixed_by: dict[str, str] = field(default_factory=dict)  # subjects by commit
+    fixed_by: dict[str, str] = field(default_factory=dict)  # subjects by commit; by "" if this clone has none
     after_lesson: bool = False
+    outdated: str = ""  # which names in its cause and prevention have left the code
     pointers: list[Pointer] = field(default_factory=list)
     like_fixed_by: dict[str, str] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         fields = plain(self, blank_as_null=("root_cause", "prevention"), without=("pointers", "like_fixed_by"))
-        return fields | {"fixedBy": list(self.fixed_by), "advice": [pointer.id for pointer in self.pointers]}
+        return fields | {
+            "fixedBy": list(filter(None, self.fixed_by)),
+            "advice": [pointer.id for pointer in self.pointers],
+        }
 
 
 @dataclass

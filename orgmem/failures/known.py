@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from orgmem.catalog.catalog import Catalog
 from orgmem.records.kinds import Flat
 from orgmem.records.symptoms import Symptoms, clues_in, identity_of, symptoms_of
-from orgmem.records.view import read_as, subjects_of
+from orgmem.records.view import read_as
 
 Source = Mapping[str, Any]
 """Where and on what code a run took place, as episodes and signals keep it."""
@@ -73,12 +73,6 @@ class KnownFailure(NamedTuple):
         distinct = {symptom._replace(site=""): symptom for symptoms in found for symptom in symptoms.each}
         ran = max(symptoms.ran for symptoms in found)
         return Symptoms(list(distinct.values()), ran, cut=any(symptoms.cut for symptoms in found))
-
-    @property
-    def last_fix(self) -> dict[str, str]:
-        """Subjects by commit, of the latest fix that names any."""
-        fixes = [signal for signal in self.of_kind("fixed") if signal["commits"]]
-        return subjects_of(max(fixes, key=lambda signal: signal["timestamp"])) if fixes else {}
 
     def of_kind(self, kind: str) -> list[Flat]:
         """Return its signals of one kind."""

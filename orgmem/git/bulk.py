@@ -42,6 +42,10 @@ class Touched(NamedTuple):
     def blobs(self) -> list[str]:
         return [blob for blob in (self.old_blob, self.new_blob) if blob]
 
+    @property
+    def is_deleted(self) -> bool:
+        return bool(self.old_blob and not self.new_blob)
+
 
 class CommitReader:
     """`lacking` collects the commits that could not be read whole, as in a partial or damaged clone."""
@@ -80,6 +84,9 @@ class CommitReader:
         """Return the commit with this id or start of one and, if it is a merge, the commits that it brought in."""
         return self._git("rev-list", name, f"^{name}^", "--").text.split()
 
+    def is_on_a_branch(self, commit: str) -> bool:
+        return bool(self._git("for-each-ref", "--count=1", f"--contains={commit}", "refs/heads", "refs/remotes").text)
+
     def with_line(self, pattern: str) -> list[str]:
         """Return the commits of HEAD with a line in their message that matches an extended regular expression."""
         return self._git("rev-list", "--extended-regexp", f"--grep={pattern}", "HEAD", "--").text.split()
@@ -93,6 +100,28 @@ class CommitReader:
         """Return a file's text in a commit, or nothing if it is not there."""
         content = self._git("cat-file", "blob", f"{commit}:{path}")
         return text_in(content.output) if content.ok else ""
+
+    def paths_in(self, commit: str) -> list[str]:
+        return self._git("ls-tree", "-r", "-z", "--name-only", commit).names
+
+    def lines_with(self, commit: str, words: Sequence[str]) -> list[tuple[str, str]]:
+        """Return the path and text of each line in a commit that holds one of these words. Raises GitError."""
+        result = self._git(
+            "grep",
+            "--no-color",
+            "--no-line-number",
+            "--no-column",
+            "-IFwz",
+            "-f",
+            "-",
+            commit,
+            "--",
+            input=_lines(words),
+        )
+        if result.code > 1 or result.error:
+            raise GitError(result.error)
+        rows = (row.partition("\0") for row in result.output.decode(errors="replace").split("\n"))
+        return [(name.removeprefix(f"{commit}:"), text) for name, _, text in rows if text]
 
     def _text(self, blob: str) -> str | None:
         """Return a blob's text, or None if it is too large."""

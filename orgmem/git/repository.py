@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from orgmem.errors import OrgmemError
@@ -22,6 +23,7 @@ _PATCH = (
     *("--submodule=short", "--ignore-submodules=dirty"),
 )
 _RAW = ("--raw", "-z", "--no-abbrev")
+_RECENT_MOVES = 2_000
 _NO_LOCKS = {"GIT_OPTIONAL_LOCKS": "0"}
 
 
@@ -142,6 +144,14 @@ class Repository:
         lines = self._git(*_LOG, *options, revisions=["HEAD"], paths=[]).text.split("\n")
         return [HeadMove(*line.split("\0")) for line in lines if line.count("\0") == 2]
 
+    def committed_after(self, commit: str) -> str:
+        """Return the first commit that was made in this work tree after HEAD was last at this one, if any."""
+        moves = self.head_moves(_RECENT_MOVES)
+        since = list(takewhile(lambda move: move.commit != commit, moves))
+        was_there = len(since) < len(moves)
+        made = [move.commit for move in since if move.action.startswith("commit")]
+        return made[-1] if made and was_there else ""
+
     def departures(self, limit: int) -> list[FileChange]:
         """Return files renamed or deleted in the index, then in the last `limit` commits, newest first."""
         options = (*_RAW, "-M", "--diff-filter=RD", "--relative")
@@ -169,16 +179,17 @@ class Repository:
         revisions = [old, new] if new else [old]
         return self._git(*_DIFF, *options, revisions=revisions, paths=_pathspecs([within], (), without)).names
 
-    def patch(self, old: str, *, without: str = "") -> str:
+    def patch(self, old: str, new: str = "", *, without: str = "") -> str:
         """Return `raw_patch`, decoded."""
-        return decode_lines(self.raw_patch(old, without=without))
+        return decode_lines(self.raw_patch(old, new, without=without))
 
-    def raw_patch(self, old: str, *, without: str = "") -> bytes:
-        """Return the diff from `old` to the tracked files as they are, in one fixed format without context.
+    def raw_patch(self, old: str, new: str = "", *, without: str = "") -> bytes:
+        """Return the diff from `old` to `new`, by default the tracked files as they are, in one format without context.
 
         Raises GitError.
         """
-        result = self._git(*_DIFF, *_PATCH, revisions=[old], paths=_pathspecs(without=without), env=_NO_LOCKS)
+        revisions = [old, new] if new else [old]
+        result = self._git(*_DIFF, *_PATCH, revisions=revisions, paths=_pathspecs(without=without), env=_NO_LOCKS)
         return self._checked(result, "diff").output
 
     def uncommitted(self, *, without: str = "") -> str:

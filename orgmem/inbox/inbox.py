@@ -198,6 +198,17 @@ class Inbox:
                 db.execute("REPLACE INTO inbox_rejections VALUES (?, ?)", (fingerprint, now))
         return item
 
+    def about(self, episode: str) -> builtins.list[InboxItem]:
+        """Return the items that the hook made of a recorded failure."""
+        rows = _ITEMS.select(self._services, "WHERE json_extract(origin, '$.episode') = ?", episode)
+        return list(map(_item, rows))
+
+    def drop_about(self, episode: str) -> None:
+        """Drop the hook's untouched items about a failure that has its cause now."""
+        for item in self.about(episode):
+            if not item.proposals and item.origin.get("textDigest") == digest_of_text(item.text):
+                _ITEMS.delete(self._services, item.id)
+
     @property
     def takes_agent_writes(self) -> bool:
         """Whether the team has set `agentWrites: inbox`."""
@@ -283,3 +294,7 @@ def _item(row: Any) -> InboxItem:
         proposed_by=proposed_by,
         error=redactor.text(error),
     )
+
+
+def digest_of_text(text: str) -> str:
+    return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.editing.editor import Opened
-from orgmem.errors import ConflictError, InvalidQueryError, InvalidRecordError, Problem
+from orgmem.errors import ConflictError, InvalidQueryError, InvalidRecordError, Problem, RecordNotFoundError
+from orgmem.events.sharing import share_record
 from orgmem.import_export.one_record import record_from_words
 from orgmem.import_export.structured import read_structured
 from orgmem.records.changes import apply_changes
@@ -108,7 +109,7 @@ class Promotion:
         if first["action"] != "add":
             self._services = self._services.with_private()
             return [self._update(first) if first["action"] == "update" else self._feedback(first)]
-        return [self._add(record) for record in records]
+        return [self._explain(record) or self._add(record) for record in records]
 
     def records(
         self, proposals: list[Proposal], kind: str | None, tags: Iterable[str], private: bool, **fields: Any
@@ -137,6 +138,25 @@ class Promotion:
         if record["type"] == "episode" and not record.get("timestamp"):
             record["timestamp"] = format_time(self._time.replace(microsecond=0))
         return apply_changes(parse_record(Document(record)).record, fields, Document(None))[0]
+
+    def _explain(self, record: Flat) -> Promoted | None:
+        """Write a failure's lesson into the episode that its run recorded, if there is one, and share that."""
+
+        if not (record.get("fingerprint") and self._origin.get("episode")):
+            return None
+        services = self._services.with_private()
+        try:
+            episode = services.cache.read(lambda catalog: entry_named(catalog, self._origin["episode"])).record
+        except RecordNotFoundError:
+            return None
+        if record.get("private") and not episode.get("private"):
+            return None
+        changes = {f"learning.{key}": text for key, text in record["learning"].items()}
+        changes |= {f"event.{key}": record["event"][key] for key in ("description", "outcome") if record["event"][key]}
+        services.editor.update(episode["id"], changes | {"tags+": record["tags"], "paths+": record["paths"]})
+        if episode.get("private") and not record.get("private"):
+            share_record(services, episode["id"])
+        return _result(services, episode["id"], "added" if episode.get("private") else "updated")
 
     def _add(self, record: Flat) -> Promoted:
         if record.get("private") and self._services.allows_private:

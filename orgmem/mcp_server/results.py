@@ -15,7 +15,7 @@ from orgmem.text.lines import one_line
 
 # Claude Code refuses a result of 25,000 tokens, and a Chinese character can take more than one.
 PAGE_CHARACTERS = 12_000
-_FLAGS = ("disputed", "stale", "pinned", "flaky", "private")
+_FLAGS = ("disputed", "stale", "outdated", "pinned", "flaky", "private")
 
 
 class Shape(BaseModel):
@@ -24,6 +24,12 @@ class Shape(BaseModel):
 
 class Result(Shape):
     notices: list[str] = Field([], description="From orgmem itself: redactions, broken files, a missing model.")
+
+    def given(self) -> tuple[list[str], int]:
+        """Return the ids of the project's records that the result gives, and the number of its commits."""
+        items = [item for value in vars(self).values() if isinstance(value, list) for item in value]
+        ids = [item.id for item in items if isinstance(item, Summary) and not item.repository]
+        return ids, sum(isinstance(item, PastFix | UndoneFix) for item in items)
 
 
 class Summary(Shape):
@@ -38,7 +44,9 @@ class Summary(Shape):
     confidence: float
     date: str = ""
     source: str = ""
-    flags: list[str] = Field([], description="disputed, stale, pinned, flaky, private, superseded or archived.")
+    flags: list[str] = Field(
+        [], description="disputed, stale, outdated, pinned, flaky, private, superseded or archived."
+    )
     superseded_by: str = ""
 
     @classmethod

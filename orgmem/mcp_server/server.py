@@ -103,6 +103,9 @@ def _answer(
         if not read_only:
             session.require_store()
         result = tool(**arguments)
+        if read_only:
+            ids, commits = result.given()
+            session.memory.worth.note_given(ids, commits=commits)
     except RecordNotFoundError as error:
         message = str(error).replace("`orgmem list` shows the ids.", "Find the id with `search`.")
         return _failure("\n".join([message, *session.notices.take()]))

@@ -126,6 +126,7 @@ class Tools:
         has_change = uncommitted and work_tree_of(memory.root) is not None
         diff = memory.diff() if has_change or not (task.strip() or paths) else None
         advice = memory.advise(task, paths=self._session.project_paths(paths or []), diff=diff, limit=limit)
+        memory.worth.note_warnings(advice.undoes, advice.violations)
         tips, lines = advice.tips[:_MOST_SHOWN], advice.violations[:_MOST_SHOWN]
         return Advised(
             undoes=list(map(UndoneFix.of, advice.undoes[:_MOST_SHOWN])),

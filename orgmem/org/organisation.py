@@ -149,7 +149,7 @@ class Organisation:
             from orgmem.org import lookup
 
             hit = lookup.named(db, names.checked(repository), id)
-        hit.data = self._services.present(hit.data)
+        hit.data = self._services.aged(hit.data)
         return hit
 
     def advise(
@@ -245,7 +245,7 @@ class Organisation:
             by_meaning = search.mode != "keyword" and (search.question or search.background)
             embedder = self._embedder_for(model) if by_meaning else None
             scope, now = Scope(db, search, without=without, also=also), self._services.clock()
-            with ranking(scope, search, embedder, now, self._services.present) as (ranker, pool):
+            with ranking(scope, search, embedder, now, self._services.aged) as (ranker, pool):
                 result = ranker.search(pool, search, now)
             result.hits = result.hits[:MAX_LIMIT]
             if not search.text:

@@ -14,6 +14,8 @@ from orgmem.errors import StoreError
 from orgmem.personal import preferences
 from orgmem.personal.key_values import query_preferences
 from orgmem.personal.query_history import QueryHistory, count_question
+from orgmem.personal.worth import Worth, count_uses
+from orgmem.records.plain import plain
 from orgmem.search.results import MemoryResult
 from orgmem.services import Services
 from orgmem.store.state import BRIEF_WAIT_SECONDS
@@ -66,7 +68,9 @@ class Usage:
         past = self._read(lambda _: QueryHistory(self._services).list()) or []
         unanswered = [item.to_dict() for item in past if item.total_found == 0 and item.times > 1]
         inbox = self._read(lambda _: count_inbox()) or 0
-        return {"unanswered": unanswered[:10], "totalUnanswered": len(unanswered), "inbox": inbox}
+        recent_help = self._attempt(Worth(self._services).recent, "reading", "counting")
+        personal = {"unanswered": unanswered[:10], "totalUnanswered": len(unanswered), "inbox": inbox}
+        return personal | ({"recentHelp": plain(recent_help)} if recent_help else {})
 
     def _count_query(self, db: sqlite3.Connection, search: Search, result: MemoryResult) -> None:
         found = result.total_found + len(result.fixes)
@@ -75,12 +79,7 @@ class Usage:
         self._count_uses(db, (hit.id for hit in result.hits[:_HITS_COUNTED]))
 
     def _count_uses(self, db: sqlite3.Connection, ids: Iterable[str]) -> None:
-        now = self._services.clock().timestamp()
-        db.executemany(
-            "INSERT INTO record_uses (record, count, used_at) VALUES (?, 1, ?) "
-            "ON CONFLICT (record) DO UPDATE SET count = count + 1, used_at = excluded.used_at",
-            [(id, now) for id in ids],
-        )
+        count_uses(db, ids, self._services.clock().timestamp())
 
     def _name_preferences(self, preferred: Mapping[str, Any], result: MemoryResult) -> None:
         """Say which preferences shaped a query. Results that are held back unasked would look like missing records."""

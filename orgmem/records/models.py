@@ -124,6 +124,7 @@ class BaseRecord(Model):
     fingerprint: Word | None = None
     guard: Guard | None = None
     body: Text | None = None
+    outdated: list[dict[str, str]] | None = None  # worked out on reading, never stored
 
     @property
     def title(self) -> str:
@@ -148,6 +149,7 @@ class Episode(BaseRecord):
     last_seen: Time | None = None
     fixed_by: Words = Field(default_factory=list)
     last_fixes: list[dict[str, str]] | None = None
+    cause_from_fix: dict[str, str] | None = None
     flaky: bool = False
     flaky_times: int | None = None
     duplicates: Words = Field(default_factory=list)

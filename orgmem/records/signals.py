@@ -27,6 +27,7 @@ class Signal(Model):
     relevance: Share | None = None
     commits: Words = Field(default_factory=list)
     subjects: Texts = Field(default_factory=list)  # of the commits, which a later clone may not have
+    lines: Texts | None = None  # for each commit, or else for an uncommitted fix, digests of the lines that it changed
     closes: Words = Field(default_factory=list)  # the red runs that a green one answers
     tests: Texts | None = None  # of a sighting, unless they are the episode's own
     paths: Texts | None = None  # that a fix changed

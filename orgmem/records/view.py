@@ -7,13 +7,14 @@ from datetime import datetime
 
 from orgmem.records.dates import date_of, format_time
 from orgmem.records.kinds import Flat
+from orgmem.records.text import is_unexplained
 from orgmem.records.trust import DEFAULT_RELEVANCE, Standing, Verdict
 
 DERIVED = (
     *("seen", "lastSeen", "fixedBy", "lastFixes", "flaky", "flakyTimes", "duplicates", "merged"),
-    *("pendingEvidence", "disputed", "stale"),
+    *("causeFromFix", "pendingEvidence", "disputed", "stale", "outdated"),
 )
-_LAST_FIXES = 5
+LAST_FIXES = 5
 
 
 def read_as(records: Sequence[Flat], signals: Sequence[Flat], merged: Sequence[Flat] = ()) -> Flat:
@@ -41,6 +42,20 @@ def merged_into(record: Flat) -> str | None:
 
 def is_stale(record: Flat, now: datetime, after_days: int) -> bool:
     return record["type"] != "episode" and Standing.of(record).age(now) > after_days
+
+
+def was_a_slip(view: Flat, episodes: Sequence[Flat], signals: Sequence[Flat]) -> bool:
+    """Tell whether a private failure came and went between two commits, and nobody explained it."""
+    if not (view.get("private") and is_unexplained(view)):
+        return False
+    sources = [item.get("source") or {} for item in [*episodes, *signals] if item.get("kind", "seen") == "seen"]
+    ended = {
+        run for signal in signals if signal["kind"] == "fixed" and not signal["commits"] for run in signal["closes"]
+    }
+    return all(
+        isinstance(source, dict) and source.get("run") in ended and (source.get("changes") or source.get("untracked"))
+        for source in sources
+    )
 
 
 def links_of(record: Flat) -> Iterator[tuple[str, str]]:
@@ -102,15 +117,21 @@ def _episode(twins: Sequence[Flat], merged: Sequence[Flat], signals: Sequence[Fl
 def _last_fixes(fixes: Sequence[Flat]) -> list[dict[str, str]]:
     """Return the newest first, each dated by the run that showed it to work."""
     listed: dict[str, dict[str, str]] = {}
-    for fix in reversed(fixes[-_LAST_FIXES:]):
+    for fix in reversed(fixes[-LAST_FIXES:]):
         for commit, subject in reversed(subjects_of(fix).items()):
             listed.setdefault(commit, {"commit": commit, "subject": subject, "date": fix["timestamp"]})
-    return list(listed.values())[:_LAST_FIXES]
+    return list(listed.values())[:LAST_FIXES]
 
 
 def subjects_of(fix: Flat) -> dict[str, str]:
     """Return the subjects of a `fixed` signal, by commit."""
     return dict(zip(fix["commits"], fix["subjects"] + [""] * len(fix["commits"]), strict=False))
+
+
+def last_fix_of(view: Flat) -> dict[str, str]:
+    """Return the subjects by commit of an episode's latest fix, oldest first."""
+    fixes = view.get("lastFixes", [])
+    return {fix["commit"]: fix["subject"] for fix in reversed(fixes) if fix["date"] == fixes[0]["date"]}
 
 
 def _claim(record: Flat, signals: Sequence[Flat]) -> Flat:

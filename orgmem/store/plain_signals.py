@@ -146,6 +146,7 @@ _FIELDS: dict[str, Callable[[Any], Any]] = {
     "relevance": _share,
     "commits": _words,
     "subjects": _texts,
+    "lines": _texts,
     "closes": _words,
     "tests": _texts,
     "paths": _texts,

@@ -14,7 +14,7 @@ from orgmem.store.lock import wait_for
 from orgmem.store.user_folders import data_folder, is_writable
 
 # `migrations/N/*.sql` lead from version N - 1 to N. Released ones never change: add a folder and raise this.
-VERSION = 1
+VERSION = 2
 WAIT_SECONDS = 20.0
 # For work that can be left out. It must outlast another command, which locks out even readers as it opens or closes.
 BRIEF_WAIT_SECONDS = 1.0

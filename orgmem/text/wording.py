@@ -40,6 +40,15 @@ _DECISIVE = frozenset(
         weekly monthly monday tuesday wednesday thursday friday saturday sunday"""
     )
 ) | frozenset("前后开关启停增减加删高低大小多少长短快慢读写升降新旧内外上下只仅或两二三四五六七八九十百千万秒天周月年")
+# For rules that are worded apart: the words that turn something down, and the usual sides of a choice.
+_REJECTING = frozenset(terms_of("instead rather strip skip omit drop ban leave ignore exclude refrain")) | {"not"}
+_CHOICES = frozenset(
+    terms_of(
+        """tab space mock real fake squash rebase merge exception code throw return manual automatic static dynamic
+        eager lazy single multiple shared separate serial parallel absolute relative explicit implicit"""
+    )
+)
+_FRAME = 0.3
 _PIVOTS = frozenset(
     {"over", "than", "instead", "before", "after", "from", "into", "then", "not", "比", "而", "前", "后"}
 )
@@ -106,6 +115,43 @@ def say_the_same(first: Wording, second: Wording, synonyms: Synonyms | None = No
         return False
     dropped, added = _own_words(first, second), _own_words(second, first)
     return bool(dropped and added) and not _one_is_negated(dropped, added) and synonyms(*map(_joined, (dropped, added)))
+
+
+def may_disagree(first: Wording, second: Wording) -> bool:
+    """Tell whether two rules may be opposites, or choose different things. It errs towards yes."""
+    if _forbids(first) != _forbids(second):
+        return True
+    own, other = first.vocabulary - second.vocabulary, second.vocabulary - first.vocabulary
+    own_choices = own & {*first.stance, *first.names, *_CHOICES} - {"not"}
+    other_choices = other & {*second.stance, *second.names, *_CHOICES} - {"not"}
+    if (own_choices and other_choices) or _trade_places(first.stems, second.stems):
+        return True
+    # What one forbids, the other may ask for.
+    if _forbidden(first) & (second.vocabulary - _forbidden(second)) and _forbidden(second) & (
+        first.vocabulary - _forbidden(first)
+    ):
+        return True
+    return _one_is_negated(_own_words(first, second), _own_words(second, first))
+
+
+def fill_one_frame(first: Wording, second: Wording) -> bool:
+    """Tell whether two texts are one sentence with other words in its slots, as with tabs and spaces."""
+    shared = first.vocabulary & second.vocabulary
+    in_same_order = [stem for stem in first.stems if stem in shared] == [
+        stem for stem in second.stems if stem in shared
+    ]
+    both_have_own = shared not in (first.vocabulary, second.vocabulary)
+    return in_same_order and both_have_own and overlap(first.vocabulary, second.vocabulary) >= _FRAME
+
+
+def _forbids(wording: Wording) -> bool:
+    return not _REJECTING.isdisjoint(wording.stems)
+
+
+def _forbidden(wording: Wording) -> set[str]:
+    """Return the two words after each one that rejects."""
+    places = [place for place, stem in enumerate(wording.stems) if stem in _REJECTING]
+    return {stem for place in places for stem in wording.stems[place + 1 : place + 3]} - _REJECTING
 
 
 @lru_cache(maxsize=100_000)

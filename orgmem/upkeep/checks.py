@@ -11,10 +11,12 @@ from typing import Literal
 
 from orgmem.advice.guards import guard_problem
 from orgmem.catalog.catalog import Catalog
+from orgmem.code_history.fixes import Fixes
 from orgmem.config.events import load_settings
 from orgmem.errors import InvalidRecordError, Problem
 from orgmem.import_export.departures import imported_from, lost_files, renames
 from orgmem.records.document import Place
+from orgmem.records.lesson import fate_of
 from orgmem.services import Services
 from orgmem.store.file_text import decode_file
 from orgmem.store.files import Store
@@ -22,6 +24,7 @@ from orgmem.store.loading import locate
 from orgmem.store.scrubbing import secrets_in_file
 from orgmem.text.secrets.redaction import Redactor
 from orgmem.upkeep.code_paths import lost_globs
+from orgmem.upkeep.outdated import is_repairable, with_dead_names
 from orgmem.upkeep.record_files import StoredRecord, by_id, completions, record_files
 from orgmem.upkeep.staged import staged_copy
 
@@ -29,7 +32,8 @@ from orgmem.upkeep.staged import staged_copy
 class _Subject:
     """What the rules look at."""
 
-    def __init__(self, catalog: Catalog, store: Store, project: Path) -> None:
+    def __init__(self, catalog: Catalog, store: Store, project: Path, history: Fixes) -> None:
+        self.history = history
         self.catalog, self.store, self.project = catalog, store, project
         self.files = record_files(catalog)
         self.by_id = by_id(self.files)
@@ -41,15 +45,15 @@ class _Subject:
 
 def check(services: Services, *, staged: bool = False) -> list[Problem]:
     if not staged:
-        return _check(services, services.store.project)
+        return _check(services, services.store.project, services.history())
     with staged_copy(services) as copy:
-        return _check(copy, services.store.project)
+        return _check(copy, services.store.project, services.history_in_passing())
 
 
-def _check(services: Services, project: Path) -> list[Problem]:
+def _check(services: Services, project: Path, history: Fixes) -> list[Problem]:
     """Return every problem in a store. `project` holds the code and pages that the records speak of."""
     store, redactor = services.store, Redactor()
-    problems = services.cache.read(lambda catalog: _apply_rules(_Subject(catalog, store, project)), quiet=True)
+    problems = services.cache.read(lambda catalog: _apply_rules(_Subject(catalog, store, project, history)), quiet=True)
     problems += services.config.read(quiet=True).problems + load_settings(store.project).problems
     # A message may quote a bad value, and a check's output often lands in a public log.
     shown = (
@@ -134,6 +138,14 @@ def _lost_paths(subject: _Subject) -> Iterator[Problem]:
                 yield subject.problem(file, f"{glob} matches no file; {advice}", place, "warning")
 
 
+def _dead_names(subject: _Subject) -> Iterator[Problem]:
+    for file, dead in with_dead_names(subject.history, subject.files):
+        for name in dead:
+            fate = fate_of(name.mention.name, name.commit, name.successor)
+            advice = "run `orgmem check --fix`" if is_repairable(name) else "correct the lesson, or archive it"
+            yield subject.problem(file, f"{file.id} is outdated: {fate}; {advice}", name.mention.place, "warning")
+
+
 def _lost_sources(subject: _Subject) -> Iterator[Problem]:
     active = [(file, imported_from(file.record)) for file in subject.files if file.record["status"] == "active"]
     lost = lost_files(subject.project, (path for _, path in active))
@@ -161,6 +173,7 @@ _RULES = (
     _invalid_guards,
     _misplaced_files,
     _lost_paths,
+    _dead_names,
     _lost_sources,
     _secrets,
 )

@@ -13,7 +13,7 @@ from orgmem.errors import InvalidQueryError
 from orgmem.personal.arguments import check_count
 from orgmem.records.dates import date_of, format_time
 from orgmem.records.kinds import Flat, choose
-from orgmem.records.text import title_of
+from orgmem.records.text import is_unexplained, title_of
 from orgmem.records.trust import Standing
 from orgmem.services import Services
 
@@ -94,7 +94,10 @@ def forget(
         cited = catalog.labels.cited_ids() | cited_privately
         free = [_weighed(catalog, record, own_uses) for record in active if not _is_spared(catalog, record, cited)]
         excess = max(0, len(active) - limit) if limit else 0
-        chosen = tuple(sorted(free, key=_ORDERS[order])[:excess])
+        # Whatever the policy, a failure that nobody explained goes before anything that someone wrote.
+        unexplained = {record["id"] for record in active if is_unexplained(record)}
+        in_order = sorted(free, key=lambda record: (record.id not in unexplained, *_ORDERS[order](record)))
+        chosen = tuple(in_order[:excess])
         return Forgetting(chosen, len(active), len(active) - len(free), limit or None, order, apply)
 
     if not apply:

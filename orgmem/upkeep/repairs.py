@@ -27,6 +27,7 @@ from orgmem.store.yaml.writer import rewrite_record
 from orgmem.text.secrets.redaction import Redactor
 from orgmem.upkeep.code_paths import lost_globs
 from orgmem.upkeep.lineage import Lineage
+from orgmem.upkeep.outdated import is_repairable, renamed_fields, with_dead_names
 from orgmem.upkeep.record_files import StoredRecord, by_id, completions, record_files
 
 _COUNTED_ID = re.compile(r"((?:ep|kn|pr)-\d{8}-)\d+(?:-\w+)?")
@@ -256,6 +257,16 @@ def _follow_renames(shop: _Workshop) -> Iterator[Repair]:
                     yield shop.done("rename", file.path, f"followed the rename of {glob} to {renamed[glob]}")
 
 
+def _follow_renamed_code(shop: _Workshop) -> Iterator[Repair]:
+    for file, dead in with_dead_names(shop.services.history(), shop.files):
+        renames = {name.mention.name: name.successor for name in dead if is_repairable(name)}
+        if renames:
+            with shop.attempt(file.path):
+                shop.set(file.path, renamed_fields(parse_file(file.path, shop.text(file.path)).record, dead))
+                for old, new in renames.items():
+                    yield shop.done("rename", file.path, f"followed the rename of {old} to {new}")
+
+
 def _move_misplaced(shop: _Workshop) -> Iterator[Repair]:
     waiting = [file for file in shop.files if len(shop.by_id[file.id]) == 1 and file.proper_path() != file.path]
     # One move can free the name that another needs.
@@ -272,5 +283,6 @@ _STEPS: tuple[Callable[[_Workshop], Iterator[Repair]], ...] = (
     _separate_twins,
     _complete_links,
     _follow_renames,
+    _follow_renamed_code,
     _move_misplaced,
 )

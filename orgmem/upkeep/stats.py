@@ -41,6 +41,7 @@ def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[s
         "recurring": recurring[:10],
         "totalRecurring": len(recurring),
         "returnedAfterLesson": [item for item in recurring if item["afterLesson"]],
+        "returns": _returns(catalog),
         "flakyTests": flaky[:20],
         "totalFlakyTests": len(flaky),
         "signals": counts.signals,
@@ -74,6 +75,28 @@ def _recurring(catalog: Catalog) -> list[dict[str, Any]]:
             facts = {key: record.get(key) for key in ("id", "seen", "lastSeen", "flaky")}
             found.append(facts | {"title": headline_of(record), "afterLesson": returns})
     return sorted(found, key=lambda one: -one["seen"])
+
+
+def _returns(catalog: Catalog) -> dict[str, dict[str, int]]:
+    """Count the team's failures that were fixed, and those of them that came back, with a lesson and without one.
+
+    One that came back both before and after its lesson was written counts on both sides.
+    """
+    counts = {"withLesson": {"fixed": 0, "returned": 0}, "withoutLesson": {"fixed": 0, "returned": 0}}
+    for record in catalog.records.repeated_episodes():
+        if record["episodeType"] != "failure" or record.get("private") or merged_into(record):
+            continue
+        signals = [signal for signal in catalog.signals(episode_ids(record)) if not signal.get("private")]
+        first_fix = min((signal["timestamp"] for signal in signals if signal["kind"] == "fixed"), default="")
+        if not first_fix:
+            continue
+        returns = [signal for signal in signals if signal["kind"] == "seen" and signal["timestamp"] > first_fix]
+        returned = {"withLesson" if signal.get("afterLesson") else "withoutLesson" for signal in returns}
+        has_lesson = any(record["learning"].values()) or catalog.labels.ids_with("evidence", record["id"])
+        for side in returned | {"withLesson" if has_lesson else "withoutLesson"}:
+            counts[side]["fixed"] += 1
+            counts[side]["returned"] += side in returned
+    return counts
 
 
 def _flaky_tests(catalog: Catalog) -> list[dict[str, Any]]:

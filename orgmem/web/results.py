@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 import orgmem
+from orgmem.personal.worth import RecentHelp
 from orgmem.records.models import Episode, Knowledge, Procedure
 from orgmem.web.schemas import Result, schema, schema_of
 
@@ -118,6 +119,11 @@ class FlakyRank(Result):
     episode: str
 
 
+class Returns(Result):
+    fixed: int
+    returned: int
+
+
 class Doubtful(Result):
     id: str
     title: str
@@ -151,6 +157,7 @@ class _Counts(Result):
     total_recurring: int
     total_tags: int
     returned_after_lesson: list[Recurring]
+    returns: dict[Literal["withLesson", "withoutLesson"], Returns]
     flaky_tests: list[FlakyRank]
     total_flaky_tests: int
     signals: int
@@ -181,6 +188,7 @@ Stats = schema(
     "Stats",
     _Counts,
     unanswered=_described(list[orgmem.PastQuery] | None, "Only for the link that `serve --private` prints.", None),
+    recent_help=_described(RecentHelp | None, "The host's own counts. Absent for the read-only token.", None),
     total_unanswered=_described(int | None, "`unanswered` has the first ten.", None),
 )
 

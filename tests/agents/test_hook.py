@@ -205,7 +205,8 @@ def test_a_command_that_fails_and_then_passes_is_offered_outside_git(agent, proj
     agent.use("Edit", "deploy.toml")
     agent.succeed(command, run_in_background=True)
     assert agent.candidates() == []
-    assert agent.succeed(f"{command}  2>&1") == agent.succeed(command) == ""
+    assert "orgmem learn --id" in agent.succeed(f"{command}  2>&1")
+    assert agent.succeed(command) == ""
     [candidate] = agent.candidates()
     assert candidate["text"].startswith("error: region is not set for [REDACTED]\n")
     assert candidate["origin"]["edited"] == "deploy.toml"

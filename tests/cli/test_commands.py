@@ -73,7 +73,7 @@ def test_the_front_page(folder):
     assert folder.run("--version").stdout.strip() == f"orgmem {__version__}"
     page = folder.run("--help").stdout
     assert re.findall(r"^  ([a-z-]+) ", page.partition("Options:")[0], re.MULTILINE) == NAMES
-    assert len(page.splitlines()) <= 72
+    assert len(page.splitlines()) <= 73
 
 
 def test_from_an_empty_folder_to_an_answer(folder):

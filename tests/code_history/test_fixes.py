@@ -7,7 +7,7 @@ import pytest
 from project import Project
 
 from orgmem import Memory, ProjectEvent
-from orgmem.code_history import reading
+from orgmem.code_history.patience import Patience
 from orgmem.code_history.recognition import is_fix
 
 BEFORE = """\
@@ -216,7 +216,7 @@ def test_a_hook_leaves_a_long_history_unread(shop, notices):
     from orgmem.code_history.fixes import Fixes
 
     with Memory.open(shop.root, optional=True, reporter=notices) as memory:
-        assert Fixes(memory._team, reading.Patience(commits=2)).count()["fixes"] == 0
+        assert Fixes(memory._team, Patience(commits=2)).count()["fixes"] == 0
         assert (memory.fixes.count()["fixes"], notices) == (2, [])
 
 
@@ -260,7 +260,7 @@ def test_a_missing_object_an_odd_encoding_and_a_huge_commit_cost_only_themselves
         "Refuse an empty cart",  # its message is still there
         "修复金额被截断的问题",
     }
-    assert "lacks the files of 1 commit" in done.stderr
+    assert "lacks the files of 2 commits" in done.stderr
 
 
 def test_no_commits_and_no_git_are_no_fixes(folder, project):

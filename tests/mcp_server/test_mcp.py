@@ -87,8 +87,8 @@ async def test_every_tool_and_parallel_calls_in_each_protocol_mode(project, memo
     async with connect(project.root, mode=mode) as agent:
         assert (agent.client.protocol_version >= "2026") == (mode == "auto")
         tools = {tool.name: tool for tool in (await agent.client.list_tools()).tools}
-        assert list(tools) == ["search", "get", "related", "advise", "remember", "update", "feedback"]
-        assert [name for name, tool in tools.items() if tool.annotations.read_only_hint] == list(tools)[:4]
+        assert list(tools) == ["search", "why", "get", "related", "advise", "remember", "update", "feedback"]
+        assert [name for name, tool in tools.items() if tool.annotations.read_only_hint] == list(tools)[:5]
         assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == ["update"]
         assert all(tool.output_schema and 100 < len(tool.description) < 2000 for tool in tools.values())
 

@@ -113,7 +113,7 @@ def test_writes_embed_nothing_and_no_text_is_embedded_twice(model, memory, proje
     memory.update("kn", {"confidence": 0.5})
     project.commit()
     project.git("worktree", "add", "-q", str(tmp_path / "second"))
-    assert Memory.open(tmp_path / "second").reindex(rebuild=True) == (1, 1)
+    assert Memory.open(tmp_path / "second").reindex(rebuild=True)[:2] == (1, 1)
     assert memory.query("lesson").hits[0].measures["cosine"] > 0
     assert len(embedded) == 1
 
@@ -127,7 +127,7 @@ def test_out_of_time_it_embeds_likely_hits_answers_and_says_what_is_left(model, 
     hit = memory.query("kafka").hits[0]
     assert (hit.id, "cosine" in hit.measures) == ("ep33", True)
     assert notices == ["Searching 24 records by keywords only, until `orgmem reindex` is run."]
-    assert memory.reindex() == (40, 40)
+    assert memory.reindex()[:2] == (40, 40)
 
 
 def test_without_the_model_keywords_answer_and_one_line_says_so(project, notices, monkeypatch, tmp_path):
@@ -146,7 +146,7 @@ def test_a_model_that_only_the_repository_names_needs_approval_once(lessons, pro
     question = "https stopped working as it ran past its validity"
     assert found(lessons, question) == []
     assert "--approve-model" in notices[-1]
-    assert lessons.reindex(approve_model=True) == (6, 6)
+    assert lessons.reindex(approve_model=True)[:2] == (6, 6)
     assert found(Memory.open(project.root), question)[0] == "cert"
 
 
@@ -198,11 +198,11 @@ def test_the_setting_may_name_a_folder_in_the_project(lessons, project):
     source = find_source("sentence-transformers/all-MiniLM-L6-v2", Reporter(), download=True)
     shutil.copytree(source.folder, project.root / "models" / "mini")
     project.write("config.yaml", "model: models/mini\n")
-    assert lessons.reindex(approve_model=True) == (6, 6)
+    assert lessons.reindex(approve_model=True)[:2] == (6, 6)
 
 
 def test_reindex_completes_the_teams_cache_for_a_user_with_private_records(model, memory):
     memory.add_words("knowledge", LESSONS["cert"], {})
     memory.add_words("knowledge", LESSONS["disk"], {"private": True})
-    assert memory.reindex() == (2, 2)
+    assert memory.reindex()[:2] == (2, 2)
     assert [finding for finding in memory.doctor() if finding.subject == "vectors"] == []

@@ -222,7 +222,7 @@ def test_the_result_has_models_scores_and_their_parts(mixed):
     result = mixed.query("deploy failed")
     assert result.memories[0].event.description == "Deploy failed"
     assert result.scores == sorted(result.scores, reverse=True)
-    assert result.to_dict().keys() - {"repositories"} == {"memories", "totalFound", "queryTime", "scores"}
+    assert result.to_dict().keys() - {"repositories", "fixes"} == {"memories", "totalFound", "queryTime", "scores"}
     explanation = result.to_dict(explain=True)["explanations"][0]
     assert sum(explanation["parts"].values()) == pytest.approx(result.scores[0])
     assert explanation["measures"]["bm25"] > 0

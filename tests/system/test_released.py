@@ -98,7 +98,7 @@ RELIABLE_KEYS = {
     f"related {examples.RECORD}": "memories totalFound queryTime scores reasons",
     "add episode Outage --id ep-outage": "id path duplicates",
     f"update {examples.RECORD} --tag vault": "id path changed",
-    f"link {examples.RECORD} --for ep-outage": "id related changed",
+    f"link {examples.RECORD} ep-outage": "id related changed",
     f"evidence {examples.RECORD} --for ep-outage": "id previous confidence disputed",
     f"confirm {examples.RECORD}": "id previous confidence disputed",
     "decay": "records",

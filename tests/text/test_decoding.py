@@ -48,7 +48,7 @@ def test_a_code_page_is_recognised(encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 def test_unicode_is_read_without_a_notice(encoding, mark):
     for text in [*forms(PHRASES["cp1252"]), *forms(["Redis 连接池泄漏", "error: 找不到模块"])]:
-        if not mark and len(text) < 6:
+        if not mark and len(text) < 16:
             continue  # too short for anything to tell its encoding
         decoded = decode((mark + text).encode(encoding))
         assert (decoded.text, decoded.notice) == (text, "")

@@ -129,3 +129,22 @@ def test_a_new_record_is_told_of_its_near_duplicates(memory):
     failed(memory, "Retries flooded the mail queue")
     new = memory.find(failed(memory, "retries flooded payment queues!")).data
     assert memory._cache.read(lambda catalog: near_duplicates(catalog, new)) == [old]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_shown"),
+    [
+        ("Retry a payment only with an idempotency key", "Payment retries must carry an idempotency key", True),
+        ("Validate user input on the server", "The server must check all input that comes from users", True),
+        ("Retry failed payments", "Failed payments must not be retried", False),
+        ("Indent with tabs", "Indent with spaces", False),
+        ("Run migrations before deploying", "Run migrations after deploying", False),
+        ("Use round(), never int(), for prices", "For prices use int() and never round()", False),
+    ],
+)
+def test_two_wordings_of_one_rule_are_left_to_a_person(model, memory, first, second, is_shown):
+    ids = {memory.add_words("knowledge", text) for text in (first, second)}
+    result = memory.consolidate(apply=True)
+    assert ([set(pair.titles) for pair in result.possible_duplicates], result.merges) == ([ids] if is_shown else [], [])
+    memory.link(*ids)
+    assert memory.consolidate().possible_duplicates == []

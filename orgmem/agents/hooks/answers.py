@@ -18,12 +18,14 @@ from orgmem.store.layout import home_of
 
 if TYPE_CHECKING:
     from orgmem.code_history.fixes import Fixes
-    from orgmem.code_history.results import Undo
+    from orgmem.code_history.results import Fix, Undo
+    from orgmem.events.plan import EventPlan
+    from orgmem.personal.worth import Worth
 
 _MAX_FOR_PROMPT = 3
-_MAX_EDITS = 20
 _MAX_UNDOES, _MAX_CHARACTERS = 2, 10_000
 _MAX_PATCHED = 10
+_MAX_PRESENTED = 60  # more than any budget has room for
 
 
 def answer(services: Services, event: AgentEvent) -> str:
@@ -51,7 +53,9 @@ def _conversation_of(services: Services, event: AgentEvent) -> Conversation:
 
 class _Answerer:
     def __init__(self, services: Services, event: AgentEvent, conversation: Conversation) -> None:
-        self._services, self._event, self._conversation = services, event, conversation
+        self._services = services
+        self._event = event
+        self._conversation = conversation
 
     def answer(self) -> str:
         text = self._about_action()
@@ -83,9 +87,7 @@ class _Answerer:
         outcome = "failed" if failed else outcome_of(command, output, has_code=failed is not None)
         if outcome == "failed":
             return self._failure(without_filters(command), output)
-        if outcome == "passed":
-            self._success(without_filters(command))
-        return ""
+        return self._success(without_filters(command)) if outcome == "passed" else ""
 
     def _session_start(self, source: str) -> str:
         conversation = self._conversation
@@ -118,22 +120,37 @@ class _Answerer:
         reverts = self._history.reverts_repeated_by(prompt)
         fresh = [revert for revert in reverts if self._is_news(f"commit {revert.commit}")]
         words = "something like this was tried before, and reverted by"
-        return [about_commit(f"{words} {revert.commit[:7]}", revert.subject, revert.reason) for revert in fresh]
+        return [self._about_commit(f"{words} {revert.commit[:7]}", revert) for revert in fresh]
+
+    def _about_commit(self, words: str, commit: Fix | Undo, lesson: Sequence[str] = ()) -> str:
+        self._worth.note_given((), commits=1)
+        return about_commit(words, commit.subject, commit.reason, lesson)
 
     @cached_property
-    def _history(self) -> Fixes:
-        from orgmem.code_history.reading import IN_A_HOOK
+    def _worth(self) -> Worth:
+        from orgmem.personal.worth import Worth
 
-        return self._services.history(IN_A_HOOK)
+        return Worth(self._services)
+
+    @property
+    def _history(self) -> Fixes:
+        return self._services.history_in_passing()
 
     def _file(self, touched: FileTouched) -> str:
         project = self._services.store.project
         path = path_in_project(project, self._event.folders[0], touched.file)
         if not path:
             return ""
-        if touched.edits is not None:
-            self._conversation.note_edit(path)
-        found = self._read(lambda catalog: about_file(catalog, project, path, touched.edits or ()))
+        if touched.edits is not None and self._conversation.has_failures():
+            from orgmem.agents.hooks.mending import changed_lines
+
+            self._conversation.note_edit(path, *changed_lines(touched.edits))
+
+        def reminders(catalog: Catalog) -> list[Reminder]:
+            former = self._history.former_places([path]) if catalog.count else []
+            return about_file(catalog, project, path, touched.edits or (), former)
+
+        found = self._read(reminders)
         commits = self._about_edits(path, touched.edits) if touched.edits else []
         return self._joined([*commits, self._say("records about this file", found)])
 
@@ -145,12 +162,14 @@ class _Answerer:
             if self._is_news(f"commit {fix.commit}"):
                 kind = "revert" if fix.revert else "fix"
                 words = f"an earlier {kind} here, at line {fix.line}, is {fix.commit[:7]}"
-                texts.append(about_commit(words, fix.subject, fix.reason))
+                texts.append(self._about_commit(words, fix))
         return texts
 
     def _about_undoes(self, undoes: Sequence[Undo], actor: str) -> list[str]:
         fresh = [undo for undo in undoes[:_MAX_UNDOES] if self._is_news(f"undone {undo.commit}")]
-        return [about_commit(f"{actor} {item.action}", item.subject, item.reason, item.lesson) for item in fresh]
+        if fresh:
+            self._worth.note_warnings(fresh, ())
+        return [self._about_commit(f"{actor} {undo.action}", undo, undo.lesson) for undo in fresh]
 
     def _is_news(self, key: str) -> bool:
         with self._conversation.locked():
@@ -169,78 +188,74 @@ class _Answerer:
     def _failure(self, command: str, output: str) -> str:
         """Plan the red run as `capture` would, and tell what the plan found. It is not applied."""
         from orgmem.agents.hooks.failures import about_failure, read_failure
+        from orgmem.agents.hooks.mending import details_of
         from orgmem.config.events import InstinctSettings
         from orgmem.events.occurrence import Occurrence
         from orgmem.events.planning import Planner
 
-        services = self._services
+        services = self._services = self._services.with_private()
         occurrence = Occurrence(read_failure(command, output), services.store.project, services.reporter)
-        planner = Planner(services, occurrence, InstinctSettings(auto_record=False), private=True, in_hook=True)
 
-        def reminders(catalog: Catalog) -> list[Reminder]:
+        def find(catalog: Catalog) -> tuple[EventPlan, list[Reminder], Fix | None]:
+            planner = Planner(services, occurrence, InstinctSettings(), private=True, in_hook=True)
             history = planner.history_in(catalog)
-            return about_failure(history, planner.plan(history))
+            plan = planner.plan(history)
+            fix = planner.past_fixes.adding([failure.test for failure in occurrence.run.failures if failure.test])
+            return plan, _located(catalog, about_failure(history, plan)), fix
 
-        found = self._read(reminders)
-        undoes = planner.past_fixes.undoes
+        plan, found, fix = services.cache.read(find, quiet=True)
+        undoes = plan.report.undoes
         commits = self._about_undoes(undoes, "the present change")
-        fix = planner.past_fixes.adding([failure.test for failure in occurrence.run.failures if failure.test])
         if fix and all(undo.commit != fix.commit for undo in undoes) and self._is_news(f"added {fix.commit}"):
-            commits.append(about_commit(f"a failing test came with {fix.commit[:7]}", fix.subject, fix.reason))
+            commits.append(self._about_commit(f"a failing test came with {fix.commit[:7]}", fix))
+        answers = sum(bool(failure.root_cause) for failure in plan.report.failures)
         # What the memory has just explained must not come back to it as a new lesson.
-        if occurrence.headline and not any(teaches(reminder.record) for reminder in found):
-            details = {
-                "command": occurrence.event.command,
-                "headline": occurrence.headline,
-                "excerpt": occurrence.excerpt,
-                "fingerprint": occurrence.run.fingerprint,
-            }
-            self._conversation.note_failure(self._key_of(command), details)
-        return self._joined([*commits, self._say("records about this failure", found)])
+        is_explained = answers or any(teaches(reminder.record) for reminder in found)
+        if occurrence.headline and not is_explained and services.store.folder.is_dir():
+            self._conversation.note_failure(self._key_of(command), details_of(services, plan))
+        said = self._say("records about this failure", found)
+        if said and answers:
+            self._worth.note_shown((), answers=answers)
+        return self._joined([*commits, said])
 
-    def _success(self, command: str) -> None:
+    def _success(self, command: str) -> str:
         taken = self._conversation.take_failure(self._key_of(command))
         if not taken:
-            return
-        failed, edited = taken
-        if not self._is_news(f"offered {failed['fingerprint']}"):
-            return
-        from orgmem.agents.hooks.candidates import offer_candidate
+            return ""
+        failed, edits = taken
+        if not self._is_news(f"mended {failed['fingerprint']}"):
+            return ""
+        from orgmem.agents.hooks.mending import follow_up
 
-        origin = {"by": "orgmem hook", "session": self._event.session, "edited": "\n".join(edited[-_MAX_EDITS:])}
-        origin |= {key: failed[key] for key in ("command", "fingerprint")}
-        offer_candidate(self._services, f"{failed['headline']}\n\n{failed['excerpt']}", origin)
+        return follow_up(self._services, self._conversation, self._event.session, failed, edits)
 
     def _key_of(self, command: str) -> str:
         words = [word for word in command.split() if word != "2>&1"]
         return digest_of(" ".join([str(self._services.store.project), *words]))
 
     def _read(self, find: Callable[[Catalog], Iterable[Reminder]]) -> list[Reminder]:
-        """Return each record once, where it first comes, with the path of its file."""
-
-        def located(catalog: Catalog) -> list[Reminder]:
-            first: dict[str, Reminder] = {}
-            for reminder in find(catalog):
-                first.setdefault(reminder.record["id"], reminder)
-            # One that only the default branch has would lie at its usual place.
-            paths = {id: entry.path for id in first if (entry := catalog.entry(id))}
-            return [one._replace(file=paths.get(id) or home_of(one.record)) for id, one in first.items()]
-
-        return self._services.cache.read(located, quiet=True)
+        return self._services.cache.read(lambda catalog: _located(catalog, find(catalog)), quiet=True)
 
     def _say(self, heading: str, reminders: list[Reminder]) -> str:
+        """Return the message about those of the reminders that are news, and remember that they were told."""
+        reminders = self._fresh(reminders)
         if not reminders:
             return ""
+        # Only now, since settings need a YAML parser, and the history may have to be asked.
+        for number, reminder in enumerate(reminders[:_MAX_PRESENTED]):
+            reminders[number] = reminder._replace(record=self._services.present(reminder.record, reminder.signals))
         with self._conversation.locked():
-            told = self._conversation.told()
-            fresh = [reminder for reminder in reminders if not told.issuperset(keys_of(reminder))]
-            if not fresh:
-                return ""
-            # Only now, since settings need a YAML parser.
-            fresh = [reminder._replace(record=self._services.present(reminder.record)) for reminder in fresh]
-            message = compose(heading, fresh, told, self._services.config.read().hook_budget)
+            fresh = self._fresh(reminders)
+            message = compose(heading, fresh, self._conversation.told(), self._services.config.read().hook_budget)
             self._conversation.tell(message.keys)
+        said = [reminder for reminder in fresh if reminder.record["id"] in message.keys]
+        self._worth.note_given([reminder.record["id"] for reminder in said])
+        self._worth.note_warnings((), (violation for reminder in said for violation in reminder.violations))
         return message.text
+
+    def _fresh(self, reminders: list[Reminder]) -> list[Reminder]:
+        told = self._conversation.told() if reminders else set()
+        return [reminder for reminder in reminders if not told.issuperset(keys_of(reminder))]
 
 
 def _is_foreign(command: str) -> bool:
@@ -248,3 +263,16 @@ def _is_foreign(command: str) -> bool:
     the failure.
     """
     return bool(command) and not command.startswith("orgmem ")
+
+
+def _located(catalog: Catalog, reminders: Iterable[Reminder]) -> list[Reminder]:
+    """Return each record once, where it first comes, with the path of its file."""
+    first: dict[str, Reminder] = {}
+    for reminder in reminders:
+        first.setdefault(reminder.record["id"], reminder)
+    located = []
+    for id, reminder in first.items():
+        entry = catalog.entry(id)
+        # One that only the default branch has would lie at its usual place.
+        located.append(reminder._replace(file=entry.path if entry else home_of(reminder.record)))
+    return located

@@ -14,24 +14,34 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from orgmem.catalog import database
 
-_VERSION = 2
+_VERSION = 3
 _SCHEMA = """
 CREATE TABLE told (session TEXT, agent TEXT, key TEXT, at REAL, PRIMARY KEY (session, agent, key)) WITHOUT ROWID;
 CREATE TABLE failing (session TEXT, command TEXT, details TEXT, at REAL, PRIMARY KEY (session, command));
 CREATE TABLE held (session TEXT, text TEXT, at REAL);
-CREATE TABLE edits (session TEXT, path TEXT, at REAL, PRIMARY KEY (session, path))
+CREATE TABLE edits (session TEXT, path TEXT, old TEXT, new TEXT, at REAL);
+CREATE TABLE mended (session TEXT, fingerprint TEXT, at REAL, PRIMARY KEY (fingerprint, session)) WITHOUT ROWID
 """
-_TABLES = ("told", "failing", "held", "edits")
+_TABLES = ("told", "failing", "held", "edits", "mended")
 _KEPT_SECONDS = 30 * 86_400  # as long as Claude Code keeps a session to resume
 
 
 def digest_of(text: str) -> str:
     """Return a key for text that may hold a secret."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+class NotedEdit(NamedTuple):
+    """An edit that was made while a command was failing, with a few of the lines that it took out and put in."""
+
+    path: str
+    old: str
+    new: str
+    time: float
 
 
 class Conversation:
@@ -106,22 +116,34 @@ class Conversation:
         for table in _TABLES:
             self._db.executemany(f"DELETE FROM {table} WHERE session = ?", idle)
 
-    def note_failure(self, command: str, details: dict[str, str]) -> None:
-        """Remember that a command is failing.
+    def note_failure(self, command: str, details: dict[str, Any]) -> None:
+        """Remember that a command is failing, or that it still fails in the same way on this `state` of the code.
 
         The first failure is kept: later ones mostly come from attempts to mend it.
         """
         with self.locked():
-            row = (self._session, command, json.dumps(details), time.time())
-            self._db.execute("INSERT OR IGNORE INTO failing VALUES (?, ?, ?, ?)", row)
+            key, now = (self._session, command), time.time()
+            row = self._db.execute("SELECT details, at FROM failing WHERE session = ? AND command = ?", key).fetchone()
+            first, first_time = (json.loads(row[0]), row[1]) if row else (details, now)
+            if first["fingerprint"] == details["fingerprint"]:
+                first |= {"states": [*first.get("states", ()), details["state"]][-50:], "lastSeen": now}
+            self._db.execute("REPLACE INTO failing VALUES (?, ?, ?, ?)", (*key, json.dumps(first), first_time))
 
-    def note_edit(self, path: str) -> None:
-        if self._db.execute("SELECT 1 FROM failing WHERE session = ?", (self._session,)).fetchall():
-            with self.locked():
-                self._db.execute("INSERT OR REPLACE INTO edits VALUES (?, ?, ?)", (self._session, path, time.time()))
+    def has_failures(self) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM failing WHERE session = ?", (self._session,)).fetchall())
 
-    def take_failure(self, command: str) -> tuple[dict[str, Any], list[str]] | None:
-        """Return a failing command's details and the files edited since. Only one caller gets them."""
+    def note_mended(self, fingerprint: str) -> bool:
+        """Remember that a failure was mended, and tell whether another session had mended it before."""
+        with self.locked():
+            self._db.execute("REPLACE INTO mended VALUES (?, ?, ?)", (self._session, fingerprint, time.time()))
+            return len(self._db.execute("SELECT 1 FROM mended WHERE fingerprint = ?", (fingerprint,)).fetchall()) > 1
+
+    def note_edit(self, path: str, old: str, new: str) -> None:
+        with self.locked():
+            self._db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?)", (self._session, path, old, new, time.time()))
+
+    def take_failure(self, command: str) -> tuple[dict[str, Any], list[NotedEdit]] | None:
+        """Return a failing command's details and the edits since. Only one caller gets them."""
         where, key = "FROM failing WHERE session = ? AND command = ?", (self._session, command)
         rows = self._db.execute(f"SELECT details, at {where}", key).fetchall()
         if not rows:
@@ -129,6 +151,6 @@ class Conversation:
         with self.locked():
             if not self._db.execute(f"DELETE {where}", key).rowcount:
                 return None
-        details, index = rows[0]
-        edits = self._db.execute("SELECT path FROM edits WHERE session = ? AND at >= ? ORDER BY at", (key[0], index))
-        return json.loads(details), [path for (path,) in edits]
+        details, first_time = rows[0]
+        sql = "SELECT path, old, new, at FROM edits WHERE session = ? AND at >= ? ORDER BY at"
+        return json.loads(details), list(map(NotedEdit._make, self._db.execute(sql, (self._session, first_time))))

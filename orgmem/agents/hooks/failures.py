@@ -12,7 +12,7 @@ from orgmem.agents.hooks.files import teaches
 from orgmem.agents.hooks.message import Fact, Reminder
 from orgmem.catalog.catalog import Catalog
 from orgmem.events.plan import EventPlan
-from orgmem.events.types import ProjectEvent
+from orgmem.events.types import FailureReport, ProjectEvent
 from orgmem.failures.known import FailureHistory, KnownFailure
 from orgmem.failures.lessons import lessons_of, present_forms, runbooks_of
 from orgmem.failures.logs.reader import LogReader
@@ -20,6 +20,7 @@ from orgmem.failures.model import Failure
 from orgmem.failures.symptoms import same_test, symptom_of
 from orgmem.records.kinds import Flat
 from orgmem.records.symptoms import clues_of
+from orgmem.records.text import is_unexplained
 
 _MAX_OUTPUT = 250_000  # from each end
 _MAX_COMMAND = 20_000
@@ -54,25 +55,31 @@ def _without_cuts(output: str) -> str:
 
 
 def about_failure(history: FailureHistory, plan: EventPlan) -> list[Reminder]:
-    """Return what to tell an agent of a red run: its known failures and their lessons, or records that quote it."""
+    """Return what to tell an agent of a red run: its known failures and their lessons, or records that quote it.
+
+    Of the user's private records, it tells only of a captured failure that the agent has before it anyway.
+    """
     catalog = history.catalog
-    found, lessons = [], []
-    for cause in plan.causes:
+    known, alike, lessons = [], [], []
+    for cause, report in zip(plan.causes, plan.report.failures, strict=True):
         if cause.known:
             lessons += lessons_of(history, cause.known)
             if cause.known.record["status"] == "active":
-                found.append(Reminder(cause.known.record, _history_of(cause.known)))
+                known.append(
+                    Reminder(cause.known.record, _history_of(cause.known, report), signals=cause.known.signals)
+                )
         elif cause.past and _has_lesson(cause.past):
-            found.append(Reminder(cause.past.record, ((f"This may be another failure, though {cause.why}.", ""),)))
+            alike.append(Reminder(cause.past.record, ((f"This may be another failure, though {cause.why}.", ""),)))
         elif past := _by_test_alone(history, cause.failures):
             doubt = "This may be another failure: the same test fails, but the output does not show its error."
-            found.append(Reminder(past.record, ((doubt, ""),)))
+            alike.append(Reminder(past.record, ((doubt, ""),)))
     labelled = present_forms(catalog, catalog.labels.ids_with("fingerprint", plan.occurrence.run.fingerprint))
     lessons += [record for record in labelled if record["type"] != "episode"]
-    found += map(Reminder, [*lessons, *runbooks_of(catalog, lessons)][:_MAX_LESSONS])
-    if not any(teaches(reminder.record) for reminder in found):
-        found += _quoting(catalog, plan.occurrence.headline)
-    return found
+    others = [*alike, *map(Reminder, [*lessons, *runbooks_of(catalog, lessons)][:_MAX_LESSONS])]
+    if not any(teaches(reminder.record) for reminder in [*known, *others]):
+        others += _quoting(catalog, plan.occurrence.headline)
+    known = [reminder for reminder in known if is_unexplained(reminder.record) or not reminder.record.get("private")]
+    return known + [reminder for reminder in others if not reminder.record.get("private")]
 
 
 def _has_lesson(failure: KnownFailure) -> bool:
@@ -92,12 +99,12 @@ def _by_test_alone(history: FailureHistory, failures: list[Failure]) -> KnownFai
     return None
 
 
-def _history_of(failure: KnownFailure) -> tuple[Fact, ...]:
+def _history_of(failure: KnownFailure, report: FailureReport) -> tuple[Fact, ...]:
     record = failure.record
     times = "once" if record["seen"] == 1 else f"{record['seen']:,} times"
     facts = [(f"The same failure was seen {times} before{'; it is flaky' if record['flaky'] else ''}.", "")]
-    fixes = list(failure.last_fix.items())[:_MAX_COMMITS]
-    return (*facts, *(("Last fixed by commit", f"{commit[:10]} {subject}") for commit, subject in fixes))
+    fixes = list(report.fixed_by.items())[:_MAX_COMMITS]
+    return (*facts, *(("Last fixed by commit", f"{commit[:10]} {subject}".strip()) for commit, subject in fixes))
 
 
 def _quoting(catalog: Catalog, headline: str) -> list[Reminder]:

@@ -10,12 +10,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from orgmem.advice.by_path import matching_paths
+from orgmem.advice.by_path import following_code, matching_paths, with_moved_guards
 from orgmem.advice.guards import Violation, check_files, guarded_records, is_store_file
 from orgmem.agents.events import Edit
 from orgmem.agents.hooks.conversation import digest_of
 from orgmem.agents.hooks.message import Reminder
 from orgmem.catalog.catalog import Catalog
+from orgmem.code_history.results import FormerPlace
 from orgmem.errors import InvalidRecordError
 from orgmem.records.kinds import MAX_RECORD_BYTES, Flat
 from orgmem.store.error_log import log_error
@@ -41,15 +42,19 @@ def path_in_project(project: Path, folder: str, given: str) -> str:
     return "" if is_store_file(path) else path
 
 
-def about_file(catalog: Catalog, project: Path, path: str, edits: Sequence[Edit]) -> list[Reminder]:
-    guarded = guarded_records(catalog)
+def about_file(
+    catalog: Catalog, project: Path, path: str, edits: Sequence[Edit], former: Sequence[FormerPlace]
+) -> list[Reminder]:
+    """Return the guards that the edits trip, and the lessons about the file or about code that moved into it."""
+    guarded = with_moved_guards(guarded_records(catalog), former)
     lines = sorted(set(_added_lines(project, path, edits))) if guarded and edits else []
     violations, skipped = check_files(guarded, {path: lines}, seconds=_GUARD_SECONDS)
     for id, reason in skipped.items():
         log_error(f"hook: skipped the guard of {id}: {reason}.")
     tripped = [_tripped(record, violations) for record in guarded]
     lessons = islice(
-        filter(teaches, _concerning(catalog, guarded, path)), _LESSONS_ON_EDITING if edits else _LESSONS_ON_READING
+        filter(teaches, _concerning(catalog, guarded, path, former)),
+        _LESSONS_ON_EDITING if edits else _LESSONS_ON_READING,
     )
     return [*filter(None, tripped), *map(Reminder, lessons)]
 
@@ -83,12 +88,13 @@ def _tripped(record: Flat, violations: list[Violation]) -> Reminder | None:
     if len(own) > _MAX_FLAGGED:
         facts[_MAX_FLAGGED:] = [(f"It flags {len(own) - _MAX_FLAGGED:,} more lines.", "")]
     lines = "\n".join([own[0].path, *sorted({item.text for item in own})])
-    return Reminder(record, tuple(facts), news=digest_of(lines))
+    return Reminder(record, tuple(facts), news=digest_of(lines), violations=own)
 
 
-def _concerning(catalog: Catalog, guarded: list[Flat], path: str) -> Iterator[Flat]:
-    matches = matching_paths(catalog, guarded, [path])
-    return (entry.record for match in matches if (entry := catalog.entry(match.id)))
+def _concerning(catalog: Catalog, guarded: list[Flat], path: str, former: Sequence[FormerPlace]) -> Iterator[Flat]:
+    matches = [*matching_paths(catalog, guarded, [path]), *following_code(catalog, guarded, former)]
+    entries = map(catalog.entry, dict.fromkeys(match.id for match in matches))
+    return (entry.record for entry in entries if entry)
 
 
 def _added_lines(project: Path, path: str, edits: Sequence[Edit]) -> Iterator[tuple[int, str]]:

@@ -14,6 +14,7 @@ from orgmem.agents.clients.choice import adapter_for
 from orgmem.agents.clients.fields import Fields, read_fields
 from orgmem.agents.events import SessionStarted
 from orgmem.agents.hooks.answers import answer
+from orgmem.code_history.patience import IN_A_HOOK
 from orgmem.errors import InvalidQueryError, OrgmemError, StoreError, StoreNotFoundError
 from orgmem.records.dates import utc_now
 from orgmem.reporting import Reporter
@@ -90,9 +91,10 @@ def _output(fields: Fields, root: str | None, pace: Reporter, agent: str | None 
     store = _store(event.folders if event else (), root)
     if not (store and event):
         return {}
-    services = Services.open(store, pace, utc_now, download=False)
+    services = Services.open(store, pace, utc_now, download=False, private=True)
+    services.patience = IN_A_HOOK
     try:
-        with closing(services.cache):
+        with closing(services):
             text = answer(services, event)
     except _BehindError as error:
         if not isinstance(event.action, SessionStarted):

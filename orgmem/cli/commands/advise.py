@@ -98,6 +98,7 @@ def advise(
         advice.unchecked = [*advice.unchecked, *missing]
         for gap in missing:
             terminal.warn(str(gap))
+    memory.worth.note_advice(advice, is_committed=base is not None or diff_file is not None)
     if as_json:
         terminal.print_json(advice.to_dict())
     else:

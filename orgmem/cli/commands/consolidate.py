@@ -40,12 +40,15 @@ def consolidate(
     result = open_memory(context).consolidate(apply=apply)
     if as_json:
         terminal.print_json(result.to_dict())
-    elif not (result.merges or result.lessons):
+    elif not (result.merges or result.lessons or result.possible_duplicates):
         terminal.say("Nothing to consolidate.")
     else:
         terminal.say(_report(result, markdown))
         hint = "Review it with `git diff`." if apply else "Nothing was changed. `orgmem consolidate --apply` does this."
-        terminal.note(f"\n{hint}")
+        if result.merges or result.lessons:
+            terminal.note(f"\n{hint}")
+        if result.possible_duplicates:
+            terminal.note("\nIf two are one rule, run `orgmem supersede OLD NEW`. If not, `orgmem link` them.")
 
 
 def _fold(memory: Memory, apply: bool, as_json: bool) -> None:
@@ -64,6 +67,7 @@ def _report(result: Consolidation, markdown: bool) -> str:
     sections = {
         "Duplicates merged" if result.applied else "Duplicates to merge": list(_merges(result, *styles)),
         "Knowledge written" if result.applied else "Knowledge to write": list(_lessons(result, *styles)),
+        "Possible duplicates, for you to decide": list(_possible_duplicates(result, *styles)),
     }
     return "\n\n".join(
         "\n".join([heading.format(f"{title} ({len(entries):,})"), *(entry + detail.join(lines) for lines in entries)])
@@ -76,6 +80,11 @@ def _merges(result: Consolidation, code: _Style, text: _Style) -> Iterator[list[
     for merge in result.merges:
         others = [f"Supersedes {code(id)} ({why}): {text(one_line(title))}" for id, title, why in merge.duplicates]
         yield [f"{code(merge.keep)} {text(one_line(merge.title))}", *others]
+
+
+def _possible_duplicates(result: Consolidation, code: _Style, text: _Style) -> Iterator[list[str]]:
+    for pair in result.possible_duplicates:
+        yield [f"{code(id)} {text(one_line(title))}" for id, title in pair.titles.items()]
 
 
 def _lessons(result: Consolidation, code: _Style, text: _Style) -> Iterator[list[str]]:

@@ -62,6 +62,13 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
         if value:
             canvas.field(label, value, 14)
 
+    worth = _worth(numbers)
+    if worth:
+        canvas.line()
+        canvas.line(text("What the memory did", "bold"))
+    for line in worth:
+        canvas.paragraph(text(line), "  ")
+
     def cell(column: str, value: Any) -> Text:
         return text(f"{value:,}" if column == "TIMES" else value, "cyan" if column == "ID" else "")
 
@@ -82,6 +89,28 @@ def stats(context: typer.Context, as_json: Json = False, root: Root = None) -> N
     heading = "Your frequent questions that found nothing"
     ranking(heading, numbers["unanswered"], numbers["totalUnanswered"], TIMES="times", QUESTION="text")
     canvas.print()
+
+
+def _worth(numbers: Mapping[str, Any]) -> list[str]:
+    """Return a sentence for each thing that the memory is known to have done."""
+    lines = []
+    recent = numbers.get("recentHelp", {})
+    lately = f"In your last {recent.get('days')} days,"
+    if recent.get("failuresAnswered"):
+        lines.append(f"{lately} it answered {count(recent['failuresAnswered'], 'failure')} with a cause.")
+    if recent.get("lessonsGiven") or recent.get("commitsGiven"):
+        given = f"{count(recent['lessonsGiven'], 'lesson')} and {count(recent['commitsGiven'], 'commit')}"
+        lines.append(f"{lately} it gave agents {given}.")
+    if recent.get("warnings"):
+        lines.append(f"{lately} it showed {count(recent['warnings'], 'warning')}.")
+    if recent.get("warningsSettled"):
+        settled = count(recent["warningsSettled"], "warned change")
+        lines[-1] += f" Gone by the next commit: {recent['warningsHeeded']:,} of {settled}."
+    for side, words in (("withLesson", "with a lesson"), ("withoutLesson", "without a lesson")):
+        fixed, returned = (numbers["returns"][side][key] for key in ("fixed", "returned"))
+        if fixed:
+            lines.append(f"Of the team's {count(fixed, 'fixed failure')} {words}, {returned:,} came back.")
+    return lines
 
 
 def reindex(

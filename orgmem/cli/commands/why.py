@@ -59,6 +59,6 @@ def _print(found: Why) -> None:
     for number, hit in enumerate(found.records, len(found.commits) + 1):
         start_entry("Records that apply" if hit is found.records[0] else "", number)
         add_hit(canvas, hit, f"{number}. ")
-        for line in lesson_of(hit.data):
+        for line in lesson_of(hit.data | {"outdated": None}):
             canvas.paragraph(text(line), " " * len(f"{number}. "), max_lines=2)
     canvas.print()

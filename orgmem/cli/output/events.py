@@ -10,6 +10,7 @@ from typing import NamedTuple
 from orgmem import EventReport, FailureReport, Pointer
 from orgmem.cli.output import terminal
 from orgmem.forges.ci import ci_fields, in_ci
+from orgmem.records.lesson import marked_cause
 from orgmem.text.lines import one_line
 from orgmem.text.markdown import markdown_block, markdown_text
 
@@ -127,11 +128,13 @@ def _failure_rows(failure: FailureReport) -> Iterator[_Row]:
     if len(failure.tests) > 1:
         cases = Counter(test.partition("[")[0] for test in failure.tests)
         yield "Tests", _some([f"{test} ({number:,} cases)" if number > 1 else test for test, number in cases.items()])
-    yield "Cause", failure.root_cause
+    yield "Cause", marked_cause(failure.root_cause, failure.cause_from) if failure.cause_from else failure.root_cause
     yield "Prevention", failure.prevention
+    yield "Outdated", failure.outdated
     yield "Fixed by", _commits(failure.fixed_by)
     if failure.added_by and failure.added_by.commit not in failure.fixed_by:
         yield "History", f"This test came with {failure.added_by.commit[:7]}: {failure.added_by.subject}"
+        yield "Its reason", failure.added_by.reason
     if failure.verdict != "new":
         yield "Why", f"{failure.why[:1].upper()}{failure.why[1:]}."
     yield from _pointer_rows((pointer for pointer in failure.pointers if pointer.role == "like"), failure.title)
@@ -162,8 +165,11 @@ def _pointer_rows(pointers: Iterable[Pointer], own_title: str) -> Iterator[_Row]
 
 
 def _run_rows(report: EventReport) -> Iterator[_Row]:
+    told = {failure.cause_from for failure in report.failures}
+    told |= {failure.added_by.commit for failure in report.failures if failure.added_by and not failure.fixed_by}
     for undo in report.undoes[:_MAX_LISTED]:
         yield "Undone", f"{undo.path}:{undo.line} {undo.action}: {undo.subject}"
+        yield "Its reason", "" if undo.commit in told else undo.reason
     yield "Episode", "" if report.failures else report.title
     yield from _pointer_rows((pointer for pointer in report.pointers if pointer.role == "proposed"), report.title)
     for tip in report.elsewhere:
@@ -186,7 +192,7 @@ def _run_rows(report: EventReport) -> Iterator[_Row]:
         yield "Note", report.note
     if report.private:
         yield "Private", "It stays out of git until you write its cause or share it."
-    if report.written and any(not failure.after_lesson for failure in report.failures):
+    if report.written and any(not (failure.after_lesson or failure.root_cause) for failure in report.failures):
         yield "Next", 'Once you know why: orgmem learn "the cause"' + _which(report)
     for failure in report.failures:
         if failure.like and failure.episode:

@@ -12,6 +12,8 @@ from orgmem import Hit, MemoryResult
 from orgmem.cli.output.canvas import Canvas, print_table, text
 from orgmem.cli.output.fixes import add_fix
 from orgmem.cli.output.times import age, ago
+from orgmem.records.lesson import cause_of, outdated_note
+from orgmem.text.lines import one_line
 
 if TYPE_CHECKING:
     from orgmem import Fix
@@ -61,6 +63,10 @@ def add_hit(canvas: Canvas, hit: Hit, lead: str, *, explain: bool = False) -> No
         label = "" if passage.field in _NEEDS_NO_LABEL else f"{_label(passage.field)}: "
         content = text(label, "dim") + text(passage.text, "", passage.highlights)
         canvas.paragraph(content, indent, max_lines=2)
+    if "causeFromFix" in hit.data:
+        canvas.paragraph(text("cause: ", "dim") + text(one_line(cause_of(hit.data), 400)), indent, max_lines=2)
+    if hit.data.get("outdated"):
+        canvas.paragraph(text(outdated_note(hit.data), "yellow"), indent)
     if explain:
         _explain(canvas, hit, indent)
 
@@ -95,6 +101,8 @@ def print_record(hit: Hit, backlinks: list[str]) -> None:
         body = whole if data.get("steps") else body[split_front_matter(body)[1] :]
     if hit.kind == "episode":
         _shorten_history(data)
+    data.pop("outdated", None)
+    data = {"outdated": outdated_note(hit.data) or None} | data
     fields = list(labelled_fields(dict(sorted(data.items(), key=lambda item: item[0] in _LAST)), ""))
     for label, value in [*fields, ("linked from", ", ".join(backlinks)), ("file", hit.path)]:
         if value.split() not in ([], hit.title.text.split()):
@@ -112,6 +120,9 @@ def _shorten_history(data: dict[str, Any]) -> None:
     A failure that keeps returning must still fit on a screen. `--json` has all of it.
     """
     data.pop("recognisedBy", None)
+    if "causeFromFix" in data:
+        data["learning"] = {"rootCause": cause_of(data)} | data["learning"]
+        del data["causeFromFix"]
     fixes, earlier = data.pop("lastFixes", []), len(data["fixedBy"])
     lines = [f"{fix['date'][:10]}  {fix['commit'][:7]}  {fix['subject']}".rstrip() for fix in fixes]
     if earlier > len(fixes):
@@ -146,6 +157,8 @@ def _facts(hit: Hit) -> list[Text]:
 def _marks(record: Mapping[str, Any]) -> list[Text]:
     marks = [(record["status"], "red")] if record["status"] != "active" else []
     marks += [(flag, style) for flag, style in _FLAG_STYLES.items() if record.get(flag) is True]
+    if record.get("outdated"):
+        marks.append(("outdated", "yellow"))
     if record["type"] == "episode" and record["seen"] > 1:
         marks.append((f"seen {record['seen']} times", "yellow"))
     return [text(f"[{mark}]", style) for mark, style in marks]

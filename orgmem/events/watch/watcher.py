@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from orgmem.code_history.reading import Patience
+from orgmem.code_history.patience import Patience
 from orgmem.errors import OrgmemError, Problem, StoreError
 from orgmem.events.handling import handle_event
 from orgmem.events.watch.file_changes import FolderChanges

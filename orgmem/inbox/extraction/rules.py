@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Mapping
 
@@ -12,7 +13,7 @@ from orgmem.import_export.documents.postmortems import postmortem_fields
 from orgmem.import_export.documents.recognition import kind_of_page
 from orgmem.import_export.documents.runbooks import runbook_fields
 from orgmem.inbox.extraction.conversation import Turn, transcript, turns_in
-from orgmem.inbox.extraction.cues import category_of
+from orgmem.inbox.extraction.cues import category_of, role_of
 from orgmem.inbox.extraction.proposals import MAX_PROPOSALS, episode, finished, keeping, knowledge, readable
 from orgmem.inbox.extraction.prose import Reader
 from orgmem.records.kinds import Flat
@@ -20,6 +21,11 @@ from orgmem.text.lines import without_controls
 
 # Markdown is slow to read, so the rest of a longer note or turn is only kept.
 _MAX_READ = 20_000
+_LABELLED = re.compile(
+    r"(?i)(?:(?P<cause>(?:root )?cause|reason|根本原因|根因|原因)|(?P<likely>likely cause)"
+    r"|(?P<fix>fix|solution|修复|解决)|(?P<prevention>prevention|lesson|预防(?:措施)?|教训))(?:: |：)"
+)
+_FIELD_BY_ROLE = {"fix": "fix", "prevention": "prevention", "rule": "prevention"}
 
 
 def by_rules(text: str, origin: Mapping[str, str] | None = None) -> list[Flat]:
@@ -40,16 +46,34 @@ def by_rules(text: str, origin: Mapping[str, str] | None = None) -> list[Flat]:
 
 
 def _from_failed_command(text: str, origin: Mapping[str, str]) -> list[Flat]:
-    """Return a headline with its excerpt, which is no prose.
-
-    An edit came between the two runs, but need not be the cure.
-    """
-    headline, _, excerpt = (readable(text) or "A command failed").partition("\n")
+    """Return a failure from its headline, its log, and what is said of it between the lines of the log."""
+    headline, *lines = (readable(text) or "A command failed").split("\n")
+    said: dict[str, list[str]] = {"cause": [], "likely": [], "fix": [], "prevention": []}
+    log = []
+    for line in lines:
+        # Where the log is not indented, only a label tells a person's words from it.
+        is_prose = origin.get("log") == "indented" and line[:1].strip()
+        labelled = _LABELLED.match(line)
+        if labelled:
+            said[labelled.lastgroup or "cause"].append(line[labelled.end() :].strip())
+        elif is_prose:
+            for sentence in sentences(line):
+                said[_FIELD_BY_ROLE.get(role_of(sentence), "cause")].append(sentence)
+        else:
+            log.append(line)
     paths = origin.get("edited", "").splitlines()
+    # An edit came between the two runs, but need not be the cure.
     edits = f" after edits to {', '.join(paths)}" if paths else ""
-    record = episode("failure", headline, outcome=f"The command later passed{edits}." if "command" in origin else "")
+    passed = [f"The command later passed{edits}."] if "command" in origin else []
+    record = episode(
+        "failure",
+        headline,
+        cause=" ".join(said["cause"] or said["likely"]),
+        outcome=" ".join([*passed, *said["fix"]]),
+        prevention=" ".join(said["prevention"]),
+    )
     record["event"]["trigger"] = origin.get("command", "")
-    return finished([record | {"paths": paths, "body": excerpt.strip("\n")}])
+    return finished([record | {"paths": paths, "body": textwrap.dedent("\n".join(log)).strip("\n")}])
 
 
 def _from_conversation(turns: list[Turn]) -> list[Flat]:

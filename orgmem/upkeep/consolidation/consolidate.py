@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from orgmem.upkeep.consolidation.meaning import Meaning
 
 _SAME_MEANING, _SOME_WORDS = 0.85, 0.2
+_CLOSE_MEANING = 0.68
+_MAX_POSSIBLE = 50
 
 
 class Duplicate(NamedTuple):
@@ -37,6 +39,15 @@ class Merge(NamedTuple):
         return self._asdict() | {"duplicates": [duplicate._asdict() for duplicate in self.duplicates]}
 
 
+class PossibleDuplicate(NamedTuple):
+    """Two rules that may be one in other words, as titles by id. Only a person can tell, so nothing merges them."""
+
+    titles: dict[str, str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"ids": list(self.titles), "titles": list(self.titles.values())}
+
+
 class Lesson(NamedTuple):
     """Knowledge drafted from `episodes` (titles by id), which happened `seen` times. It has an `id` once written."""
 
@@ -53,10 +64,12 @@ class Consolidation(NamedTuple):
     merges: list[Merge]
     lessons: list[Lesson]
     applied: bool = False
+    possible_duplicates: Sequence[PossibleDuplicate] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "merges": [merge.to_dict() for merge in self.merges],
+            "possibleDuplicates": [pair.to_dict() for pair in self.possible_duplicates],
             "knowledge": [lesson.to_dict() for lesson in self.lessons],
             "applied": self.applied,
         }
@@ -72,7 +85,7 @@ def consolidate(services: Services, *, apply: bool = False) -> Consolidation:
         # Proposing may embed for minutes, so it takes no lock, and a round is dropped if the files moved meanwhile.
         generation, plan = services.cache.read(lambda catalog: (catalog.generation, _propose(services, catalog)))
         if not (plan.merges or plan.lessons):
-            return done
+            return done._replace(possible_duplicates=plan.possible_duplicates)
         with services.editor.session():
             if services.editor.catalog.generation == generation:
                 _carry_out(services, plan, done)
@@ -106,7 +119,10 @@ def _propose(services: Services, catalog: Catalog) -> Consolidation:
         )
         for episodes in recurring(catalog, by_type["episode"], meaning)
     ]
-    return Consolidation(merges, sorted(lessons, key=lambda lesson: -lesson.seen))
+    merged = {duplicate.id for merge in merges for duplicate in merge.duplicates}
+    rules = [profile for profile in by_type["semantic"] if profile.id not in merged]
+    lessons.sort(key=lambda lesson: -lesson.seen)
+    return Consolidation(merges, lessons, possible_duplicates=_possible_duplicates(rules, meaning))
 
 
 def _merges(profiles: Sequence[Profile], meaning: Meaning) -> Iterator[Merge]:
@@ -135,6 +151,26 @@ def _merges(profiles: Sequence[Profile], meaning: Meaning) -> Iterator[Merge]:
                 Duplicate(one.id, title_of(one.record), why) for one, why in zip(others, reasons, strict=True)
             ]
             yield Merge(keep.id, kind_of(keep.record).name, title_of(keep.record), duplicates)
+
+
+def _possible_duplicates(rules: Sequence[Profile], meaning: Meaning) -> list[PossibleDuplicate]:
+    """Return the pairs of rules that are close in meaning and nowhere seem to disagree, the closest first.
+
+    A link between two says that someone has found them to be two.
+    """
+    from orgmem.text.wording import fill_one_frame, may_disagree
+
+    by_id = {rule.id: rule for rule in rules}
+    found = []
+    for first_id, second_id, _ in sorted(meaning.close_pairs(list(by_id), _CLOSE_MEANING), key=lambda pair: -pair[2]):
+        first, second = by_id[first_id], by_id[second_id]
+        is_linked = second_id in first.record["related"] or first_id in second.record["related"]
+        # An anti-pattern's title names what not to do.
+        is_same_side = first.facts.get("subtype") == second.facts.get("subtype")
+        may_differ = may_disagree(first.title, second.title) or fill_one_frame(first.title, second.title)
+        if is_same_side and not is_linked and not may_differ:
+            found.append(PossibleDuplicate({rule.id: title_of(rule.record) for rule in (first, second)}))
+    return found[:_MAX_POSSIBLE]
 
 
 def _survivor_first(record: Flat) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from orgmem.services import Services
 
 _SYNONYMS = 0.65
+_NEAREST = 3
 
 
 class Meaning:
@@ -28,6 +30,21 @@ class Meaning:
         if one is None or other is None or not self._vectors:
             return 0.0
         return self._vectors.calibration.scaled(float(one @ other))
+
+    def close_pairs(self, ids: Sequence[str], least: float) -> Iterator[tuple[str, str, float]]:
+        """Yield the pairs of these records whose cosine is at least this, each with its cosine."""
+        centres = {id: centre for id in ids if (centre := self._centre(id)) is not None}
+        if len(centres) < 2 or not self._vectors:
+            return
+        import numpy as np
+
+        embedded, matrix = list(centres), np.stack(list(centres.values()))
+        for row, id in enumerate(embedded[:-1]):
+            cosines = matrix[row + 1 :] @ matrix[row]
+            for offset in np.argsort(-cosines)[:_NEAREST]:
+                cosine = self._vectors.calibration.scaled(float(cosines[offset]))
+                if cosine >= least:
+                    yield id, embedded[row + 1 + offset], cosine
 
     def synonyms(self, first: str, second: str) -> bool:
         """Tell whether two wordings mean the same.

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body
 
 from orgmem import Memory, StateError, __version__
 from orgmem.config.updating import Settings
+from orgmem.records.plain import plain
 from orgmem.web import results
 from orgmem.web.parameters import WITH_ETAG, OptionalVersion, Reader, Who, Writer, failures, refusing_outdated
 from orgmem.web.replies import Reply, versioned
@@ -35,6 +36,7 @@ def get_stats(caller: Who) -> Reply:
     if caller.can_write and "inbox" not in stats:
         with suppress(StateError):  # the team's figures do not depend on the host's own database
             stats["inbox"] = len(visible_items(caller))
+            stats["recentHelp"] = plain(caller.memory.worth.recent())
     return Reply(stats | {"attention": _attention(caller.memory, set(stats["stale"]), set(stats["disputed"]))})
 
 

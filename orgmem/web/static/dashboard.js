@@ -31,6 +31,7 @@ export async function dashboardPage(visit) {
     ),
     h(
       "div.panels",
+      card("What the memory did", worth(stats)),
       returned.length > 0 && card("Came back after their lesson", rows(returned, recurring)),
       card(
         "Recurring failures",
@@ -51,6 +52,26 @@ function rows(items, row, otherwise, total = items.length) {
   if (!items.length) return h("p.muted", otherwise);
   const cut = total > items.length && h("p.muted", `The first ${number(items.length)} of ${number(total)}`);
   return [cut, h("ul.rows", items.map(row))];
+}
+
+function worth({ recentHelp: help, returns }) {
+  const figure = (label, value) => h("li.spread", label, h("strong", value));
+  const share = (part, whole) => `${number(part)} of ${number(whole)}`;
+  const cameBack = (label, { returned, fixed }) => figure(label, share(returned, fixed));
+  return [
+    help && h("p.muted", `On this machine, in the last ${help.days} days`),
+    help &&
+      h(
+        "ul.rows",
+        figure("Failures answered with a cause", number(help.failuresAnswered)),
+        figure("Lessons given to agents", number(help.lessonsGiven)),
+        figure("Commits given to agents", number(help.commitsGiven)),
+        figure("Warnings shown", number(help.warnings)),
+        figure("Warned changes gone by the next commit", share(help.warningsHeeded, help.warningsSettled)),
+      ),
+    h("p.muted", "The team's fixed failures that came back"),
+    h("ul.rows", cameBack("With a lesson", returns.withLesson), cameBack("Without a lesson", returns.withoutLesson)),
+  ];
 }
 
 function bar(value, most) {

@@ -3,6 +3,7 @@
 import { get, recordPath } from "./api.js";
 import { h, words } from "./dom.js";
 import { count, day, localTime, number, percent } from "./format.js";
+import { commitLink } from "./kinds.js";
 import { later } from "./widgets.js";
 
 const COLUMNS = 30;
@@ -10,9 +11,15 @@ const COLUMNS = 30;
 export function fixes({ lastFixes = [], fixedBy = [] }) {
   const earlier = fixedBy.length - lastFixes.length;
   const row = ({ commit, subject, date }) =>
-    h("li", words("span", subject), " ", h("span.muted", h("code", commit.slice(0, 7)), ` ${day(date)}`));
+    h("li", words("span", subject), " ", h("span.muted", commit && commitLink(commit), ` ${day(date)}`));
   const rest = earlier > 0 && h("li.muted", `and ${number(earlier)} earlier`);
   return fixedBy.length > 0 && h("ul", lastFixes.map(row), rest);
+}
+
+export function causeFromFix({ causeFromFix: cause }) {
+  return (
+    cause && [words("div.text", cause.text), h("p.muted", "From the message of ", commitLink(cause.commit), ".")]
+  );
 }
 
 export function flakeRate({ flakyTimes, seen }) {

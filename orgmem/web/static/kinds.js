@@ -36,7 +36,9 @@ export function badges(record) {
     record.status !== "active" && badge(record.status),
     record.seen > 1 && badge(`seen ${record.seen} times`, "warn"),
     ["pinned", "private"].map((mark) => record[mark] && badge(mark)),
-    ["flaky", "stale"].map((mark) => record[mark] && badge(mark, "warn")),
+    ["flaky", "stale", "outdated"].map((mark) => record[mark] && badge(mark, "warn")),
     record.disputed && badge("disputed", "bad"),
   ];
 }
+
+export const commitLink = (commit) => h("a", { href: address("commit", commit) }, h("code", commit.slice(0, 7)));

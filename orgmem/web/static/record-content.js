@@ -1,7 +1,7 @@
 // What a record says. Fields that this page has never heard of are shown too.
 
 import { h, words } from "./dom.js";
-import { fixes, flakeRate, sightings } from "./failure.js";
+import { causeFromFix, fixes, flakeRate, sightings } from "./failure.js";
 import { labelOf } from "./format.js";
 import { titleField, titleOf, valueAt } from "./kinds.js";
 import { markdown, outsideLink, withCode } from "./markdown.js";
@@ -21,13 +21,22 @@ const SECTIONS = {
   procedural: ["name", "trigger.condition", "prerequisites", "steps", "rollback"],
 };
 // A failure leads with these. Some are drawn from several fields.
-const FAILURE_FIRST = ["learning.rootCause", "learning.prevention", "fixedBy", "failedTests", "sightings", "flakeRate"];
-const DRAWN = { fixedBy: fixes, sightings, flakeRate };
+const FAILURE_FIRST = [
+  "learning.rootCause",
+  "causeFromFix",
+  "learning.prevention",
+  "fixedBy",
+  "failedTests",
+  "sightings",
+  "flakeRate",
+];
+const DRAWN = { causeFromFix, fixedBy: fixes, sightings, flakeRate };
 const LABELS = {
   "trigger.condition": "When",
   "learning.applicable": "Applies to",
   applications: "Applies to",
   body: "Notes",
+  causeFromFix: "Root cause",
 };
 const SHOWN_ELSEWHERE = [
   "id",
@@ -51,6 +60,8 @@ const SHOWN_ELSEWHERE = [
   "timestamp",
   "fixedBy",
   "lastFixes",
+  "causeFromFix",
+  "outdated",
   "flakyTimes",
   "recognisedBy",
 ];
@@ -60,7 +71,7 @@ const CODE = ["run", "check", "pattern", "paths", "path", "fingerprint", "fixedB
 export function sections(record, parsed = {}) {
   const first = record.episodeType === "failure" ? FAILURE_FIRST : [];
   return [...new Set([...first, ...SECTIONS[record.type], "fixedBy", "body"])].map((field) => {
-    if (DRAWN[field]) return part(labelOf(field), DRAWN[field](record));
+    if (DRAWN[field]) return part(LABELS[field] ?? labelOf(field), DRAWN[field](record));
     const whole = valueAt(record, field);
     const value = field === titleField(record) ? whole.trim().slice(titleOf(record).length).trim() : whole;
     if (isEmpty(value)) return null;

@@ -7,7 +7,7 @@ import { deletedPage } from "./deleting.js";
 import { h, words } from "./dom.js";
 import { day, percent } from "./format.js";
 import { historyOf } from "./history.js";
-import { badge, badges, dateOf, kindOf, recordLink, tagLink, titleOf } from "./kinds.js";
+import { badge, badges, commitLink, dateOf, kindOf, recordLink, tagLink, titleOf } from "./kinds.js";
 import { facts, remainingFields, sections } from "./record-content.js";
 import { address, go, show } from "./router.js";
 import { button, card, empty, later, once, toast } from "./widgets.js";
@@ -33,6 +33,7 @@ export async function recordPage(visit) {
     h(
       "div.stack",
       record.supersededBy && h("p.notice", "Superseded by ", recordLink(record.supersededBy)),
+      record.outdated?.map(outdatedNotice),
       h("article.card", content(record, parsed)),
       card(
         "History",
@@ -61,6 +62,11 @@ export async function recordPage(visit) {
       ),
     ),
   );
+}
+
+function outdatedNotice({ name, commit, renamedTo }) {
+  const fate = renamedTo ? [" was renamed to ", h("code", renamedTo)] : " was removed";
+  return h("p.notice", "Outdated: ", h("code", name), fate, " in ", commitLink(commit), ".");
 }
 
 function recordHeading(record) {
