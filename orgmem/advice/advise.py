@@ -24,7 +24,8 @@ from orgmem.records.text import title_of
 from orgmem.text.lines import one_line, storable
 
 if TYPE_CHECKING:
-    from orgmem.code_history.results import EarlierFix, Fix, FormerPlace, Undo
+    from orgmem.code_history.former_places import FormerPlace
+    from orgmem.code_history.results import EarlierFix, Fix, Undo
     from orgmem.services import Services
 
 # A match by text weighs from 0 to 1.

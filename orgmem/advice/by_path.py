@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from orgmem.advice.guards import guarded_globs, watches
 from orgmem.catalog.catalog import Catalog
-from orgmem.code_history.results import FormerPlace
+from orgmem.code_history.former_places import FormerPlace
 from orgmem.records.globs import WILDCARD, alternatives, as_labels, deciding_globs, pieces_of_glob
 from orgmem.records.kinds import Flat
 from orgmem.records.symptoms import KEY

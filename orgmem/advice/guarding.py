@@ -14,7 +14,7 @@ from orgmem.advice.guards import GuardReport, Violation, check_files, guarded_re
 from orgmem.advice.unchecked import Unchecked
 from orgmem.catalog.cache import Cache
 from orgmem.catalog.catalog import Catalog
-from orgmem.code_history.results import FormerPlace
+from orgmem.code_history.former_places import FormerPlace
 from orgmem.errors import InvalidRecordError, StoreError
 from orgmem.git.diffs import Line
 from orgmem.git.file_text import read_text, text_in

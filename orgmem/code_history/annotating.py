@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from orgmem.code_history.fix_links import LinkedFix, cause_among
 from orgmem.code_history.fixes import Fixes
 from orgmem.records.kinds import Flat
-from orgmem.records.view import LAST_FIXES
+from orgmem.records.view import LAST_FIXES, time_of
 
 
 def with_fixes(history: Fixes, record: Flat, signals: Sequence[Flat]) -> Flat:
     """Return an episode with its fixes as this clone has them. Until a cause is written, their reason stands in."""
-    fixed = sorted((signal for signal in signals if signal["kind"] == "fixed"), key=lambda signal: signal["timestamp"])
+    fixed = sorted((signal for signal in signals if signal["kind"] == "fixed"), key=time_of)
     latest = [signal for signal in fixed if signal["commits"] or signal.get("lines")][-LAST_FIXES:]
     linked = history.linked(latest) if latest else None
     if not (linked and any(linked)):

@@ -13,7 +13,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from orgmem.catalog import damage, database
-from orgmem.code_history.index import SCHEMA, Commit, HistoryIndex
+from orgmem.code_history.former_places import FormerPlace, former_places
+from orgmem.code_history.index import SCHEMA, Commit, HistoryIndex, index_file
 from orgmem.code_history.patience import MAX_COMMITS, Patience
 from orgmem.code_history.reading import refresh
 from orgmem.code_history.recognition import says_fix
@@ -21,7 +22,6 @@ from orgmem.code_history.results import (
     MAX_REASON,
     EarlierFix,
     Fix,
-    FormerPlace,
     Revert,
     Undo,
     subject_and_reason,
@@ -31,7 +31,7 @@ from orgmem.code_history.reverts import revert_of, reverted_commits
 from orgmem.errors import ModelUnavailableError, NotFoundError, refuse_negative, require_text
 from orgmem.git.bulk import CommitReader
 from orgmem.git.repository import Repository
-from orgmem.git.work_tree import clone_of, work_tree_of
+from orgmem.git.work_tree import work_tree_of
 from orgmem.records.kinds import Flat
 from orgmem.records.lesson import lesson_of
 from orgmem.store.user_folders import path_key
@@ -224,21 +224,8 @@ class Fixes:
 
     def former_places(self, paths: Sequence[str]) -> list[FormerPlace]:
         """Return where the code of these files was before: under their former names, and in other files."""
-
-        def find(index: HistoryIndex) -> Iterator[FormerPlace]:
-            for path in paths:
-                names = index.names_of(self.prefix + path)
-                yield from (FormerPlace(old, path, []) for old in names[1:])
-                for move in index.moves_into(names):
-                    # The lessons of a file that was split up and is gone follow every part of it.
-                    is_gone = self.top and not (self.top / index.names_of(move.old, later=True)[-1]).exists()
-                    yield from (
-                        FormerPlace(old, path, [] if is_gone else move.names) for old in index.names_of(move.old)
-                    )
-
-        places = (self.ask(lambda index: list(find(index))) or []) if paths else []
-        inside = [place for place in places if place.old.startswith(self.prefix)]
-        return [place._replace(old=place.old.removeprefix(self.prefix)) for place in inside]
+        top, project = self.top, self._services.store.project
+        return (self.ask(lambda index: former_places(index, top, project, paths)) or []) if top and paths else []
 
     def linked(self, signals: Sequence[Flat]) -> list[list[LinkedFix]] | None:
         """Return the commits of each `fixed` signal, as this clone has them. Outside git, that is not known."""
@@ -258,7 +245,7 @@ class Fixes:
         """Put a question to an index that is up to date. Return None outside git, or if the cache cannot be used."""
         if not self.top:
             return None
-        file = self._services.cache.root / "fixes" / f"{path_key(clone_of(self.top))}.db"
+        file = index_file(self._services.cache.root, self.top)
         if not self._read_once:
             self._services.cache.read(lambda _: None, quiet=True)  # answers name the episodes of their commits
         for is_last_try in (False, True):

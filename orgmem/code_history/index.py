@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from orgmem.catalog import database
+from orgmem.git.work_tree import clone_of
+from orgmem.store.user_folders import path_key
 from orgmem.text.lines import storable
 
 _VERSION = 4  # raise it with any change to the schema, or to how commits are read or analysed
@@ -346,3 +348,7 @@ class HistoryIndex:
 
     def _value(self, sql: str) -> Any:
         return self._column(sql)[0]
+
+
+def index_file(cache: Path, top: Path) -> Path:
+    return cache / "fixes" / f"{path_key(clone_of(top))}.db"

@@ -17,6 +17,7 @@ from orgmem.reporting import Reporter
 from orgmem.text.terms import is_chinese
 
 _BATCH, _AHEAD = 1_000, 2
+_SMALL_BATCH = 200
 _MAX_TOUCHED = 1_000  # files of a commit that may hold a fix, as a squash merge does
 _TASK = "Reading the history"
 
@@ -42,6 +43,8 @@ def index_commits(
     with index.writing():
         index.mark(set(shallow_ends).intersection(ids), "edge")
     ids = [id for id in ids if id not in shallow_ends]
+    if len(ids) > _SMALL_BATCH and deadline - time.monotonic() < 1:
+        return _index_in_haste(index, git, ids, deadline)
     if len(ids) <= _BATCH:
         _keep(index, _read(git, ids))
         return 0
@@ -55,6 +58,15 @@ def index_commits(
         reporter.progress(_TASK, done, len(ids))
     reporter.progress(_TASK, len(ids), len(ids))
     return len(ids) - done
+
+
+def _index_in_haste(index: HistoryIndex, git: CommitReader, ids: Sequence[str], deadline: float) -> int:
+    """Index small batches, so as to end soon after the deadline, and return how many commits are left."""
+    done = 0
+    while done < len(ids) and (not done or time.monotonic() < deadline):
+        _keep(index, _read(git, ids[done : done + _SMALL_BATCH]))
+        done += _SMALL_BATCH
+    return max(0, len(ids) - done)
 
 
 def _read_ahead(git: CommitReader, ids: Sequence[str]) -> Iterator[_Batch]:

@@ -13,5 +13,6 @@ class Patience(NamedTuple):
 
 
 IN_A_HOOK = Patience(seconds=0.7, commits=200)
+AT_SESSION_START = Patience(seconds=0.9)
 IN_PASSING = Patience(seconds=10.0)
 """For a caller whose main job is another. The next one goes on from where this one stopped."""

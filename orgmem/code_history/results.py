@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from orgmem.records.plain import plain
 from orgmem.text.lines import one_line, shorten, without_controls
@@ -77,14 +77,6 @@ class Undo:
 
     def to_dict(self) -> dict[str, Any]:
         return plain(self)
-
-
-class FormerPlace(NamedTuple):
-    """The code at `path` was once in the file `old`: the things with these `names` or, without any, all of it."""
-
-    old: str
-    path: str
-    names: list[str]
 
 
 @dataclass

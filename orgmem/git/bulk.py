@@ -11,6 +11,7 @@ from typing import NamedTuple
 from orgmem.git.file_text import MAX_BYTES, compare_texts, text_in
 from orgmem.git.repository import GitError
 from orgmem.git.run import GitResult, git, git_stream
+from orgmem.git.work_tree import clone_of, plain_head
 from orgmem.text.decoding import decode_lines
 
 # Either stops a partial clone from fetching; older versions of git know only the second.
@@ -56,10 +57,9 @@ class CommitReader:
 
     def head(self) -> tuple[str, list[str]]:
         """Return HEAD's commit, and the commits at which a shallow clone's history ends."""
-        output = self._git("rev-parse", "--git-path", "shallow", "--verify", "--quiet", "HEAD^{commit}").text
-        shallow_file, _, commit = output.partition("\n")
+        commit = plain_head(self._top) or self._git("rev-parse", "--verify", "--quiet", "HEAD^{commit}").text
         try:
-            return commit, (self._top / shallow_file).read_text(encoding="ascii").split()
+            return commit, (clone_of(self._top) / "shallow").read_text(encoding="ascii").split()
         except (OSError, ValueError):
             return commit, []
 

@@ -152,7 +152,7 @@ class Promotion:
         if record.get("private") and not episode.get("private"):
             return None
         changes = {f"learning.{key}": text for key, text in record["learning"].items()}
-        changes |= {f"event.{key}": record["event"][key] for key in ("description", "outcome") if record["event"][key]}
+        changes |= {f"event.{key}": text for key, text in record["event"].items() if text}
         services.editor.update(episode["id"], changes | {"tags+": record["tags"], "paths+": record["paths"]})
         if episode.get("private") and not record.get("private"):
             share_record(services, episode["id"])

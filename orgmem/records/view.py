@@ -128,6 +128,10 @@ def subjects_of(fix: Flat) -> dict[str, str]:
     return dict(zip(fix["commits"], fix["subjects"] + [""] * len(fix["commits"]), strict=False))
 
 
+def time_of(signal: Flat) -> datetime:
+    return datetime.fromisoformat(signal["timestamp"])
+
+
 def last_fix_of(view: Flat) -> dict[str, str]:
     """Return the subjects by commit of an episode's latest fix, oldest first."""
     fixes = view.get("lastFixes", [])

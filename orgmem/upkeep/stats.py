@@ -12,7 +12,7 @@ from orgmem.records.dates import format_time
 from orgmem.records.kinds import Flat
 from orgmem.records.symptoms import words_of
 from orgmem.records.text import headline_of, title_of
-from orgmem.records.view import episode_ids, is_stale, merged_into, sightings_of
+from orgmem.records.view import episode_ids, is_stale, merged_into, sightings_of, time_of
 
 
 def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[str, Any]:
@@ -87,10 +87,10 @@ def _returns(catalog: Catalog) -> dict[str, dict[str, int]]:
         if record["episodeType"] != "failure" or record.get("private") or merged_into(record):
             continue
         signals = [signal for signal in catalog.signals(episode_ids(record)) if not signal.get("private")]
-        first_fix = min((signal["timestamp"] for signal in signals if signal["kind"] == "fixed"), default="")
+        first_fix = min((time_of(signal) for signal in signals if signal["kind"] == "fixed"), default=None)
         if not first_fix:
             continue
-        returns = [signal for signal in signals if signal["kind"] == "seen" and signal["timestamp"] > first_fix]
+        returns = [signal for signal in signals if signal["kind"] == "seen" and time_of(signal) > first_fix]
         returned = {"withLesson" if signal.get("afterLesson") else "withoutLesson" for signal in returns}
         has_lesson = any(record["learning"].values()) or catalog.labels.ids_with("evidence", record["id"])
         for side in returned | {"withLesson" if has_lesson else "withoutLesson"}:

@@ -344,7 +344,7 @@ def test_old_state_is_pruned_and_damaged_state_is_replaced(agent, know):
 def test_a_file_hook_imports_nothing_heavy(agent, know, project):
     know("kn-a", "Log no personal data", paths=["src"], guard={"pattern": "print"})
     event = agent.event("PostToolUse", tool_name="Read", tool_input={"file_path": "src/a.py"})
-    project.run("list")
+    project.run("query", "personal")
     done = project.run("hook", input=event, env={"PYTHONPROFILEIMPORTTIME": "1"})
     modules = set(re.findall(r"^import time:.*\| +([\w.]+)", done.stderr, re.MULTILINE))
     assert "kn-a" in done.stdout

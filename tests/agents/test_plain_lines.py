@@ -33,7 +33,7 @@ def test_context_gives_a_failures_cause_and_fix_and_not_its_log(project, memory,
 def test_reading_a_file_brings_the_two_most_specific_lessons(memory):
     for n, glob in enumerate(["**", "src/**", "src/a/**", "src/a/b.py"]):
         memory.add({"type": "semantic", "id": f"kn-{n}", "concept": f"Lesson {n}", "paths": [glob]})
-    found = memory._cache.read(lambda catalog: about_file(catalog, memory.root, "src/a/b.py", ()))
+    found = memory._cache.read(lambda catalog: about_file(catalog, memory.root, "src/a/b.py", (), ()))
     assert [one.record["id"] for one in found] == ["kn-3", "kn-2"]
 
 

@@ -232,7 +232,7 @@ def test_github_actions_names_the_tested_commit_and_not_the_trial_merge(memory, 
     assert source["url"] == "https://github.com/acme/shop/actions/runs/12"
     monkeypatch.setenv("GITHUB_EVENT_NAME", "push")
     monkeypatch.setenv("GITHUB_REF_NAME", "topic")
-    assert succeed(memory).resolved[0].commits == ("a" * 40,)  # all that a shallow clone can know
+    assert succeed(memory).resolved[0].commits == ()  # a clone without the red commit cannot know the fix
 
 
 def test_gitlab_ci_fills_in_the_source(memory, monkeypatch):

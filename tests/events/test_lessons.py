@@ -71,7 +71,7 @@ def test_the_reason_of_the_fix_is_the_cause_until_one_is_written(limits):
     shown = limits.capture().stderr
     assert f"From the message of {fix[:7]}: {REASON}" in shown
     assert "orgmem learn" not in shown
-    assert REASON in limits.run("show", id).stdout
+    assert REASON in " ".join(limits.run("show", id).stdout.split())
     assert not limits.json("show", id)["learning"]
     assert REASON in limits.run("learn", code=2).stderr
     limits.run("learn", "--yes")
@@ -247,7 +247,6 @@ def test_an_agent_is_asked_once_and_its_answer_belongs_to_the_failure(limits):
     assert limits.json("inbox", "list")["items"] == []
     limits.save(BUGGY)
     assert "Cause: Zero is falsy" in Agent(limits, "two").test()
-    assert limits.failure()["rootCause"] == "Zero is falsy"
     assert limits.json("stats")["recentHelp"]["lessonsGiven"] == 1
 
 

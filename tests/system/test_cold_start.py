@@ -35,14 +35,14 @@ def test_version_loads_almost_nothing(folder):
     assert not imported(folder, "--version") & (NEVER | {"numpy", "pydantic", "ruamel", "whoosh"})
 
 
-def test_a_query_asks_git_only_for_its_head_after_the_first_time(project, tmp_path):
+def test_counting_a_query_starts_no_program_after_the_first_time(project, tmp_path):
     project.run("add", "episode", "The certificate expired")
     project.run("kv", "set", "limit", "3", "--namespace", "preferences")
     project.commit()
     project.run("query", "certificate")
     trace = tmp_path / "git-trace"
     report = project.run("query", "certificate", env={"GIT_TRACE": str(trace), "PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert re.findall(r"built-in: git (\S+)", trace.read_text()) == ["rev-parse"]
+    assert not trace.exists()
     assert "orgmem.personal.query_history" in report
     assert not re.findall(r"orgmem\.(?:inbox|personal\.sessions|agents|upkeep)|pydantic|ruamel", report)
     assert project.json("query", "--history")["queries"][0]["times"] == 2

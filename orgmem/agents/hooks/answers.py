@@ -13,6 +13,8 @@ from orgmem.agents.hooks.conversation import Conversation, digest_of
 from orgmem.agents.hooks.files import about_file, as_diff, path_in_project, teaches
 from orgmem.agents.hooks.message import Reminder, about_commit, compose, keys_of
 from orgmem.catalog.catalog import Catalog
+from orgmem.code_history.former_places import known_former_places
+from orgmem.code_history.patience import AT_SESSION_START
 from orgmem.services import Services
 from orgmem.store.layout import home_of
 
@@ -105,7 +107,10 @@ class _Answerer:
             # Those with paths come last, since they are also given when one of their files is touched.
             return list(map(Reminder, [*pinned, *([] if resumed else catalog.records.constraints())]))
 
-        return self._say("pinned records and constraints", self._read(digest))
+        said = self._say("pinned records and constraints", self._read(digest))
+        # A long history is read a part at a time, the newest first, since no other event has the time.
+        self._services.history(AT_SESSION_START).catch_up()
+        return said
 
     def _prompt(self, prompt: str) -> str:
         from orgmem.advice.by_prompt import records_for
@@ -147,7 +152,9 @@ class _Answerer:
             self._conversation.note_edit(path, *changed_lines(touched.edits))
 
         def reminders(catalog: Catalog) -> list[Reminder]:
-            former = self._history.former_places([path]) if catalog.count else []
+            former = known_former_places(self._services.cache.root, project, path) if catalog.count else []
+            if former is None:
+                former = self._history.former_places([path])
             return about_file(catalog, project, path, touched.edits or (), former)
 
         found = self._read(reminders)

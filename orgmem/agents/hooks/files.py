@@ -16,7 +16,7 @@ from orgmem.agents.events import Edit
 from orgmem.agents.hooks.conversation import digest_of
 from orgmem.agents.hooks.message import Reminder
 from orgmem.catalog.catalog import Catalog
-from orgmem.code_history.results import FormerPlace
+from orgmem.code_history.former_places import FormerPlace
 from orgmem.errors import InvalidRecordError
 from orgmem.records.kinds import MAX_RECORD_BYTES, Flat
 from orgmem.store.error_log import log_error
