@@ -12,7 +12,7 @@ from orgmem.git.diffs import Section
 _CONSTANT = (
     r"(?:(?:export|pub|public|private|static|final|const) )*(?:\w+ )?([A-Z][A-Z0-9]*_[A-Z0-9_]+)(?::[^=\n]*)? *=[^=]"
 )
-_DEFINES = rf"[ \t]*(?:{DEFINITION}|{_CONSTANT})"
+_DEFINES = rf"[ \t]*+(?=[\w<])(?:{DEFINITION}|{_CONSTANT})"
 _REMOVED_DEFINITION, _ADDED_DEFINITION = re.compile(rf"\n-{_DEFINES}"), re.compile(rf"\n\+{_DEFINES}")
 _FLAG = re.compile(
     r"""(?i)(?:option|argument|flag)\w*\((?:["']-\w["'], *)?["'](--[a-z][\w-]+)|^[-+]\s*["'](--[a-z][\w-]+)["'],$"""
@@ -43,6 +43,8 @@ def departures_in(commit: str, sections: Sequence[Section]) -> Iterator[Departur
 
 def _names_in(body: str, definition: re.Pattern[str], sign: str) -> set[str]:
     """Return the names that the lines with this sign define."""
+    if f"\n{sign}" not in body[body.find("\n@@") :]:
+        return set()
     names = {"".join(groups) for groups in definition.findall(body, 0, _MAX_BODY)}
     if '"--' in body or "'--" in body:
         lines = (line for line in body[:_MAX_BODY].split("\n") if line.startswith(sign) and "--" in line)

@@ -3,30 +3,32 @@
 from __future__ import annotations
 
 import time
-from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 from orgmem.code_history.index import CODE, MESSAGE, HistoryIndex
 from orgmem.code_history.recognition import is_synchronising, kind_of
 from orgmem.code_history.reverts import names_reverted_by
 from orgmem.code_history.summaries import Summary, names_only, sections_of, summarise
-from orgmem.git.bulk import CommitReader, Message
-from orgmem.git.diffs import Section
+from orgmem.git.bulk import CommitReader
 from orgmem.reporting import Reporter
+from orgmem.store import forking
 from orgmem.text.terms import is_chinese
 
-_BATCH, _AHEAD = 1_000, 2
+_BATCH = 1_500
 _SMALL_BATCH = 200
 _MAX_TOUCHED = 1_000  # files of a commit that may hold a fix, as a squash merge does
 _TASK = "Reading the history"
 
 
 class _Batch(NamedTuple):
-    """What git says of some commits."""
+    """Some commits, read and analysed."""
 
     ids: Sequence[str]
-    commits: list[tuple[Message, list[Section]]]
+    summaries: list[Summary]
     lacking: set[str]
 
 
@@ -50,12 +52,14 @@ def index_commits(
         return 0
     done = 0
     reporter.progress(_TASK, done, len(ids))
-    for batch in _read_ahead(git, ids):
-        _keep(index, batch)
-        done += len(batch.ids)
-        if done == len(ids) or time.monotonic() > deadline:
-            break
-        reporter.progress(_TASK, done, len(ids))
+    parts = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
+    with closing(forking.mapped(partial(_read, git), parts)) as batches:
+        for batch in batches:
+            _keep(index, batch)
+            done += len(batch.ids)
+            if done == len(ids) or time.monotonic() > deadline:
+                break
+            reporter.progress(_TASK, done, len(ids))
     reporter.progress(_TASK, len(ids), len(ids))
     return len(ids) - done
 
@@ -69,20 +73,6 @@ def _index_in_haste(index: HistoryIndex, git: CommitReader, ids: Sequence[str], 
     return max(0, len(ids) - done)
 
 
-def _read_ahead(git: CommitReader, ids: Sequence[str]) -> Iterator[_Batch]:
-    """Yield the batches in order. Git works on the next ones while the caller analyses one."""
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    with ThreadPoolExecutor(_AHEAD) as pool:
-        waiting: deque[Future[_Batch]] = deque()
-        for start in range(0, len(ids), _BATCH):
-            waiting.append(pool.submit(_read, git, ids[start : start + _BATCH]))
-            if len(waiting) > _AHEAD:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-
-
 def _read(git: CommitReader, ids: Sequence[str]) -> _Batch:
     messages = git.messages(ids)
     # A merge's lines are those of the commits that it brought, so only its paths are read.
@@ -93,14 +83,14 @@ def _read(git: CommitReader, ids: Sequence[str]) -> _Batch:
     sections |= {id: names_only(files) for id, files in git.touched(without_patch).items()}
     missing = set(ids) - {message.id for message in messages}
     lacking = missing | {id for id in ids if id in git.lacking}
-    return _Batch(ids, [(message, sections[message.id]) for message in messages if message.id in sections], lacking)
+    summaries = [summarise(message, sections[message.id]) for message in messages if message.id in sections]
+    return _Batch(ids, summaries, lacking)
 
 
 def _keep(index: HistoryIndex, batch: _Batch) -> None:
-    summaries = [summarise(message, sections) for message, sections in batch.commits]
     with index.writing():
         numbered = {}
-        for summary in summaries:
+        for summary in batch.summaries:
             index.add_renames(summary.renames)
             index.add_moves(summary.moves)
             index.add_departures(summary.departures)

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
+from typing import BinaryIO, NoReturn, TypeVar
+
+_T = TypeVar("_T")
+_R = TypeVar("_R")
+_MAX_CHILDREN = 4
 
 allowed = False
 """Set by the command. A program that imports us may hold things that a fork would harm."""
@@ -49,6 +55,52 @@ def in_child(work: Callable[[], bytes], meanwhile: Callable[[], object]) -> byte
             source.close()  # so that a child with more to say ends
             succeeded = _succeeded(child)
     return data if succeeded else None
+
+
+def mapped(work: Callable[[_T], _R], items: Sequence[_T]) -> Generator[_R, None, None]:
+    """Yield `work` of each item in order, done by a few children where a fork is possible.
+
+    The work must change nothing. What a child fails to deliver is done here, so that errors are raised as usual.
+    """
+    if sys.platform != "linux" or len(items) < 2 or not is_possible():
+        yield from map(work, items)
+        return
+    import pickle
+
+    workers = min(len(os.sched_getaffinity(0)), len(items), _MAX_CHILDREN)
+    sources: list[BinaryIO] = []
+    children = []
+    try:
+        for first in range(workers):
+            reading, writing = os.pipe()
+            sources.append(open(reading, "rb"))  # noqa: SIM115
+            with open(writing, "wb") as sink, suppress(OSError):
+                children.append(os.fork() or _serve(map(work, items[first::workers]), sink, sources))
+        for number, item in enumerate(items):
+            try:
+                result = pickle.load(sources[number % workers])
+            except (EOFError, pickle.UnpicklingError):
+                result = work(item)
+            yield result
+    finally:
+        for source in sources:
+            source.close()  # so that a child with more to say ends
+        for child in children:
+            _succeeded(child)
+
+
+def _serve(results: Iterator[object], sink: BinaryIO, sources: Sequence[BinaryIO]) -> NoReturn:
+    """Write the results to the parent, and end this child."""
+    import pickle
+
+    try:
+        for source in sources:
+            source.close()
+        for result in results:
+            pickle.dump(result, sink, pickle.HIGHEST_PROTOCOL)
+            sink.flush()
+    finally:
+        os._exit(0)
 
 
 def _succeeded(child: int) -> bool:
