@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -10,13 +11,15 @@ from typing import NamedTuple
 from orgmem.code_history.file_fixes import FileFix
 from orgmem.code_history.index import Commit
 from orgmem.code_history.lines import TELLING, Edit, essence_of, size_of_lines
-from orgmem.code_history.recognition import says_fix
+from orgmem.code_history.recognition import names_defined, says_fix
+from orgmem.code_history.results import tidied
 from orgmem.git.diffs import Hunk
 
 MAX_SHOWN = 3
 _REACH = 2  # lines on either side of a hunk
 # The larger a fix, the less each of its lines is about the fault. Sizes are in characters.
 _SMALL_FIX, _LARGE_FIX = 300, 1_000
+_PART_OF_A_FIX, _HEART_OF_A_FIX = 0.1, 0.25
 _LARGE_HUNK = 12  # lines; beside a larger one, a fix is not what the change is about
 _LITERAL = re.compile(r'"(?:[^"\\]|\\.)*"|\b\d[\w.]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil)\b')
 _RETRIES_A_REVERT, _REWRITES, _IS_BESIDE = 3.0, 2.0, 1.0
@@ -77,14 +80,15 @@ class Surroundings:
             (_IS_BESIDE, self._beside, _SMALL_FIX),
         ):
             lines = frozenset(line for line in put_in & places.keys() if self._is_telling(line))
-            if lines and fix.size <= largest and (commit.is_revert or says_fix(commit.message)):
-                share = size_of_lines(lines) / max(1, fix.size)
+            share = size_of_lines(lines) / max(1, fix.size)
+            if lines and fix.size <= largest and share >= _least_share(commit):
                 yield Nearby(commit, self._path, min(places[line] for line in lines), weight + min(share, 0.9), lines)
                 return
 
     def _is_telling(self, line: str) -> bool:
         """Tell whether a line of a fix can only be this one, since it is long enough and not all over the file."""
-        return len(line) >= TELLING and self._squeezed[line.replace(" ", "")] <= 2
+        is_unique = len(line) >= TELLING and self._squeezed[line.replace(" ", "")] <= 2
+        return is_unique and not names_defined([line])  # what a fix does is in a function's body
 
 
 def best_nearby(found: Sequence[Nearby], undone_lines: Collection[str]) -> list[Nearby]:
@@ -96,6 +100,13 @@ def best_nearby(found: Sequence[Nearby], undone_lines: Collection[str]) -> list[
             best[nearby.fix.id] = nearby
             told |= nearby.lines
     return list(best.values())
+
+
+def _least_share(commit: Commit) -> float:
+    """Return how much of a commit some lines must be to count. That is more, the less plainly it says that it fixes."""
+    if commit.is_revert or says_fix(tidied(commit.message).partition("\n")[0]):
+        return _PART_OF_A_FIX
+    return _HEART_OF_A_FIX if says_fix(commit.message) else math.inf
 
 
 def _stands_in(hunk: Hunk, file_lines: Sequence[str]) -> bool:
