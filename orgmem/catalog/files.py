@@ -62,6 +62,10 @@ class Files:
         """Return the team's episodes of one failure."""
         return [file.content for file in self._where("fingerprint = ?", identity)]
 
+    def imported(self) -> list[Flat]:
+        """Return the records that an import gave their ids, by path."""
+        return [file.content for file in self._where("json_extract(data, '$.imported.key') NOT NULL ORDER BY path")]
+
     def signals_of_kind(self, kind: str) -> list[Flat]:
         return [file.content for file in self._signals("1", "json_extract(data, '$.kind') = ?", kind)]
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from orgmem.errors import InvalidQueryError, InvalidRecordError
 from orgmem.events.checkout import Checkout
 from orgmem.events.types import File, ProjectEvent
+from orgmem.failures.model import CAUSED_BY
 from orgmem.failures.run import Run
 from orgmem.forges.ci import ci_fields, ci_leg, ci_system, understand
 from orgmem.forges.payloads import Said, outcome_of, read_payload
@@ -34,6 +35,7 @@ _TEXT_FIELDS = ("description", "command", "job", "branch", "commit", "url", "env
 _MAX_TEXT = 2000
 _MAX_TITLE = 200
 _MAX_PARAMETERS = 40
+_MAX_WRAPPER = 60
 _WRAPPER = re.compile(r"(?:^|: )Command failed\b|:$|^\w+: expect\(")
 
 
@@ -103,7 +105,8 @@ class Occurrence:
     @cached_property
     def run(self) -> Run:
         event = self.event
-        return Run(self.log, self._report, event.description or event.command or event.job or event.name)
+        name = event.description or event.command or event.job or event.name
+        return Run(self.log, self._report, name, is_described=bool(event.description))
 
     @cached_property
     def test_names(self) -> list[str]:
@@ -148,7 +151,8 @@ class Occurrence:
         if failures[0].test:
             return _first_line(_title_of_tests(failures))
         subject = event.command or event.job or ("A deployment" if self.is_deployment else "A build")
-        return _first_line(self.headline or f"{subject} failed")
+        own_headline = self.run.headlines.get(failures[0].task) or (failures[0].error if failures[0].error_type else "")
+        return _first_line(own_headline or self.headline or f"{subject} failed")
 
     @cached_property
     def source(self) -> Flat:
@@ -184,9 +188,12 @@ def _title_of_tests(failures: Sequence[Failure]) -> str:
     """Return a title that names the first failed test and its error."""
     first = failures[0]
     error = first.error.removeprefix("AssertionError: ") if first.message.startswith("assert") else first.error
+    error, _, root_cause = error.partition(f"\n{CAUSED_BY}")
     lines = error.split("\n")
     only_announces_cause = _WRAPPER.search(lines[0])
     summary = ": ".join(lines[:2]) if only_announces_cause else lines[0]
+    if root_cause:
+        summary = f"{shorten(summary, _MAX_WRAPPER, at='word')}, caused by {root_cause}"
     name, bracket, parameters = first.test.partition("[")
     if len(parameters) > _MAX_PARAMETERS and parameters.endswith("]"):
         parameters = "…]"  # or they would crowd out the error

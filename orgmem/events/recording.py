@@ -117,7 +117,10 @@ class Recorder:
             if record["id"] not in shown and is_worth_showing(record):
                 report.pointers.append(pointer_to(self._present(record, None), "similar"))
 
-        if self._plan.trigger and not cause.known:
+        if self._plan.trigger and cause.twin:
+            report.episode = cause.twin
+            self._plan.add_signal(cause.twin, "seen")
+        elif self._plan.trigger and not cause.known:
             is_only_cause = len(self._plan.causes) == 1
             body = occurrence.excerpt if is_only_cause else occurrence.details_of(cause.failures)
             episode = self._add_episode(cause, [pointer.id for pointer in report.pointers], body)

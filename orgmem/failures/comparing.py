@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import re
 
-from orgmem.failures.symptoms import is_assertion, is_bland, same_error, same_test, shape_of, telling_words
+from orgmem.failures.symptoms import (
+    is_assertion,
+    is_bland,
+    place_of,
+    root_cause_of,
+    same_error,
+    same_test,
+    shape_of,
+    telling_words,
+)
 from orgmem.records.symptoms import Symptom, suite_of, words_of
 
 _NEARLY_ALL, _MOST = 0.8, 0.6
@@ -18,6 +27,10 @@ def same_cause_elsewhere(new: Symptom, old: Symptom) -> str:
     """Return why two tests fail for one reason, if that is as good as sure."""
     if new.origin != old.origin or new.error_type != old.error_type or not (new.test and old.test):
         return ""
+    if root_cause_of(new) != root_cause_of(old):
+        return ""
+    if new.origin.endswith(":"):
+        return f"the same error is raised in {new.origin[:-1]}" if place_of(new) == place_of(old) else ""
     if new.origin:
         alike = same_error(new, old) or _shared_words(new, old) >= _NEARLY_ALL
         return f"the same {new.error_type or 'error'} is raised in {new.origin}" if alike else ""
@@ -40,13 +53,15 @@ def is_kin(one: Symptom, other: Symptom) -> bool:
 
 def resemblance(new: Symptom, old: Symptom) -> tuple[float, str]:
     """Return a weight, which is 0 unless it is worth a look, and why."""
+    if new.is_unread and same_test(new.test, old.test) and same_error(new, old):
+        return 5, f"the same {'test' if new.test else 'command'} fails, but the output does not show its error"
     if new.test and same_test(new.test, old.test):
         if same_error(new, old):
             return 5, "the same test fails with the same error, which another bug could also give"
         return 2, "the same test fails with another error"
     names = _shared_names(new.test, old.test)
     if new.origin and new.origin == old.origin:
-        return 2 + names, f"another error is raised in {new.origin}"
+        return 2 + names, f"another error is raised in {new.origin.rstrip(':')}"
     comparable = new.error_type == old.error_type or (is_assertion(new) and is_assertion(old))
     words = 0 if not comparable else _shared_words(new, old) * (0.5 if is_bland(new) else 1)
     if not (new.test or old.test):

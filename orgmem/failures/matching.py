@@ -34,6 +34,7 @@ class Candidate(NamedTuple):
     in_doubt: Callable[[], bool] = bool
     undone: bool = False  # the present change undoes its fix
     group: str = ""  # the episode that it was merged into
+    is_explained: bool = False
 
 
 class Cause(NamedTuple):
@@ -44,6 +45,7 @@ class Cause(NamedTuple):
     id: str = ""
     why: str = ""
     unseen: Sequence[int] = ()  # the members that a known episode does not have yet
+    twin: str = ""  # where no error was read, an unexplained episode that has no more to go by than this run
 
 
 class _Overlap(NamedTuple):
@@ -88,7 +90,18 @@ def judge(run: Symptoms, candidates: Iterable[Candidate]) -> list[Cause]:
         known.append(Cause([*members, *unseen], "known", overlap.candidate.id, overlap.reasons[members[0]], unseen))
 
     others = [_likely(run, group, overlaps) or Cause(group, "new") for group in _few_groups(run, sorted(unclaimed))]
+    others = [cause._replace(twin=_unread_twin(run, cause.members, overlaps)) for cause in others]
     return known + sorted(others, key=lambda cause: cause.verdict == "new")
+
+
+def _unread_twin(run: Symptoms, members: list[int], overlaps: Sequence[_Overlap]) -> str:
+    """Return the episode under which failures without an error are counted, so that each run does not add another."""
+    if not all(run.each[index].is_unread for index in members):
+        return ""
+    for overlap in overlaps:
+        if overlap.is_whole and overlap.reasons.keys() >= set(members) and not overlap.candidate.is_explained:
+            return overlap.candidate.id
+    return ""
 
 
 def _best_fit_first(overlap: _Overlap) -> tuple[bool, int, int, float]:
@@ -101,7 +114,7 @@ def _overlap(run: Symptoms, candidate: Candidate) -> _Overlap:
     by_last_word: dict[tuple[str, ...], list[int]] = {}
     for number, old in enumerate(past):
         by_last_word.setdefault(words_of(old.test)[-1:], []).append(number)
-    distinct_errors = {old._replace(test=""): number for number, old in enumerate(past)}.values()
+    distinct_errors = {old._replace(test="", task=""): number for number, old in enumerate(past)}.values()
 
     reasons = {}
     returned: set[int] = set()
@@ -151,6 +164,8 @@ def _is_known(run: Symptoms, overlap: _Overlap, explained: set[int], rivals: Seq
     matched = [run.each[index] for index in overlap.reasons]
     others = [new for index, new in enumerate(run.each) if index not in overlap.reasons and index not in explained]
     may_lack_some = past.cut and len(matched) > 1
+    if all(symptom.is_unread for symptom in matched):
+        return False  # any other error could fail the same tests
     if others and not overlap.is_whole and not may_lack_some:
         return False
     if _is_part_of_two(overlap, rivals) and not candidate.ongoing:

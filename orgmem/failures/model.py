@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from orgmem.text.lines import shorten
+
+CAUSED_BY = "Caused by: "
+_MAX_CAUSE, _MAX_CAUSES = 400, 5
 
 
 class Frame(NamedTuple):
@@ -26,10 +32,22 @@ class Failure(NamedTuple):
     error_type: str = ""
     message: str = ""
     frames: tuple[Frame, ...] = ()
+    task: str = ""
+    """The package or service whose output it was in, where one command ran several."""
 
     @property
     def error(self) -> str:
         return ": ".join(filter(None, [self.error_type, self.message]))
+
+    def caused_by(self, causes: Sequence[Failure]) -> Failure:
+        """Return this error with the root causes that it wraps. Their frames come first, since the fault lies there."""
+        causes = [cause for cause in causes if cause.error.strip(". ")]
+        if not causes:
+            return self
+        errors = sorted({shorten(cause.error, _MAX_CAUSE, at="word") for cause in causes})[:_MAX_CAUSES]
+        lines = [shorten(self.message, _MAX_CAUSE, at="word"), *(CAUSED_BY + error for error in errors)]
+        first = min(causes, key=lambda cause: cause.error)
+        return self._replace(message="\n".join(lines).strip(), frames=(*first.frames, *self.frames))
 
 
 @dataclass

@@ -27,6 +27,8 @@ class Recognised(NamedTuple):
     news: Symptoms | None = None
     flakes: int = 0
     """How often one of its tests has passed on a retry, or with no change to the code."""
+    twin: str = ""
+    """As for `Cause`."""
 
     @property
     def known(self) -> KnownFailure | None:
@@ -40,12 +42,15 @@ class Recognised(NamedTuple):
 def recognise(history: FailureHistory, run: Run, here: Source, undone: Collection[str] = ()) -> list[Recognised]:
     """Return the causes of a red run, known ones first. `undone` are the fixes that the present change undoes."""
     stored = history.with_fingerprint(run.fingerprint)
-    if stored:
+    if stored and not all(symptom.is_unread for symptom in run.symptoms.each):
         past = history.failure_of(stored.id) or stored
         why = "the output has the same fingerprint"
         return [Recognised(run.failures, run.symptoms, "known", past, why, run.symptoms, len(past.of_kind("flaky")))]
     causes = _judged(history, run.failures, run.symptoms, here, undone)
     # The failures past the limit of those that are compared go with the largest cause.
+    if stored and causes[0].verdict == "new":
+        why = "the output has the same fingerprint, but does not show its error"
+        causes[0] = causes[0]._replace(verdict="likely", past=history.failure_of(stored.id) or stored, why=why)
     largest = max(causes, key=lambda cause: len(cause.failures))
     largest.failures.extend(run.failures[len(run.symptoms.each) :])
     return causes
@@ -81,7 +86,7 @@ def _judged(
             flakes = max(flakes, len(known.of_kind("flaky")))
         news = _chosen(symptoms, cause.unseen) if cause.unseen else None
         own_symptoms = _chosen(symptoms, cause.members)
-        causes[key] = Recognised(own_failures, own_symptoms, cause.verdict, past, cause.why, news, flakes)
+        causes[key] = Recognised(own_failures, own_symptoms, cause.verdict, past, cause.why, news, flakes, cause.twin)
     return list(causes.values())
 
 
@@ -102,6 +107,7 @@ def _candidates(
                 in_doubt=partial(_is_in_doubt, history, past, here),
                 undone=any(commit.startswith(fix) for fix in past.record["fixedBy"] for commit in undone),
                 group=past.record.get("supersededBy", ""),
+                is_explained=(history.failure_of(past.id) or past).is_explained,
             )
             candidates.append(candidate)
     return candidates

@@ -27,6 +27,8 @@ _UNTOLD = (
     *("-m", "--deselect", "--ignore", "--ignore-glob", "--exclude", "--skip", "-skip", "-short", "--shard", "--invert"),
     *("--co", "--collect-only", "--no-run", "--listTests", "-list", "--changed", "--onlyChanged", "--lib", "--doc"),
     *("--lf", "--last-failed", "--testPathPattern", "--testPathIgnorePatterns", "--test-only", "-DskipTests", "-pl"),
+    *("--filter", "--example", "--tag", "--only-failures", "--testsuite", "--group", "--exclude-group", "--project"),
+    *("--filterset", "-E", "--partition", "--rerun-failed", "--tests-regex", "--label-regex", "--only-changed"),
 )
 # These end well without running any test.
 _NO_TESTS = (

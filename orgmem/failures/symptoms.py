@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from orgmem.failures.model import Failure, Frame
+from orgmem.failures.model import CAUSED_BY, Failure, Frame
 from orgmem.failures.normalise import stable_message, stable_name
 from orgmem.records.symptoms import GAP, Symptom, words_of
 from orgmem.text.lines import shorten, storable
@@ -17,9 +17,17 @@ _MAX_MESSAGE = 1_000
 _BUILT_NAME = re.compile(
     r"(?<=\w[-.])(?![A-Z]?[a-z]+\.|[a-z]+[-_][a-z]+\.)(?:[\w-]{8}|[0-9a-f]{8,32})(?=(?:\.chunk|\.min)?\.(?:m?js|css|wasm)\b)"
     # Kubernetes draws from consonants and digits, so that no word comes out.
-    r"|(?<=[a-z0-9]-)(?:[b-df-hj-np-tv-z2-9]{8,10}-[b-df-hj-np-tv-z2-9]{5}|(?=[a-z]*\d)[b-df-hj-np-tv-z2-9]{5})(?![\w-])"
+    r"|(?<=[a-z0-9]-)(?:(?:[b-df-hj-np-tv-z2-9]{6,10}|(?=[a-z]*\d[a-z]*\d)[a-z0-9]{8,10})-[a-z0-9]{5}"
+    r"|(?=[a-z]*\d)[b-df-hj-np-tv-z2-9]{5}|(?!https|xhtml|smtps|pgsql|mssql)[b-df-hj-np-tvwxz]{5})(?![\w-])"
     r"|\bpytest-\d+|\bpopen-gw\d+|\bgoroutine \d+"
 )
+# After these words, an ending of five that mixes letters and digits is random too.
+_POD_NAME = re.compile(r"(?i)(\b(?:pods?|containers?|job)[ /:=\"']+[a-z0-9-]+-)(?=[a-z]*\d+[a-z])[a-z0-9]{5}(?![\w-])")
+# Rust says these of any such slip, wherever it is.
+_STOCK_PANIC = re.compile(
+    r"called `Option::unwrap\(\)`|index out of bounds|attempt to |explicit panic|not (?:yet )?impl"
+)
+_ROOT_CAUSE = re.compile(rf"(?:{CAUSED_BY}|\b(?:[a-z]\w*\.){{2,}}(?=\w+(?:Exception|Error)\b))(.*)")
 _ASSERTION = re.compile(r"Assert|Comparison|Expectation|Fail|^$")
 _GUARD = re.compile(
     r"_*(?:check|assert|require|ensure|verify|throw|raise|fail|invariant)(?![a-z])|.*(?:Error|Exception|_error)$"
@@ -39,7 +47,35 @@ def symptom_of(failure: Failure) -> Symptom:
     origin = f"{_name_of(top)}:{top.function}" if top and not top.in_test else ""
     in_test = [frame for frame in failure.frames if frame.in_test]
     site = f"{_name_of(in_test[-1])}:{in_test[-1].line}" if in_test else ""
-    return Symptom(stable_test(failure.test), failure.error_type, stable_text(failure.message), origin, site)
+    if origin.endswith(":") and top and not site:
+        site = f"{origin}{top.line}"
+    is_unread = not (origin or re.search(r"\w", failure.error))
+    message = stable_text(failure.message)
+    return Symptom(stable_test(failure.test), failure.error_type, message, origin, site, failure.task, is_unread)
+
+
+def root_cause_of(symptom: Symptom) -> str:
+    """Return the errors that a symptom's own wraps, if it wraps any."""
+    found = _ROOT_CAUSE.search(shape_of(symptom))
+    return found[1] if found else ""
+
+
+def place_of(symptom: Symptom) -> str:
+    """Return where an error was raised, as far as that tells causes apart.
+
+    A file alone says little, so there the message must agree too, or the line if any slip gives that message.
+    """
+    if not symptom.origin.endswith(":"):
+        return symptom.origin
+    return f"{symptom.origin}{symptom.site if is_stock(symptom) else ''} {shape_of(symptom)}"
+
+
+def is_stock(symptom: Symptom) -> bool:
+    return symptom.origin.endswith(":") and bool(_STOCK_PANIC.match(symptom.message))
+
+
+def _without_built_names(line: str) -> str:
+    return _POD_NAME.sub(r"\1*", _BUILT_NAME.sub("*", line))
 
 
 def stable_errors(lines: Iterable[str]) -> str:
@@ -48,7 +84,7 @@ def stable_errors(lines: Iterable[str]) -> str:
     Parallel jobs print them in any order, and their numbers are places.
     """
     clean = (redact(storable(line), log=True) for line in lines)
-    return "\n".join(sorted({stable_message(_BUILT_NAME.sub("*", line)) for line in clean} - {""}))
+    return "\n".join(sorted({stable_message(_without_built_names(line)) for line in clean} - {""}))
 
 
 def stable_test(test: str) -> str:
@@ -64,7 +100,7 @@ def stable_test(test: str) -> str:
 def stable_text(text: str) -> str:
     lines = redact(storable(shorten(text, 3 * _MAX_MESSAGE, at="word")), log=True).split("\n")
     # What is left of a word that the runner cut depends on the terminal's width.
-    lines = [re.sub(r"(?<!\S)\S*?(?:\.\.\.|…)\S*", GAP, _BUILT_NAME.sub("*", line)) for line in lines]
+    lines = [re.sub(r"(?<!\S)\S*?(?:\.\.\.|…)\S*", GAP, _without_built_names(line)) for line in lines]
     stable = " ".join(filter(None, map(stable_name, lines)))
     return stable if len(stable) <= _MAX_MESSAGE else f"{stable[:_MAX_MESSAGE].rpartition(' ')[0]} {GAP}"
 

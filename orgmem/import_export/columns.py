@@ -16,29 +16,33 @@ _SHARED = {
     "related": "related links 相关 关联",
     "paths": "paths path files 路径",
     "confidence": "confidence 置信度",
-    "body": "body details detail notes note comments timeline 详情 备注 正文 时间线",
+    "body": "body details detail notes note comments worknotes timeline 详情 备注 正文 时间线",
     "source.url": "url link postmortem 链接",
     "status": "status state 状态",
     "type": "type kind 类型",
 }
 _BY_KIND = {
     EPISODE: {
-        "event.description": "title summary incident name subject issue problem description whathappened"
-        " 标题 摘要 故障 事故 事件 问题 故障名称 事故名称 描述 故障描述 问题描述 现象 故障现象",
+        "event.description": "title summary shortdescription incident name subject issue problem description"
+        " whathappened"
+        " 标题 摘要 故障 事故 事件 问题 故障名称 事故名称 描述 故障描述 问题描述 现象 故障现象"
+        " заголовок название tytuł nazwa 제목 タイトル 件名",
         "timestamp": "timestamp date time datetime when started start starttime startedat occurred occurredat"
-        " incidentdate created createdat opened 日期 时间 发生时间 发生日期 开始时间 故障时间",
+        " incidentdate created createdat opened openedat syscreatedon 日期 时间 发生时间 发生日期 开始时间 故障时间"
+        " дата 날짜 日付",
         "episodeType": "episodetype",
         "event.trigger": "trigger triggeredby 触发 触发原因 直接原因 诱因",
-        "event.outcome": "outcome resolution result fix solution mitigation"
+        "event.outcome": "outcome resolutionnotes closenotes resolution result fix solution mitigation"
         " 结果 解决方案 解决办法 处理 处理结果 处理措施",
         "event.duration": "duration downtime 持续时间 时长",
-        "learning.rootCause": "rootcause cause reason why rca 根因 根本原因 原因 故障原因 原因分析",
+        "learning.rootCause": "rootcause cause causenotes probablecause reason why rca 根因 根本原因 原因 故障原因"
+        " 原因分析 причина przyczyna 원인",
         "learning.prevention": "prevention actionitems actions followup followups lesson lessons lessonslearned"
         " remediation correctiveaction 预防 预防措施 改进 改进措施 后续措施 教训",
         "learning.applicable": "applicable 适用范围",
         "context.task": "task 任务",
         "context.environment": "environment env 环境",
-        "context.agents": "agents owner assignee responders 负责人 处理人",
+        "context.agents": "agents owner assignee assignedto responders 负责人 处理人",
         "context.requirements": "requirements ticket tickets jira 需求 工单",
     },
     KNOWLEDGE: {
@@ -59,6 +63,8 @@ _BY_KIND = {
     },
 }
 _LONGEST_HEADING = 300
+# How Jira and ServiceNow name the fields that a team has added, and ServiceNow the table that a field is of.
+_CUSTOM = re.compile(r"(?i)(?:custom field|自定义字段) ?[(（](.+)[)）]|(?:u_|(?:incident|problem|inc)[._])(?:u_)?(\w+)")
 _ASIDE = re.compile(r"[(（\[].*?[)）\]]|[*:：?？#/]")
 
 
@@ -102,7 +108,10 @@ def _field_for(heading: str, kind: Kind) -> tuple[str, int] | None:
     """Return the field that a heading names, and its rank among the headings that could."""
     if len(heading) > _LONGEST_HEADING:
         return None
-    return _fields(kind).get(fold(_ASIDE.sub("", heading)).rstrip("."))
+    custom = _CUSTOM.fullmatch(heading)
+    name = (custom[1] or custom[2]) if custom else heading
+    spellings = (fold(_ASIDE.sub("", spelling)).rstrip(".") for spelling in (heading, name))
+    return next(filter(None, map(_fields(kind).get, spellings)), None)
 
 
 @cache

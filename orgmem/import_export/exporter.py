@@ -72,6 +72,8 @@ def _csv(catalog: Catalog) -> str:
 def _cells(data: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
     for key, value in data.items():
         field = prefix + key
+        if field in ("imported", "source.fields"):
+            continue
         if isinstance(value, Mapping):
             yield from _cells(value, f"{field}.")
         elif value in ("", [], None) or value is False or (field in DERIVED and field != "seen"):

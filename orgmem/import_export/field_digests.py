@@ -1,6 +1,7 @@
 """Telling a person's corrections of an imported record from what the import derived.
 
-A record keeps a short digest of each field as it was imported, under `source.fields`.
+A record keeps a short digest of each field as it was imported, under `source.fields`. One from YAML or JSON
+keeps it under `imported.fields`, since its `source` is its author's.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from orgmem.records.kinds import Flat
 from orgmem.records.shapes import without_blanks
 
 KEY = "fields"
-_NOT_DERIVED = ("id", "type", "source")
+_NOT_DERIVED = ("id", "type", "source", "imported")
 _GROUPS = ("context", "event", "learning", "trigger", "rollback")
 
 _Place = tuple[str, ...]
@@ -23,8 +24,30 @@ _Place = tuple[str, ...]
 
 def with_digests(record: Flat) -> Flat:
     """Return a newly derived record with the digests of its fields."""
-    digests = " ".join(sorted(_digest(place, value) for place, value in _fields(record)))
-    return record | {"source": record.get("source", {}) | {KEY: digests}}
+    return record | {"source": record.get("source", {}) | {KEY: digests_of(record)}}
+
+
+def digests_of(record: Flat) -> str:
+    return " ".join(sorted(_digest(place, value) for place, value in _fields(record)))
+
+
+def changed_since(digests: str, stated: Flat) -> Flat:
+    """Return what a source states, less the fields that it stated alike when these digests were made."""
+    changed, known = deepcopy(stated), set(digests.split())
+    for place, value in _fields(stated):
+        if _digest(place, value) in known:
+            _put(changed, place, None)
+    return changed
+
+
+def without_withdrawn(digests: str, stored: Flat, stated: Flat) -> Flat:
+    """Return a stored record without the fields that its source no longer states, and that nobody has corrected."""
+    kept, known = deepcopy(stored), set(digests.split())
+    still_stated = {place for place, _ in _fields(stated)}
+    for place, value in _fields(stored):
+        if place not in still_stated and _digest(place, value) in known:
+            _put(kept, place, None)
+    return kept
 
 
 def as_last_imported(stored: Flat, new: Flat, guess: Flat) -> Flat:

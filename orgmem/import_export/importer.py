@@ -13,7 +13,8 @@ from orgmem.import_export.departures import TABLE_SUFFIXES
 from orgmem.import_export.encodings import Decoder
 from orgmem.import_export.following import Follower
 from orgmem.import_export.merging import Merger
-from orgmem.import_export.sources import PAGE_SUFFIXES, SUFFIXES, files_to_import
+from orgmem.import_export.notion import NotionExport
+from orgmem.import_export.sources import SUFFIXES, files_to_import, is_page
 from orgmem.import_export.structured import Item, read_structured
 from orgmem.import_export.tables import read_table
 from orgmem.records.document import Document
@@ -51,41 +52,49 @@ class Importer:
         found = files_to_import(filter(os.path.lexists, named), self._editor.store, self._reporter)
         self._report.skipped += [item for item in found if isinstance(item, Skipped)]
         files = [item for item in found if isinstance(item, Path)]
-        pages = [file for file in files if file.suffix.lower() in PAGE_SUFFIXES]
-        others = [file for file in files if file.suffix.lower() not in PAGE_SUFFIXES]
+        notion = NotionExport(files)
+        pages = dict.fromkeys(filter(is_page, files))
+        others = [file for file in files if file not in pages and not notion.is_repeated(file)]
         with self._editor.session():
             follower = Follower(self._editor, self._report, dry_run=self._dry_run)
             for name in named:
                 if not os.path.lexists(name) and not follower.sources_under(name):
                     raise OrgmemError(f"{name} does not exist.")
-            items = [(file.as_posix(), item) for file in others for item in self._items_in(file, follower)]
+            items = [
+                (file, item) for file in others for item in notion.without_pages(file, self._items_in(file, follower))
+            ]
             if pages:
                 from orgmem.import_export.documents.importer import import_documents
 
-                real = [Path(os.path.realpath(page)) for page in pages]
+                real = {Path(os.path.realpath(page)): self._as or notion.kinds.get(page) for page in pages}
                 import_documents(
                     self._editor,
                     real,
                     self._report,
                     self._reporter,
                     self._decoder,
-                    kind=self._as,
                     dry_run=self._dry_run,
                 )
             merger = Merger(self._editor, self._report, dry_run=self._dry_run)
             with self._editor.store.batch():
-                for done, (path, item) in enumerate(items, 1):
+                sources = {file: self._source_of(file) for file in others}
+                for done, (file, item) in enumerate(items, 1):
                     if isinstance(item, Document):
-                        self._try(merger, item)
+                        self._try(merger, item, sources[file])
                     else:
-                        self._skip(item.problems, Document(None, path))
+                        self._skip(item.problems, Document(None, file.as_posix()))
                     self._reporter.progress("Importing", done, len(items))
             follower.report_gone(named, prune=prune)
         return self._report
 
-    def _try(self, merger: Merger, document: Document) -> None:
+    def _source_of(self, file: Path) -> str:
+        """Return a file's lasting name: its path in the project, or else its bare name."""
+        real, project = Path(os.path.realpath(file)), self._editor.store.project
+        return real.relative_to(project).as_posix() if real.is_relative_to(project) else real.name
+
+    def _try(self, merger: Merger, document: Document, source: str) -> None:
         try:
-            merger.take(document)
+            merger.take(document, source)
         except InvalidRecordError as error:
             self._skip(error.problems, document)
         except (ConflictError, AmbiguousIdError) as error:
@@ -116,10 +125,14 @@ class Importer:
             EPISODE if self._as in EPISODE_TYPES else KNOWLEDGE if self._as == "rules" else find_kind(self._as)
         )
         if file.suffix.lower() in TABLE_SUFFIXES:
-            real, project = Path(os.path.realpath(file)), self._editor.store.project
-            source = real.relative_to(project).as_posix() if real.is_relative_to(project) else real.name
             episode_type = self._as if kind is EPISODE and self._as else "failure"
-            yield from follower.rows(source, lambda first: read_table(text, file.as_posix(), first, kind, episode_type))
+            notices: dict[str, None] = {}  # a renamed sheet is read twice
+            yield from follower.rows(
+                self._source_of(file),
+                lambda first: read_table(text, file.as_posix(), first, kind, episode_type, notices.setdefault),
+            )
+            for notice in notices:
+                self._reporter.notice(notice)
             return
         for item in read_structured(text, file.as_posix(), file.suffix.lower()):
             yield item._replace(kind=item.kind or kind) if isinstance(item, Document) else item

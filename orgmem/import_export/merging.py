@@ -5,18 +5,25 @@ from __future__ import annotations
 import json
 from collections import Counter, deque
 from collections.abc import Mapping
+from functools import cached_property
 
+from orgmem.catalog.database import digest_of
 from orgmem.catalog.derivation import text_key
 from orgmem.editing.editor import Editor
 from orgmem.editing.import_report import ImportReport
 from orgmem.editing.merge.fields import merge_fields, prefer_theirs
 from orgmem.errors import InvalidRecordError
+from orgmem.git.repository import GitError, Repository
+from orgmem.import_export.departures import missing_files
 from orgmem.import_export.exporter import AREA_KEY
+from orgmem.import_export.field_digests import KEY, changed_since, digests_of, without_withdrawn
 from orgmem.records.dates import DATE_FIELDS
 from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
 from orgmem.records.shapes import parse_record, parse_signal
+from orgmem.records.text import title_of
 from orgmem.records.view import read_as
+from orgmem.store.loading import load
 
 
 class Merger:
@@ -26,7 +33,8 @@ class Merger:
         self._alike: dict[tuple[object, ...], dict[tuple[object, ...], deque[str]]] = {}
         self._signals: dict[str, Counter[str]] = {}
 
-    def take(self, document: Document) -> None:
+    def take(self, document: Document, source: str) -> None:
+        """Add or update the record of a document. `source` is the lasting name of its file."""
         data, area = document.data, None
         if isinstance(data, Mapping) and list(data) == ["signal"]:
             self._take_signal(parse_signal(document))
@@ -35,8 +43,10 @@ class Merger:
             area = str(data[AREA_KEY])
             document = document._replace(data={key: value for key, value in data.items() if key != AREA_KEY})
         parsed = self._editor.parse(document)
-        record = parsed.record
-        id = record["id"] or self._same_record(self._editor.scrubbed(record))
+        stated = self._editor.scrubbed(parsed.stated)
+        stamp = _stamp(parsed.record, stated, source, is_export=_is_export(document))
+        record, stated = parsed.record | stamp, stated | stamp
+        id = record["id"] or self._imported_before(stamp) or self._same_record(self._editor.scrubbed(record))
         if id in self._origins:
             raise InvalidRecordError([document.problem(f"duplicate id: {id} is also at {self._origins[id]}", ("id",))])
         if not id or not self._editor.paths_of(id):
@@ -44,7 +54,7 @@ class Merger:
                 # With an id of its own a record gets no date of ours, so two branches write the same bytes.
                 id = self._editor.add(record, area=area, dated=not id)
             self._report.added += 1
-        elif record["id"] and self._update(id, self._editor.scrubbed(parsed.stated), document):
+        elif (record["id"] or id in self._stamped_ids) and self._update(id, stated | {"id": id}, document):
             self._report.updated += 1
         else:
             self._report.unchanged += 1
@@ -65,7 +75,7 @@ class Merger:
         self._report.signals += 1
 
     def _update(self, id: str, stated: Flat, document: Document) -> bool:
-        """Update a stored record. What the import states wins; what only the stored record has stays."""
+        """Update a stored record with what has changed in its source since the last import. All else stays."""
         catalog = self._editor.catalog
         if not catalog.paths_of(id):
             raise InvalidRecordError([document.problem(f"duplicate id: {id} is also a document's", ("id",))])
@@ -78,10 +88,50 @@ class Merger:
                 raise InvalidRecordError([document.problem(f"{id} is taken by a record from elsewhere", ("id",))])
             if _source(stored, "digest") == _source(stated, "digest"):
                 return False  # the row is as it was, so any difference is a person's correction
-        if _merged(stored, stated) == stored:
+        # An export says what a record is to be, and is no source that a record is derived from.
+        digests = _digests_in(stated) and (_digests_in(stored) or self._digests_in_git(id, stored))
+        if not digests and _merged(stored, stated | {"imported": stored.get("imported")}, "") == stored:
+            return False
+        if _merged(stored, stated, digests) == stored:
             return False
         opened = self._editor.open(id, exact=True)
-        return self._dry_run or self._editor.save(opened, parse_record(Document(_merged(opened.record, stated))).record)
+        return self._dry_run or self._editor.save(opened, _merged(opened.record, stated, digests))
+
+    def _digests_in_git(self, id: str, stored: Flat) -> str:
+        """Return the digests of a row that was imported without them, from its record as it was first committed."""
+        row_digest = _source(stored, "digest")
+        inner = self._editor.catalog.paths_of(id)[0]
+        path, repository = self._editor.store.shown(inner), Repository(self._editor.store.project)
+        try:
+            commits = repository.log("HEAD", paths=[path], mentioning=str(row_digest), limit=1) if row_digest else []
+        except GitError:
+            return ""
+        content = repository.file_at(commits[0].id, path) if commits else None
+        first = load(inner, content).record if content else None
+        # Only what the row gave counts, and not the defaults that reading fills in.
+        return digests_of({key: value for key, value in first.items() if key != "confidence"}) if first else ""
+
+    def _imported_before(self, stamp: Flat) -> str:
+        """Return the id that an import of this file, under any of its names, gave a record with this title and date."""
+        new = stamp.get("imported", {})
+        earlier = [record for record in self._stamped.get(new.get("key"), ()) if record["id"] not in self._origins]
+        unchanged = [record for record in earlier if record["imported"].get("fields") == new["fields"]]
+        paths = {str(record["imported"].get("path")) for record in earlier} - {new.get("path")}
+        own_paths = {new.get("path"), *(missing_files(self._editor.store.project, paths) if paths else ())}
+        of_this_file = [record for record in earlier if record["imported"].get("path") in own_paths]
+        return next((record["id"] for record in [*unchanged, *of_this_file]), "")
+
+    @cached_property
+    def _stamped(self) -> dict[str | None, list[Flat]]:
+        """The stored records that came from YAML or JSON without an id, by their key."""
+        found: dict[str | None, list[Flat]] = {}
+        for record in self._editor.catalog.files.imported():
+            found.setdefault(str(record["imported"]["key"]), []).append(record)
+        return found
+
+    @cached_property
+    def _stamped_ids(self) -> set[str]:
+        return {record["id"] for records in self._stamped.values() for record in records}
 
     def _same_record(self, record: Flat) -> str:
         """Return the id that an earlier import gave this record, which came without one."""
@@ -111,7 +161,35 @@ def _source(record: Flat, key: str) -> object:
     return record["source"].get(key) if isinstance(record.get("source"), dict) else None
 
 
-def _merged(stored: Flat, stated: Flat) -> Flat:
-    """Return the stored record with what the import states. Tags, links, paths and evidence are only added to."""
-    replaced = {key: value for key, value in stated.items() if key in ("prerequisites", "applications")}
-    return merge_fields({}, stored, stated, prefer_theirs) | replaced
+def _is_export(document: Document) -> bool:
+    """Tell whether a document is a whole record, as `export` and `--json` write one."""
+    return isinstance(document.data, Mapping) and {"id", "type", "status", "pinned", "related"} <= document.data.keys()
+
+
+def _stamp(record: Flat, stated: Flat, source: str, *, is_export: bool) -> Flat:
+    """Return the field by which a later import tells what has changed in the source."""
+    if is_export:
+        return {}
+    if _source(stated, "digest"):
+        return {"source": stated["source"] | {KEY: digests_of(stated)}}
+    stamp = {"fields": digests_of(stated)}
+    if not record["id"]:
+        name = [record["type"], title_of(record), *map(record.get, DATE_FIELDS[record["type"]])]
+        stamp |= {"path": source, "key": digest_of(json.dumps(name).encode()).hex()[:12]}
+    return {"imported": stamp}
+
+
+def _digests_in(record: Flat) -> str:
+    imported = record.get("imported")
+    return str((imported.get(KEY) if isinstance(imported, dict) else _source(record, KEY)) or "")
+
+
+def _merged(stored: Flat, stated: Flat, digests: str) -> Flat:
+    """Return the stored record with what the import states anew. Tags, links, paths and evidence are only added to.
+
+    Without the `digests` of the last import, all that it states is new.
+    """
+    changed = {key: value for key, value in changed_since(digests, stated).items() if value is not None}
+    replaced = {key: value for key, value in changed.items() if key in ("prerequisites", "applications")}
+    merged = merge_fields({}, without_withdrawn(digests, stored, stated), changed, prefer_theirs) | replaced
+    return parse_record(Document(merged)).record

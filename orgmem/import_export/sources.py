@@ -8,6 +8,7 @@ from pathlib import Path
 
 from orgmem.editing.import_report import Skipped
 from orgmem.git.repository import Repository
+from orgmem.import_export.confluence import is_confluence_page
 from orgmem.import_export.departures import TABLE_SUFFIXES
 from orgmem.import_export.exclusions import Listed, is_foreign_file, is_foreign_folder, is_ignored
 from orgmem.import_export.structured import JSON_SUFFIXES, YAML_SUFFIXES
@@ -57,6 +58,10 @@ def is_fault(skipped: Skipped) -> bool:
     return not skipped.reason.startswith(_UNREAD)
 
 
+def is_page(file: Path) -> bool:
+    return file.suffix.lower() in PAGE_SUFFIXES or is_confluence_page(file)
+
+
 def _under(path: Path, store: Store, reporter: Reporter) -> Iterator[Path | Skipped]:
     # A link that came with the checkout must not pull the user's other files into git.
     absolute = Path(os.path.abspath(path))
@@ -82,7 +87,8 @@ def _walk(top: Path, inside: Path, store: Store, reporter: Reporter) -> Iterator
         in_store = Path(os.path.realpath(folder)).is_relative_to(store.folder)
         wanted = PAGE_SUFFIXES if in_store else SUFFIXES
         for path in [folder / name for name in sorted([*files, *folders])]:
-            is_wanted = path.name.lower().endswith(wanted) and not is_foreign_file(path) and not path.is_dir()
+            is_readable = path.name.lower().endswith(wanted) or is_confluence_page(path)
+            is_wanted = is_readable and not is_foreign_file(path) and not path.is_dir()
             if path.is_symlink():
                 if (is_wanted or path.is_dir()) and not Path(os.path.realpath(path)).is_relative_to(inside):
                     yield _leads_out(path)

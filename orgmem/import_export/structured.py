@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import getitem
+from typing import Any
 
 from orgmem.errors import InvalidRecordError
 from orgmem.import_export.json_reader import read_json, repeated_keys
+from orgmem.records.cut_text import cut_texts
 from orgmem.records.document import Document
 from orgmem.records.kinds import find_kind, fold
 from orgmem.store.yaml.reader import check_no_conflict, read_documents
@@ -77,7 +81,14 @@ def _read_yaml(text: str, path: str, offset: int = 0) -> Iterator[Item]:
             yield from _read_yaml(part, path, offset + lines_before)
         return
     for document in documents:
+        _restore_cut_texts(document.data)
         yield document._replace(lines={place: line + offset for place, line in document.lines.items()})
+
+
+def _restore_cut_texts(data: Any) -> None:
+    """Put back what YAML took for a comment in `PR #412 broke login`. The record's own file would not have it."""
+    for (*steps, last), cut in list(cut_texts(data)) if isinstance(data, Mapping | list) else ():
+        reduce(getitem, steps, data)[last] = f"{cut}{cut.rest}".strip()
 
 
 def _parts(text: str) -> list[tuple[int, str]]:

@@ -8,7 +8,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -17,15 +17,19 @@ from typing import Any, NamedTuple
 
 from orgmem.errors import InvalidRecordError, Problem
 from orgmem.import_export.columns import columns_for, kind_of_table, known_columns
+from orgmem.import_export.row_types import type_named
 from orgmem.import_export.structured import Item
 from orgmem.records.dates import DATE_FIELDS
 from orgmem.records.document import Document
 from orgmem.records.kinds import EPISODE, EPISODE_TYPES, KINDS, STATUSES, Kind, find_kind, fold, fold_value
 from orgmem.records.shapes import NAMING_FIELD
+from orgmem.reporting import count
 from orgmem.store.yaml.reader import check_no_conflict
+from orgmem.text.quoting import quoted_start
 
 _DELIMITERS = ",\t;|，"
 _HEADER_WITHIN = 20
+_MAX_REMARKS = 10
 _NOTHING = ("", "-", "—", "n/a", "na", "null", "none", "#n/a", "无")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d\d)\b(.*)", re.DOTALL)
 _SERIAL_DAY = re.compile(r"[2-6]\d{4}(\.\d+)?")
@@ -39,7 +43,9 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def read_table(text: str, path: str, source: str, default: Kind | None, episode_type: str) -> Iterator[Item]:
+def read_table(
+    text: str, path: str, source: str, default: Kind | None, episode_type: str, notice: Callable[[str], object]
+) -> Iterator[Item]:
     """Yield a document for each row of a spreadsheet.
 
     `source` is the file's lasting name, from which ids derive. With no kind given or shown, rows are episodes.
@@ -57,6 +63,10 @@ def read_table(text: str, path: str, source: str, default: Kind | None, episode_
             yield table.document(row, kind)
         except InvalidRecordError as error:
             yield error
+    for remark, rows_with_it in table.remarks.most_common(_MAX_REMARKS):
+        notice(f"{path}, {count(rows_with_it, 'row')}: {remark}.")
+    if len(table.remarks) > _MAX_REMARKS:
+        notice(f"{path}: {len(table.remarks) - _MAX_REMARKS:,} more types were not understood.")
 
 
 def _parse(text: str, path: str) -> tuple[list[str], list[_Row]]:
@@ -102,13 +112,14 @@ class _Table:
         self._columns = {kind: columns_for(header, kind) for kind in KINDS}
         self._day_first = cache(lambda n: _day_comes_first(row.cells[n] for row in rows if n < len(row.cells)))
         self._identities: Counter[str] = Counter()
+        self.remarks: Counter[str] = Counter()
+        """What was made of the types that were not plain, each with its number of rows."""
 
     def document(self, row: _Row, kind: Kind) -> Document:
         if any(row.cells[len(self._header) :]):
             message = f"has {len(row.cells)} cells under {len(self._header)} headings; is a quote missing?"
             raise InvalidRecordError([Problem(message, self._path, row.line)])
-        stated = dict(zip(self._columns[kind], row.cells, strict=False)).get("type")
-        kind = find_kind(stated) or kind
+        kind, subtype = self._type_of(row, kind)
         data: dict[str, Any] = {"type": kind.type}
         cells = enumerate(zip(self._columns[kind], row.cells, strict=False))
         filled = [(column, field, cell) for column, (field, cell) in cells if cell.casefold() not in _NOTHING]
@@ -118,13 +129,33 @@ class _Table:
             name = f"{field} (column)" if field in parents else field
             self._put(data, kind, name, _ESCAPED_FORMULA.sub("", cell), column)
         if kind is EPISODE:
-            data.setdefault("episodeType", self._episode_type)
+            data.setdefault("episodeType", subtype or self._episode_type)
+        elif subtype:
+            data.setdefault("category", subtype)
         digest = _digest(json.dumps(data, sort_keys=True))
         data["id"] = self._id(data, kind)
         source = data.setdefault("source", {})
         if isinstance(source, dict) and source.keys() <= {"url"}:
             source |= {"path": self._source, "digest": digest}
         return Document(data, self._path, {(): row.line})
+
+    def _type_of(self, row: _Row, kind: Kind) -> tuple[Kind, str]:
+        """Return a row's kind, and its episode type or category if it states one."""
+        cell = dict(zip(self._columns[kind], row.cells, strict=False)).get("type", "")
+        if cell.casefold() in _NOTHING:
+            return kind, ""
+        named = type_named(cell)
+        word = quoted_start(cell, 40)
+        if not named:
+            stored_as = self._episode_type if kind is EPISODE else kind.name
+            way_out = "correct the sheet, or give --as"
+            self.remarks[
+                f"the type {word} is not understood, so it is stored as a tag of a {stored_as}; {way_out}"
+            ] += 1
+            return kind, ""
+        if named.is_guessed:
+            self.remarks[f"the type {word} is read as {named.subtype or named.kind.name}"] += 1
+        return named.kind, named.subtype
 
     def _put(self, data: dict[str, Any], kind: Kind, field: str, cell: str, column: int) -> None:
         value: Any = cell

@@ -124,6 +124,7 @@ class BaseRecord(Model):
     fingerprint: Word | None = None
     guard: Guard | None = None
     body: Text | None = None
+    imported: Data = None  # see `import_export/field_digests.py`
     outdated: list[dict[str, str]] | None = None  # worked out on reading, never stored
 
     @property

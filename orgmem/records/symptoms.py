@@ -29,7 +29,11 @@ class Symptom(NamedTuple):
     origin: str = ""
     """`file:function` of the project's code that raised it; empty if the test itself did."""
     site: str = ""
-    """`file:line` in the test."""
+    """`file:line` in the test or, where no function is known, of the code that raised it."""
+    task: str = ""
+    """The package or service, in a run of several. It is not stored."""
+    is_unread: bool = False
+    """Nothing of the error itself was read: only a test's name, or a summary. It is not stored."""
 
 
 class Symptoms(NamedTuple):

@@ -17,7 +17,7 @@ _NOT_TEXT = frozenset(
     | {"trigger.type", "trigger.priority", "steps.step", "confidence", "statedConfidence", "seen", "fixedBy"}
     | {"source.similar", "source.run", "source.changes", "source.untracked", "source.ran", "source.skips"}
     | {"source.runner", "source.platform", "source.leg", "source.fields", "recognisedBy", "lastFixes", "flakyTimes"}
-    | {"causeFromFix", "outdated"}
+    | {"causeFromFix", "outdated", "imported"}
 )
 # Worth finding by keyword, but they say little about what a record means.
 _LABELS = ("failedTests", "paths", "source", "fingerprint", "guard", "context.agents", "context.requirements")

@@ -119,6 +119,8 @@ def _verdict(failure: FailureReport) -> str:
     if failure.verdict == "known":
         since = f" since {failure.first_seen[:10]}" if failure.first_seen else ""
         return f"Seen before: with this run, it was seen {failure.seen:,} times{since} ({failure.episode})."
+    if failure.like and failure.like == failure.episode:
+        return f"Looks like {failure.like}, and is counted with it, but may be another."
     recorded = f"recorded as {failure.episode}" if failure.episode else "not recorded"
     return f"Looks like {failure.like}, but may be another: {recorded}." if failure.like else f"New: {recorded}."
 
@@ -195,7 +197,7 @@ def _run_rows(report: EventReport) -> Iterator[_Row]:
     if report.written and any(not (failure.after_lesson or failure.root_cause) for failure in report.failures):
         yield "Next", 'Once you know why: orgmem learn "the cause"' + _which(report)
     for failure in report.failures:
-        if failure.like and failure.episode:
+        if failure.like and failure.episode not in (None, failure.like):
             yield "If the same", f"orgmem supersede {failure.episode} {failure.like}"
 
 

@@ -102,6 +102,7 @@ def print_record(hit: Hit, backlinks: list[str]) -> None:
     if hit.kind == "episode":
         _shorten_history(data)
     data.pop("outdated", None)
+    data.pop("imported", None)
     data = {"outdated": outdated_note(hit.data) or None} | data
     fields = list(labelled_fields(dict(sorted(data.items(), key=lambda item: item[0] in _LAST)), ""))
     for label, value in [*fields, ("linked from", ", ".join(backlinks)), ("file", hit.path)]:

@@ -13,6 +13,7 @@ _END = 12_000  # characters kept of each end of a body
 _RESULTS = ("skipped", "passed", "failure", "error")
 _NOT_RUN = ("disabled", "notrun", "skipped", "ignored")
 _FAULTS, _FLAKES = ("failure", "error"), ("flakyFailure", "flakyError")
+_OUTPUT = ("system-out", "system-err")
 VAGUE = ("", "failed", "failure", "error", "test failure")
 
 
@@ -63,6 +64,7 @@ class Case:
     fault: Fault | None = None
     retried: bool = False
     todo: bool = False
+    output: Fault | None = None  # what a failed test printed
 
     @property
     def failed(self) -> bool:
@@ -82,16 +84,20 @@ class Collector:
         self._suites: list[Suite] = []
         self._case: Case | None = None
         self._fault: Fault | None = None
+        self._is_closed = False  # the case has ended, and waits for the output of a suite that has no other
 
     def flush(self) -> None:
         if self._case:
             for take in self._takers:
                 take(self._case)
         self._case = self._fault = None
+        self._is_closed = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.rpartition(":")[2]
         self.recognised |= tag in ("testsuites", "testsuite", "testcase")
+        if self._is_closed and tag not in _OUTPUT:
+            self.flush()
         if tag == "testsuite":
             if not self._suites:
                 self.declared += _declared(attributes)
@@ -127,7 +133,10 @@ class Collector:
                 case.fault = self._fault = Fault(attributes)
                 case.message = _message(attributes, "")
             case.result = max(case.result, tag, key=_RESULTS.index)
-        elif tag in ("system-out", "system-err") and not case.failed:
+        elif tag in _OUTPUT and (case.failed or not case.retried):
+            case.output = self._fault = case.output or Fault({})
+            self._fault.add("\n")
+        elif tag in _OUTPUT:
             self._fault = None  # a flaky attempt's output is no part of its error
 
     def text(self, text: str) -> None:
@@ -137,9 +146,15 @@ class Collector:
     def end(self, tag: str) -> None:
         tag = tag.rpartition(":")[2]
         if tag == "testsuite":
+            self.flush()
             self._suites.pop()
         elif tag == "testcase":
-            self.flush()
+            # Bazel writes one case for a whole program, and that program's output beside it.
+            self._is_closed = bool(self._case and self._case.failed and self._case.suites[-1].listed == 1)
+            if not self._is_closed:
+                self.flush()
+        elif tag in _OUTPUT:
+            self._fault = None
         elif tag in _FAULTS and self._case and self._fault:
             self._case.message, self._fault = _message(self._fault.attributes, self._fault.opening), None
         elif tag in _FLAKES and self._case and not self._case.failed:

@@ -6,14 +6,22 @@ from enum import Enum, auto
 from orgmem.failures.junit.cases import VAGUE, Case, Fault
 from orgmem.failures.logs.text import plain
 from orgmem.failures.model import Failure
-from orgmem.failures.traces import javascript
+from orgmem.failures.traces import dotnet, javascript
 from orgmem.failures.traces.registry import failure_of
+from orgmem.records.symptoms import words_of
 from orgmem.text.lines import shorten
 
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _GO_TEST = re.compile(r"(?:Test|Example|Fuzz)[^\s(]*+$")
 _TYPED = re.compile(r"(?:\w++\.)*+(\w++)(?:: |:?$)")
 _IN_FIXTURE = re.compile(r'failed on (?:setup|teardown) with "(.*)"', re.DOTALL)
+_ENDINGS = ("SEGFAULT", "Timeout", "ILLEGAL", "NUMERICAL", "Subprocess aborted", "Subprocess killed")  # CTest's
+_ONLY_FAILED = re.compile(
+    r"(?i)(?:(?:the )?(?:test|process|command|program|execution|task)s? ?)?(?:fail(?:ed|ure)|error)?[ :,(]*"
+    r"(?:(?:exited |returned |finished )?(?:with )?(?:non-zero )?"
+    r"(?:error |exit |return )?(?:code|status):? ?-?\d+)?[.!)]?"
+    rf"|{'|'.join(_ENDINGS)}"
+)
 _LONGEST, _SHORT = 12_000, 200
 
 
@@ -60,6 +68,9 @@ def read_failure(test: str, fault: Fault, dialect: Dialect) -> Failure:
     body = _clean(fault.body)
     if dialect is Dialect.JAVASCRIPT and body.strip():
         return javascript.failure_of(test, body)
+    stated = _clean(fault.attributes.get("message", "")[:_LONGEST]).strip()
+    if dotnet.MARK.search(body) and stated.partition("\n")[0] not in body:
+        body = f"{stated}\n{body}"  # the body has only the frames
     failure = failure_of(test, body)
     if dialect is Dialect.PYTEST and (fault.is_cut or not failure or not failure.frames):
         # With --tb=no or --tb=line, the attribute says more than the body.
@@ -79,11 +90,28 @@ def brief_failure(test: str, fault: Fault) -> Failure:
     return failure._replace(message=shorten(failure.message.partition("\n")[0], _SHORT, at="word"))
 
 
+def with_printed_error(failure: Failure, output: Fault | None) -> Failure:
+    """Return a failure whose report only says that it failed with the error that it printed, or else with none."""
+    is_named = not (failure.message or _ONLY_FAILED.fullmatch(failure.error_type))
+    if not _ONLY_FAILED.fullmatch(failure.message) or "timeout" in failure.error_type:
+        return failure
+    from orgmem.failures.printed import error_printed
+
+    ending = failure.message if failure.message in _ENDINGS else ""
+    printed = error_printed(failure.test, _clean(output.body), ending=ending) if output else None
+    if printed and printed.error:
+        return printed
+    return failure if is_named else Failure(failure.test, ending)
+
+
 def _from_attributes(test: str, fault: Fault, body: str) -> Failure:
     kind, message = (_clean(fault.attributes.get(key, "")[:_LONGEST]).strip() for key in ("type", "message"))
     kind = "" if kind.lower() in VAGUE else kind.rpartition(".")[2][:_SHORT]
-    if message.lower() in VAGUE:
+    if _ONLY_FAILED.fullmatch(message):
         message = body.strip() or message
+    first_line, _, rest = message.partition("\n")
+    if rest.strip() and words_of(first_line) == words_of(test):
+        message = rest.strip()
     typed = _TYPED.match(message)
     if typed and (typed[1] == kind or (not kind and typed[1].endswith(("Error", "Exception")))):
         kind, message = typed[1], message[typed.end() :]

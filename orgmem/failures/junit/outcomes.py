@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from orgmem.failures.junit.cases import MOST_LISTED, Case, Suite
-from orgmem.failures.junit.dialects import Dialect, brief_failure, identify, read_failure
+from orgmem.failures.junit.dialects import Dialect, brief_failure, identify, read_failure, with_printed_error
 from orgmem.failures.model import Failure, Results
 
 _MOST_BODIES, _MOST_FRAMES = 500, 50
@@ -70,6 +70,8 @@ class Outcomes:
         if self._bodies > _MOST_BODIES:
             return brief_failure(test, case.fault)
         failure = read_failure(test, case.fault, dialect)
+        if case.failed and not failure.frames:
+            failure = with_printed_error(failure, case.output)
         return failure._replace(frames=failure.frames[:_MOST_FRAMES])
 
     def results(self, declared: Counter[str], whole: bool) -> Results:

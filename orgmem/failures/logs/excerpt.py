@@ -21,7 +21,7 @@ _HALF_DISTANCE = 200
 _STRONG = 1
 
 _NOISE = re.compile(
-    r"\W*$|travis_(?:time|fold)|section_(?:start|end):|##\[(?:endgroup|debug)|\[Pipeline\]|\[[A-Za-z]+\][\s=-]*$"
+    r"\W*$|\x1e|travis_(?:time|fold)|section_(?:start|end):|##\[(?:endgroup|debug)|\[Pipeline\]|\[[A-Za-z]+\][\s=-]*$"
     r"|[✓✔√]|ok\s|--- PASS|=== RUN|.*(?: PASSED\b|\.\.\. ?ok$)"
     r"|Done\. Your build exited|(?:\[INFO\] )?(?:Download(?:ing|ed)|Progress)\b|[\w+/]{60,}=*$|\W*\d+%"
     r"|[^%]*\d%\s*[|(\[]"
@@ -78,7 +78,7 @@ def _without_echo(step: list[Line]) -> list[Line]:
 
 
 def _is_noise(line: Line) -> bool:
-    return line.kind < Kind.ERROR and _NOISE.match(line.text.strip()) is not None
+    return line.kind < Kind.ERROR and _NOISE.match(line.text.lstrip(" \t").rstrip()) is not None
 
 
 def last_words(lines: list[Line]) -> str:

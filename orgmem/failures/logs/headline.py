@@ -16,6 +16,11 @@ _RAISED = "E   "
 # When the machine gives out, the file that was being written is a matter of chance.
 _EXHAUSTED = ("No space left on device", "Disk quota exceeded", "Cannot allocate memory")
 LEADS_WITH_ERROR = re.compile(r"\W*(?:\w+:? )?(?:err|fatal|fail|\(\d+\) |错误)", re.IGNORECASE)
+_ONLY_FAILURE = re.compile(
+    r"(?i)\b(?:\d[\w.]*|errors?|err|fail\w*|fatal|tests?|suites?|specs?|cases?|checks?|pass\w*|skip\w*|total|runs?|ran"
+    r"|build|jobs?|steps?|tasks?|command|process|script|exit\w*|code|status|result|summary|finished|completed|done|time"
+    r"|duration|elapsed|took|seconds?|ms|s|with|some|one|more|or|of|out|in|and|the|there|was|were|has|have|see|above)\b"
+)
 _FOLDERS = re.compile(r"(?<!\S)(?:/[^\s/]++)+/(?=[^\s/]+/[^\s/]+:[\[\d])")
 
 
@@ -24,7 +29,8 @@ class Signature(NamedTuple):
 
     lines: tuple[str, ...] = ()
     specific: bool = False
-    raw: tuple[str, ...] = ()  # the same lines as they were written
+    raw: tuple[str, ...] = ()  # the same lines as they were written, and the root causes below them
+    has_error: bool = False  # it holds more than the names of tests and a summary
 
 
 def headline_of(lines: list[Line]) -> str:
@@ -58,7 +64,7 @@ def signature_of(lines: list[Line]) -> Signature:
         first = next(line.number for line in lines if line is tests[0] or NUMBERED.match(line.text))
         errors = [line for line in errors if line.kind is Kind.CAUSE and line.number > first]
     elif exhausted := _exhausted(errors):
-        return Signature((exhausted,), True, (exhausted,))
+        return Signature((exhausted,), True, (exhausted,), has_error=True)
     errors = _raised(lines) or errors
     if errors and not tests:
         errors += _verdict(lines, errors[-1])
@@ -66,8 +72,12 @@ def signature_of(lines: list[Line]) -> Signature:
     names = {NUMBERED.sub("", failed_test_in(line.text), count=1) for line in tests}
     found = set(map(stable_name, names)) | set(map(stable_message, messages))
     if found:
-        return Signature(tuple(sorted(found - {""})), True, (*names, *messages))
-    return Signature((stable_message(last_words(lines)),), False, (last_words(lines),))
+        # Stored fingerprints are made of `lines`, so those stay without the causes.
+        messages |= set(_root_causes(lines, min(line.number for line in errors + tests)))
+        has_error = any(map(_states_error, messages)) or any(" - " in line.text for line in tests)
+        return Signature(tuple(sorted(found - {""})), True, (*names, *messages), has_error)
+    words = last_words(lines)
+    return Signature((stable_message(words),), False, (words,), _states_error(words))
 
 
 def _tests(lines: list[Line]) -> list[Line]:
@@ -124,3 +134,22 @@ def _continues(error: str, following: str) -> bool:
     if NUMBERED.match(error) and following.endswith(":"):
         return True
     return error.endswith(":") or ("--- FAIL" in error and "_test.go:" in following)
+
+
+def _states_error(line: str) -> bool:
+    """Tell whether a line says more than that something failed, or how many did."""
+    return bool(re.search(r"[^\W\d]", _ONLY_FAILURE.sub("", line)))
+
+
+def _root_causes(lines: list[Line], first_error: int) -> list[str]:
+    """Return what a wrapped error gives as its cause, as Rust's anyhow and Node.js print it."""
+    causes = []
+    is_below = False
+    for line in lines:
+        text = line.text.strip()
+        if line.number <= first_error:
+            continue
+        if text.startswith("[cause]: ") or (is_below and text and line.text.startswith(" ")):
+            causes.append(text.removeprefix("[cause]: ") if text.startswith("[") else re.sub(r"^\d+: ", "", text))
+        is_below = text == "Caused by:" or (is_below and line.text.startswith(" "))
+    return causes[-_MOST:]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import codecs
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
+from orgmem.failures.logs.tasks import Untangler
 from orgmem.failures.logs.text import LONGEST_LINE, is_binary, with_newlines
 from orgmem.text.decoding import decode_lines, wide_encoding
 
@@ -31,12 +32,22 @@ class _Findings(NamedTuple):
 class LogSummary:
     """What a log says, worked out when it is first asked for. `excerpt` and `headline` are not redacted."""
 
-    def __init__(self, text: Callable[[], str], findings: Callable[[], _Findings], damage: str = "") -> None:
-        self._text, self._find, self._damage = text, findings, damage
+    def __init__(
+        self,
+        text: Callable[[], str],
+        findings: Callable[[], _Findings],
+        damage: str = "",
+        failed_tasks: Collection[str] = (),
+    ) -> None:
+        self._text = text
+        self._find = findings
+        self._damage = damage
+        self.failed_tasks = failed_tasks
+        """The tasks that a wrapper says have failed, once `text` has been asked for."""
 
     @cached_property
     def text(self) -> str:
-        """The log as written, without the middle of a long one."""
+        """The log as written, without the middle of a long one, and with each task's lines together."""
         return self._text()
 
     @property
@@ -81,6 +92,7 @@ class LogReader:
         self._binary = False
         self._held: list[str] = []
         self._blocks: list[str] = []
+        self._untangler = Untangler()
 
     def feed(self, chunk: bytes) -> None:
         for start in range(0, len(chunk), _BLOCK):
@@ -90,7 +102,7 @@ class LogReader:
                 del self._pending[:_BLOCK]
 
     def finish(self, damage: str = "") -> LogSummary:
-        return LogSummary(self._text, self._findings, damage)
+        return LogSummary(self._text, self._findings, damage, self._untangler.failed)
 
     def _text(self) -> str:
         self._take_the_rest()
@@ -128,6 +140,7 @@ class LogReader:
             self._keep(with_newlines(decode_lines(block.replace(b"\0", b""))).removeprefix("\ufeff").rstrip())
 
     def _keep(self, text: str) -> None:
+        text = self._untangler.untangled(text)
         self._blocks.append(text)
         del self._blocks[_FIRST_BLOCKS:-_LAST_BLOCKS]
         self._held.append(text)
@@ -170,3 +183,9 @@ def _unzipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
     if not member.eof:
         yield member.flush()
         raise EOFError
+
+
+def summary_of(text: str) -> LogSummary:
+    reader = LogReader()
+    reader.feed(text.encode(errors="replace"))
+    return reader.finish()

@@ -3,6 +3,7 @@
 from orgmem.failures.logs.clues import Kind, candidates, kind_of
 from orgmem.failures.logs.excerpt import MOST_LINES, WIDTH, Line, excerpt_of, failing_part
 from orgmem.failures.logs.headline import Signature, headline_of, signature_of, title_of
+from orgmem.failures.logs.tasks import TASK
 from orgmem.failures.logs.text import plain
 from orgmem.text.lines import printable, shorten
 
@@ -33,7 +34,7 @@ class Sieve:
         # Cleaning is slow, so it is done only to the lines that are looked at.
         numbers = list(candidates(text))
         for number, line in zip(numbers, plain([lines[number] for number in numbers]), strict=True):
-            kind = kind_of(line)
+            kind = None if line.startswith(TASK) else kind_of(line)
             if kind:
                 kinds[number] = kind
                 before, after = _SCRIPT if line.startswith("##[group]") else _CONTEXT.get(kind, _USUAL_CONTEXT)

@@ -23,7 +23,23 @@ _SIGNS = {
     "cargo": ("\ntest result: ", " stdout ----\n", " ... FAILED\n"),
     "maven": ("Tests run: ", "<<< FAILURE!", "<<< ERROR!"),
     "gradle": ("> Task :", " completed, ", " FAILED\n    "),
+    "nextest": (" Summary [", " across ", " FAIL [ "),
+    "gotestsum": ("\nDONE ",),
+    "playwright": (" worker", " › "),
+    "rspec": (" example, ", " examples, ", "\nrspec "),
+    "phpunit": ("\nPHPUnit ", ", Assertions: ", " assertion"),
+    "ctest": (" Test ", "% tests passed"),
+    "dotnet": (
+        "! - Failed: ",
+        "!  - Failed: ",
+        "\nTotal tests: ",
+        "  Error Message:",
+        "\nTest run summary: ",
+        " aborted. ",
+    ),
 }
+# These show the output of another runner, which they drive.
+_DRIVES = {"nextest": "cargo", "gotestsum": "go"}
 
 
 def read_results(log: str) -> Results | None:
@@ -39,5 +55,7 @@ def read_results(log: str) -> Results | None:
 def runners_of(log: str) -> list[ModuleType]:
     """Return the runners whose output a log holds. `log` starts and ends with a newline."""
     names = [name for name, signs in _SIGNS.items() if any(sign in log for sign in signs)]
-    runners = [import_module(f"orgmem.failures.runners.{name}") for name in names]
-    return [runner for runner in runners if runner.MARK.search(log)]
+    hopeful = {name: import_module(f"orgmem.failures.runners.{name}") for name in names}
+    found = {name: runner for name, runner in hopeful.items() if runner.MARK.search(log)}
+    driven = {_DRIVES.get(name) for name in found}
+    return [runner for name, runner in found.items() if name not in driven]

@@ -13,29 +13,33 @@ _PLACE = re.compile(r"(.+):(\d{1,9}):\d++\)?(?: \{)?")
 _NAMED = re.compile(r"(?:Uncaught )?([A-Za-z_$][\w$]*+)(?: \[\w++\])?(?:: ?|$)")
 _CODE = re.compile(r">? ?\d++ ?\|(?: |$)|\| *+\^")
 # Mocha's and Vitest's diffs, which their TAP lacks, and a list that ends with whichever test file came first.
-_VARYING = ("+ expected - actual", "- Expected", "Require stack:")
-_CAUSES = ("Caused by: ", "Cause:", "[cause]: ", "Serialized Error: ")
+_VARYING = ("+ expected - actual", "- Expected", "Require stack:", "Call log:")
+_CAUSE = re.compile(r"^ *+(?:Caused by: |Cause:\s|\[cause\]: |\[errors\]: \[\n)", re.MULTILINE)
+# Playwright's heading, and what it adds after the first attempt's error.
+_TITLE = re.compile(r"\A\s*+(?:\[[^\]\n]*+\] › )?\S+:\d+:\d+ › .*")
+_APPENDIX = re.compile(r"^ *+(?:Retry #\d+ ─|Error Context: |attachment #\d+: |Serialized Error: )", re.MULTILINE)
 GAP = re.compile(r"^(?:\.\.\.|…|\[).{0,40}\b(?:truncated|omitted|cut)\b.*", re.MULTILINE)  # where a log was cut
 _WRAPPED = re.compile(r"failureType: '\w++',\s++cause: (?:'([^'\n]*+)')?")
 _HOOK = re.compile(r' "(?:before|after) (?:all|each)" hook\b.*')
 
 
 def failure_of(test: str, trace: str) -> Failure:
-    """Return the failure that a trace describes.
-
-    The message has no indentation or blank lines, since each reporter has its own.
-    """
+    """Return the failure that a trace describes, with its root cause."""
     wrapped = _WRAPPED.search(trace)
     if wrapped:  # by node:test's JUnit reporter
         trace = wrapped[1] or trace[wrapped.end() :]
+    outer, *causes = _CAUSE.split(_APPENDIX.split(_TITLE.sub("", trace), 1)[0])
+    return _one_error(test, outer).caused_by([_one_error(test, cause) for cause in causes[-1:]])
+
+
+def _one_error(test: str, trace: str) -> Failure:
+    """Read one error. Its message has no indentation or blank lines, since each reporter has its own."""
     said: list[str] = []
     frames: list[Frame] = []
     ended = False
     for line in filter(None, map(str.strip, trace.split("\n"))):
         if GAP.match(line):
             said += [] if ended else ["..."]
-            break
-        if ended and line.startswith(_CAUSES):
             break
         frame = _frame(line)
         if frame:

@@ -3,7 +3,7 @@
 import re
 
 _FOREIGN = re.compile(
-    r"(?:^|/)(?:site-packages|dist-packages|node_modules|vendor|lib(?:64)?/(?:python|pypy)[\d.]+t?|(?:Python\d+|x64|x86)/[Ll]ib|pkg/mod|\.cargo|\.rustup|rustc)/"
+    r"(?:^|/)(?:site-packages|dist-packages|node_modules|vendor|gems|lib/ruby|share/php|lib(?:64)?/(?:python|pypy)[\d.]+t?|(?:Python\d+|x64|x86)/[Ll]ib|pkg/mod|\.cargo|\.rustup|rustc)/"
     r"|^(?:<|node:|internal/)"
 )
 _TEST = re.compile(

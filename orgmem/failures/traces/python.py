@@ -17,6 +17,9 @@ _TYPED = re.compile(r"(?:[\w<>]+\.)*([A-Z_]\w*|gaierror|timeout|error)(?:: |:?$)
 _DOCTEST = re.compile(r"^(?:Expected(?::| nothing)$|UNEXPECTED EXCEPTION: |Differences \()", re.MULTILINE)
 _DOCTEST_END = re.compile(r"^(\S+):(\d{1,9}): (DocTestFailure|UnexpectedException)$", re.MULTILINE)
 _WORKER = re.compile(r"\A\n?\[gw\d+\] .*\n+")
+_MEMBER = re.compile(r"^ +(?:\+-)?\+-{3,}(?: \d+ | \.\.\. )?-+$\n?", re.MULTILINE)
+_IN_GROUP = re.compile(r"^ +[+|](?: |$)", re.MULTILINE)
+_ANNOUNCES_GROUP = re.compile(r"\(\d+ sub-exceptions?\)\s*\Z")
 _GROUP = re.compile(r"^  [+|] ", re.MULTILINE)
 # pytest explains a comparison at a length that depends on its verbosity; its `where` lines are always there.
 _ASSERTED = re.compile(r"^assert .*", re.MULTILINE)
@@ -24,7 +27,20 @@ _WHERE = re.compile(r"^ \+ +(?:where|and) .*", re.MULTILINE)
 
 
 def failure_of(test: str, trace: str) -> Failure:
-    trace = _WORKER.sub("", _CHAINED.split(trace)[-1]).rstrip() + "\n"
+    """Return the error that a trace ends with, and the root of its chain or the members of its group."""
+    chain = _CHAINED.split(trace)
+    group, *members = _MEMBER.split(chain[-1])
+    if members:
+        # A member that is a group itself only announces its own members.
+        roots = [_CHAINED.split(_IN_GROUP.sub("", member))[0] for member in members[:20]]
+        causes = [_one_error(test, root) for root in roots if not _ANNOUNCES_GROUP.search(root)]
+    else:
+        causes = [_one_error(test, root) for root in chain[:-1][:1]]
+    return _one_error(test, group).caused_by([cause for cause in causes if cause.error_type])
+
+
+def _one_error(test: str, trace: str) -> Failure:
+    trace = _WORKER.sub("", trace).rstrip() + "\n"
     end = _DOCTEST_END.search(trace)
     if end and (start := _DOCTEST.search(trace, 0, end.start())):
         message = trace[start.start() : end.start()].partition("\nTraceback (")[0].strip()
@@ -61,8 +77,6 @@ def _from_native(test: str, trace: str, outer: list[Frame]) -> Failure:
         return _failure(test, trace, outer)
     places = list(_NATIVE.finditer(trace))
     frames = [Frame(place[1], place[3] or "", int(place[2])) for place in places]
-    if places and "+-+--" in trace:
-        trace = trace.partition("\n  +-+--")[0]
     return _failure(test, trace[places[-1].end() if places else 0 :], outer + frames)
 
 

@@ -1,9 +1,9 @@
 """Reading an error whose language is not known, as in a JUnit report."""
 
 from orgmem.failures.model import Failure
-from orgmem.failures.traces import go, javascript, jvm, python, rust
+from orgmem.failures.traces import dotnet, go, javascript, jvm, php, python, ruby, rust
 
-_LANGUAGES = (python, jvm, go, javascript, rust)
+_LANGUAGES = (python, jvm, go, javascript, dotnet, ruby, php, rust)
 
 
 def failure_of(test: str, trace: str) -> Failure | None:

@@ -6,7 +6,7 @@ is not in the batch can so gain a link, or a successor, and the order of imports
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -50,12 +50,12 @@ class Batch:
         self._read: dict[str, Draft] = {}
         self._files: dict[str, Path] = {}  # by source path
 
-    def read(self, files: Sequence[Path], kind: str | None, decoder: Decoder) -> None:
+    def read(self, files: Mapping[Path, str | None], decoder: Decoder) -> None:
         earlier: dict[str, list[Draft]] = {}
         for draft in self._before.values():
             earlier.setdefault(draft.path, []).append(draft)
         texts: dict[str, str] = {}
-        for file in dict.fromkeys(files):
+        for file in files:
             path = source_path(file, self._project)
             with self._skipping(file):
                 if self._files.setdefault(path, file) != file:
@@ -66,7 +66,7 @@ class Batch:
         for done, (path, text) in enumerate(texts.items(), 1):
             with self._skipping(self._files[path]):
                 own = earlier.get(path, [])
-                drafts = self._with_free_ids(drafts_of(path, text, kind, own, self._scrubbed), own)
+                drafts = self._with_free_ids(drafts_of(path, text, files[self._files[path]], own, self._scrubbed), own)
                 for draft in drafts:
                     self._check(draft)
                 self._read |= {draft.id: draft for draft in drafts}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from orgmem.editing.editor import Editor
@@ -14,19 +14,18 @@ from orgmem.reporting import Reporter
 
 def import_documents(
     editor: Editor,
-    files: Sequence[Path],
+    files: Mapping[Path, str | None],
     report: ImportReport,
     reporter: Reporter,
     decoder: Decoder,
     *,
-    kind: str | None,
     dry_run: bool,
 ) -> None:
     """Add or update the records of these files, and count them in `report`. Call it inside a session.
 
-    `kind` overrides recognition, and is remembered. A file that is left out is listed with the reason.
+    A file's kind overrides recognition, and is remembered. A file that is left out is listed with the reason.
     """
     if files:
         batch = Batch(editor, report, reporter, dry_run=dry_run)
-        batch.read(files, kind, decoder)
+        batch.read(files, decoder)
         batch.write()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from orgmem.editing.merge.lists import pair_up
 from orgmem.errors import InvalidRecordError, Problem
+from orgmem.import_export import confluence
 from orgmem.import_export.departures import OUTSIDE
 from orgmem.import_export.documents.drafts import Draft
 from orgmem.import_export.documents.identity import digest, page_id, rule_id
@@ -36,6 +37,8 @@ def read_text(file: Path, shown: str, decoder: Decoder) -> str:
         raise refusal(f"cannot be read: {error.strerror}") from error
     if "\0" in text:
         raise refusal("is not text")
+    if file.suffix.lower() == confluence.SUFFIX:
+        text = confluence.as_markdown(text)
     text = re.sub(r"\r\n?", "\n", text).strip()
     fences = offset = 0
     for conflict in _CONFLICT.finditer(text):

@@ -62,6 +62,7 @@ const SHOWN_ELSEWHERE = [
   "lastFixes",
   "causeFromFix",
   "outdated",
+  "imported",
   "flakyTimes",
   "recognisedBy",
 ];
