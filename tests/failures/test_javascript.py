@@ -161,4 +161,5 @@ def test_the_failures_after_a_cut_are_whole(sample):
 
 def test_paths_with_spaces_and_the_frames_of_a_cause():
     trace = "Error: no\n  at async Cart.pay (C:\\My Shop (old)\\cart.js:3:1)\nCaused by: Error: x\n  at f (a.js:1:1)"
-    assert [frame[:3] for frame in failure_of("t", trace).frames] == [("C:\\My Shop (old)\\cart.js", "pay", 3)]
+    frames = [frame[:3] for frame in failure_of("t", trace).frames]
+    assert frames == [("a.js", "f", 1), ("C:\\My Shop (old)\\cart.js", "pay", 3)]

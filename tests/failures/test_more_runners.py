@@ -93,7 +93,7 @@ def test_a_wrapper_changes_no_failure_and_keeps_packages_apart(wrapper, memory):
     assert sorted(symptom._replace(task="") for symptom in wrapped.symptoms.each) == sorted(plain)
     assert verdicts(memory, (SAMPLES / "wrapped/api.log").read_text()) == ["new"]
     report = memory.event(ProjectEvent("failure", log=SAMPLES / f"wrapped/{wrapper}.log", job="test"))
-    assert [(failure.verdict == "known", len(failure.tests)) for failure in report.failures][0] == (True, 1)
+    assert (report.failures[0].verdict, len(report.failures[0].tests)) == ("known", 1)
     assert sum(len(failure.tests) for failure in report.failures) == 3
 
 
@@ -106,7 +106,7 @@ def interleaved(prefixes_and_texts, *, without_blanks=False):
 
 
 @pytest.mark.parametrize(
-    "name", ["pytest/default.log", "go/default.log", "cargo/default.log", "maven/q.log", "rspec/progress.log"]
+    "name", ["pytest/xdist.log", "go/default.log", "cargo/default.log", "maven/q.log", "rspec/progress.log"]
 )
 def test_docker_compose_changes_no_failure(name):
     services = {"tests-1  |": (SAMPLES / name).read_text(), "db-1     |": "LOG: ready\nERROR: no role app\n" * 3}
@@ -162,8 +162,9 @@ WRAPPED = {
     "exception group": PYTEST.format(GROUP),
     "a script's group": GROUP,
     "jest": (SAMPLES / "wrapped/web.log").read_text().replace("{", "{{").replace("}", "}}").replace(TEA, "{0}"),
-    "node": "Error: the sync failed\n    at sync (/app/a.js:3:9) {{\n  [cause]: Error: {}\n      at f (/app/a.js:1:1)\n}}",
-    "java": 'Exception in thread "main" com.a.SyncException: failed\n\tat a.B.c(B.java:3)\nCaused by: java.io.IOException: {}',
+    "node": "Error: the sync failed\n    at sync (/a.js:3:9) {{\n  [cause]: Error: {}\n      at f (/a.js:1:1)\n}}",
+    "java": 'Exception in thread "main" com.a.SyncException: failed\n\tat a.B.c(B.java:3)\n'
+    "Caused by: java.io.IOException: {}",
     "anyhow": "Error: the sync failed\n\nCaused by:\n    0: loading\n    1: {}",
     "go": "--- FAIL: TestSync (0.00s)\n    a_test.go:9: sync: load: {}\nFAIL\nFAIL\tshop\t0.1s",
 }

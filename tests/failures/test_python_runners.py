@@ -79,7 +79,7 @@ FAILED = {
     "test_shop.test_raised": ("KeyError", "'milk'", "price", 3),
     "test_shop.test_where": ("AssertionError", "assert 1 == 4\n +  where 1 = len([1])", "test_where", 13),
     "test_shop.TestCart.test_case[a - b.c]": ("AssertionError", "assert 'a - b.c' == 'ok'", "test_case", 18),
-    "test_shop.test_lines": ("ValueError", "bad order:\n\nno such item", "order", 9),
+    "test_shop.test_lines": ("ValueError", "bad order:\n\nno such item\nCaused by: KeyError: 'x'", "price", 3),
     "test_shop.test_setup": ("OSError", "no database", "db", 6),
     "test_shop.test_lookup": ("", "fixture 'nope' not found", "", 25),
 }

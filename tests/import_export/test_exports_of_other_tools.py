@@ -100,7 +100,8 @@ def test_a_number_after_a_hash_is_text(project, memory):
 
 def written(name, **fields):
     if name.endswith(".csv"):
-        return f"Title,Root cause,Resolution,Prevention\nDisk full,{fields['cause']},{fields['outcome']},{fields['rule']}\n"
+        row = f"Disk full,{fields['cause']},{fields['outcome']},{fields['rule']}"
+        return f"Title,Root cause,Resolution,Prevention\n{row}\n"
     learning = {"rootCause": fields["cause"]} | ({"prevention": fields["rule"]} if fields["rule"] else {})
     record = {
         "type": "episode",
