@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -27,10 +27,12 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: ~/.cache/huggingface
-          key: models-${{ hashFiles('orgmem/config.py', 'tests/test_encoders.py') }}
+          key: models-${{ hashFiles('orgmem/embedding/source.py', 'tests/embedding/test_encoders.py') }}
       # Ubuntu's own chromium is a snap, which Playwright cannot start.
       - name: Use the runner's Chrome as chromium
         run: sudo ln -sf "$(command -v google-chrome)" /usr/local/bin/chromium
+      - name: Allow the network namespaces in which the agents are tested
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
         env:
           PIP_EXTRA_INDEX_URL: ${{ vars.TORCH_CPU_INDEX_URL }}

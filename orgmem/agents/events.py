@@ -10,6 +10,10 @@ class SessionStarted(NamedTuple):
     """`resume` keeps the agent's context, `compact` has shortened it, and `clear` has emptied it."""
 
 
+class AgentChanged(NamedTuple):
+    """A subagent took over or handed back, in a client that does not say whose events are whose."""
+
+
 class Prompted(NamedTuple):
     text: str
 
@@ -40,7 +44,7 @@ class CommandEnded(NamedTuple):
     output: str = ""
 
 
-Action = SessionStarted | Prompted | FileTouched | Patched | CommandEnded
+Action = SessionStarted | AgentChanged | Prompted | FileTouched | Patched | CommandEnded
 
 
 class AgentEvent(NamedTuple):

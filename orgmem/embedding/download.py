@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub import HfApi, constants, errors, hf_hub_download
+from huggingface_hub import HfApi, constants, errors, get_token, hf_hub_download
 from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
 
 from orgmem.embedding.source import MODULES, PINNED, absence_marker, hub_cache, summary, unavailable
@@ -40,7 +40,7 @@ def download_model(name: str, reporter: Reporter, hint: str = "") -> None:
     )
     try:
         with _quiet():
-            _fetch(name)
+            _fetch_with_or_without_token(name)
     except OrgmemError:
         raise
     except errors.GatedRepoError as error:
@@ -65,9 +65,24 @@ def _needed_files(listed: list[str]) -> list[str]:
     return sorted(files, key=lambda file: (file.endswith(".safetensors"), file == MODULES, file))
 
 
-def _fetch(name: str) -> None:
+def _fetch_with_or_without_token(name: str) -> None:
+    """Fetch with the user's token, and without it if the hub refuses it, as it does even for a public model."""
+    try:
+        _fetch(name, token=None)
+    except errors.HfHubHTTPError as error:
+        if error.response.status_code not in (401, 403) or not get_token():
+            raise
+        try:
+            _fetch(name, token=False)
+        except errors.RepositoryNotFoundError:
+            if isinstance(error, errors.GatedRepoError):
+                raise error from None
+            raise unavailable(name, "is not public, and the hub refused your token; renew HF_TOKEN") from error
+
+
+def _fetch(name: str, *, token: bool | None) -> None:
     # Unlike the downloads, this request is not retried, so an unreachable hub shows at once.
-    info = HfApi().model_info(name, revision=PINNED.get(name), timeout=_CONTACT_SECONDS)
+    info = HfApi().model_info(name, revision=PINNED.get(name), timeout=_CONTACT_SECONDS, token=token)
     listed = [sibling.rfilename for sibling in info.siblings or ()]
     files = _needed_files(listed)
     safe = {file.rpartition("/")[0] for file in files if file.endswith(".safetensors")}
@@ -76,7 +91,7 @@ def _fetch(name: str) -> None:
         raise unavailable(name, "has no safetensors weights, the only kind that is safe; choose another model")
     for file in files:
         with _progress_bars(shown=file.endswith(".safetensors")):
-            path = Path(hf_hub_download(name, file, revision=PINNED.get(name), cache_dir=hub_cache()))
+            path = Path(hf_hub_download(name, file, revision=PINNED.get(name), cache_dir=hub_cache(), token=token))
     if MODULES not in files:
         marker = absence_marker(path.parents[file.count("/")], MODULES)
         marker.parent.mkdir(parents=True, exist_ok=True)

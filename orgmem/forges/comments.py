@@ -36,6 +36,7 @@ class Thread(NamedTuple):
     needs: str  # what the token must be allowed
     job_user: str = ""  # who writes with a token that may not ask for its own name
     query: Mapping[str, str] = {}
+    authority: str = ""  # a file with the certificate of a private CA, which is trusted beside the usual ones
 
 
 def keep_comment(thread: Thread, token: str, marker: str, text: str, *, create: bool = True) -> Outcome:
@@ -46,8 +47,11 @@ def keep_comment(thread: Thread, token: str, marker: str, text: str, *, create: 
         raise CommentError("The token holds a space or a character outside ASCII. Copy it again.")
     headers = {"Authorization": f"Bearer {token}", "Accept": "application/json", "User-Agent": "orgmem"}
     try:
+        trust = httpx2.create_ssl_context()
+        if thread.authority:
+            trust.load_verify_locations(thread.authority)
         # No redirect is followed, so the token goes to this address alone.
-        with httpx2.Client(base_url=thread.api, headers=headers, timeout=_TIMEOUT_SECONDS) as client:
+        with httpx2.Client(base_url=thread.api, headers=headers, timeout=_TIMEOUT_SECONDS, verify=trust) as client:
             return _Comments(client, thread).keep(marker, f"{marker}\n\n{text}", create)
     except (httpx2.HTTPError, httpx2.InvalidURL, ImportError, OSError, ValueError) as error:
         raise CommentError(f"No usable answer came from {thread.api} ({type(error).__name__}).") from None

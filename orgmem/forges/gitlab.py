@@ -46,4 +46,5 @@ def request_thread() -> Thread | None:
         author=("author", "username"),
         needs="the scope `api` and the role Reporter",
         query={"sort": "asc"},
+        authority=variable("SERVER_TLS_CA_FILE"),
     )

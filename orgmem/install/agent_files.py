@@ -23,14 +23,29 @@ def grouped(handler: Json, **matchers: str) -> dict[str, Json]:
 
 
 def add_hooks(text: str, entries: Mapping[str, Json]) -> str:
-    """Add our hooks. An event that already runs orgmem is left alone."""
+    """Add our hooks. An event that already runs orgmem keeps its handler, and gains the tools that it lacks."""
     for event, entry in entries.items():
         settings = json_text.loads(text)
-        if not our_hooks(settings, [event]):
-            text = text if "hooks" in settings else json_text.add(text, [], {}, "hooks")
-            text = text if event in settings.get("hooks", {}) else json_text.add(text, ["hooks"], [], event)
-            text = json_text.add(text, ["hooks", event], entry)
+        ours = our_hooks(settings, [event])
+        if ours:
+            text = _with_tools(text, ours[0][:3], entry.get("matcher", ""))
+            continue
+        if "hooks" not in settings:
+            text = json_text.add(text, [], {}, "hooks")
+        if event not in settings.get("hooks", {}):
+            text = json_text.add(text, ["hooks"], [], event)
+        text = json_text.add(text, ["hooks", event], entry)
     return text
+
+
+def _with_tools(text: str, place: json_text.Path, wanted: str) -> str:
+    """Extend the matcher of a group that holds only our handler, if it is the start of the wanted one."""
+    group = _at(json_text.loads(text), place)
+    present = group.get("matcher")
+    if not (present and wanted.startswith(f"{present}|") and len(group.get("hooks", ())) == 1):
+        return text
+    text = json_text.remove(text, [*place, "matcher"])
+    return json_text.add(text, place, wanted, "matcher")
 
 
 def remove_hooks(text: str) -> str:

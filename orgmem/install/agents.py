@@ -34,9 +34,7 @@ def _posix(agent: str) -> str:
 
 
 def _portable(agent: str) -> str:
-    """Return the hook's command: one plain command in sh, PowerShell and cmd alike, since git runs an alias in its own
-    shell.
-    """
+    """Return a hook command that sh, PowerShell and cmd read alike, since git runs an alias in a shell of its own."""
     return f'git -c "alias.orgmem-hook=!unset GIT_DIR; {_posix(agent)}" orgmem-hook'
 
 
@@ -45,10 +43,26 @@ def _listed(handler: Json, events: tuple[str, ...]) -> dict[str, Json]:
 
 
 _SERVER = {"command": "orgmem", "args": ["mcp"]}
-_TOML_SERVER = Section("orgmem", '[mcp_servers.orgmem]\ncommand = "orgmem"\nargs = ["mcp"]')
+# Codex hands a server only the variables that are named here. A line has those of one purpose.
+_TOML_SERVER = Section(
+    "orgmem",
+    """[mcp_servers.orgmem]
+command = "orgmem"
+args = ["mcp"]
+env_vars = [
+  "ORGMEM_ROOT", "ORGMEM_MODEL", "ORGMEM_DATABASE_URL",
+  "ORGMEM_CACHE_DIR", "ORGMEM_CONFIG_DIR", "ORGMEM_DATA_DIR", "ORGMEM_STATE_FILE",
+  "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
+  "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT", "HF_TOKEN", "HF_TOKEN_PATH",
+  "HF_HUB_DISABLE_XET", "HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT",
+  "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
+  "SSL_CERT_FILE", "SSL_CERT_DIR",
+  "PGPASSWORD", "PGPASSFILE", "PGSERVICEFILE", "PGSSLMODE", "PGSSLROOTCERT",
+]""",
+)
 _VERSIONED = '{\n  "version": 1\n}\n'
 
-# No hook runs before a tool, where a fault could deny it. Timeouts are above the hook's own deadline.
+# No hook runs before a command or an edit, where a fault could deny it. Timeouts are above the hook's own deadline.
 AGENTS = {
     "codex": Agent(
         "Codex",
@@ -70,18 +84,19 @@ AGENTS = {
             {"name": "orgmem", "type": "command", "command": _portable("gemini"), "timeout": 10_000},
             SessionStart="",
             BeforeAgent="",
-            AfterTool="read_file|write_file|replace|run_shell_command",
+            BeforeTool="invoke_agent",
+            AfterTool="read_file|write_file|replace|run_shell_command|invoke_agent",
         ),
         ".gemini/settings.json",
         _SERVER,
-        "Each teammate must trust the folder.",
+        "Each teammate must trust the folder, and start Gemini in it: in a subfolder it does not read these settings.",
     ),
     "cursor": Agent(
         "Cursor",
         ".cursor/hooks.json",
         _listed(
             {"command": _portable("cursor"), "timeout": 10},
-            ("sessionStart", "beforeSubmitPrompt", "afterFileEdit", "postToolUse", "postToolUseFailure"),
+            ("sessionStart", "beforeSubmitPrompt", "afterFileEdit", "postToolUse", "postToolUseFailure", "preCompact"),
         ),
         ".cursor/mcp.json",
         {"command": "orgmem", "args": ["mcp", "--root", "${workspaceFolder}"]},
@@ -93,7 +108,14 @@ AGENTS = {
         ".github/hooks/orgmem.json",
         _listed(
             {"type": "command", "bash": _posix("copilot"), "powershell": _portable("copilot"), "timeoutSec": 10},
-            ("sessionStart", "userPromptSubmitted", "userPromptTransformed", "postToolUse", "postToolUseFailure"),
+            (
+                "sessionStart",
+                "userPromptSubmitted",
+                "userPromptTransformed",
+                "postToolUse",
+                "postToolUseFailure",
+                "preCompact",
+            ),
         ),
         ".mcp.json",
         {"type": "stdio", **_SERVER},
@@ -150,7 +172,9 @@ def _if_ours(project: Path, path: str) -> str:
 
 
 def _edited_toml(project: Path, path: str, text: str, remove: bool) -> str:
-    if _has_toml_server(path, text) != remove:
+    """Return Codex's settings with our section put in, renewed or taken out. A table of the user's own stays."""
+    has_server = _has_toml_server(path, text)
+    if not _TOML_SERVER.is_in(project / path) and (has_server or remove):
         return text
     edit = _TOML_SERVER.take_out(project / path) if remove else _TOML_SERVER.put(project / path)
     new = (edit.new or b"").decode() if edit else text

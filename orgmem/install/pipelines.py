@@ -86,7 +86,12 @@ def install_github(services: Services, *, remove: bool, force: bool, **given: st
         values["SOURCE"] = "${{ secrets.ORGMEM_SOURCE || vars.ORGMEM_SOURCE }}"
     values["GITHUB_SETUP"] = _filled("github-setup.yml", values).rstrip()
     action = file.write(_filled("github.yml", values), options, force=force)
-    return Installed("github", {file.path: action}, _notes(options, "Actions variable or secret"))
+    notes = [
+        *_notes(options, "Actions variable or secret"),
+        "For the review request's checks to start by themselves, set the secret ORGMEM_PUSH_TOKEN to a token that "
+        "may write this repository's contents.",
+    ]
+    return Installed("github", {file.path: action}, notes)
 
 
 def install_gitlab(services: Services, *, remove: bool, force: bool, **given: str) -> Installed:

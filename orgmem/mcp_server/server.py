@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from orgmem import __version__
 from orgmem.errors import OrgmemError, RecordNotFoundError, did_you_mean
 from orgmem.mcp_server.arguments import Cwd
+from orgmem.mcp_server.probes import serve_stdio
 from orgmem.mcp_server.results import Result, compact_json
 from orgmem.mcp_server.session import Session
 from orgmem.mcp_server.tools import Tools
@@ -61,6 +62,13 @@ def create_server(session: Session) -> MCPServer[Any]:
 
 
 class _Server(MCPServer[Any]):
+    async def run_stdio_async(self) -> None:
+        await serve_stdio(self._serve_connection)
+
+    async def _serve_connection(self, incoming: Any, outgoing: Any) -> None:
+        server = self._lowlevel_server
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:

@@ -100,10 +100,16 @@ def _claude(services: Services) -> Iterator[Finding]:
 
 
 def _agent(name: str, services: Services) -> Iterator[Finding]:
-    """Yield a finding for each agent. An agent that is not connected gets no line."""
-    status = agent_status(services.store.project, name)
-    if any(status.values()):
-        yield from _connection(name, AGENTS[name].title, status)
+    """Yield the findings about an agent. One that is not connected gets no line."""
+    project = services.store.project
+    status = agent_status(project, name)
+    if not any(status.values()):
+        return
+    yield from _connection(name, AGENTS[name].title, status)
+    here = Path.cwd().resolve()
+    if name == "gemini" and project in here.parents and not agent_status(here, name)["hooks"]:
+        detail = "Started in this subfolder, Gemini CLI has neither the hooks nor the server."
+        yield Finding(name, "warning", detail, f"Start it in {project}.")
 
 
 def _connection(agent: str, title: str, status: dict[str, bool]) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ on:
   push:
     branches: @BRANCHES@
   pull_request:
+  merge_group:
   schedule:
     - cron: "17 6 * * 1"
   workflow_dispatch:
@@ -90,6 +91,9 @@ jobs:
       contents: write
     steps:
       - uses: actions/checkout@v6
+        with:
+          # After a push with the job's own token, GitHub holds the review request's checks until someone approves them.
+          token: ${{ secrets.ORGMEM_PUSH_TOKEN || github.token }}
       @GITHUB_SETUP@
       - uses: actions/download-artifact@v7
         with:

@@ -23,10 +23,14 @@
         apt-get update -qq
         apt-get install -qq -y git python3-venv
       fi
-    - if [ "${GIT_STRATEGY:-}" = none ]; then cd "$(mktemp -d)"; else cd "./$ORGMEM_FOLDER"; fi
+    - mkdir -m 700 "$ORGMEM_VENV"
+    - if [ "${GIT_STRATEGY:-}" = empty ]; then cd "$(mktemp -d "$ORGMEM_VENV/clone.XXXXXX")"; else cd "./$ORGMEM_FOLDER"; fi
     - python3 -Im venv "$ORGMEM_VENV"
     - '"$ORGMEM_VENV/bin/pip" install --quiet -- "$ORGMEM_SOURCE"'
     - export PATH="$PATH:$ORGMEM_VENV/bin" # last, so that `python` stays the project's
+  # On a shell runner, /tmp outlives the job.
+  after_script:
+    - rm -rf "$ORGMEM_VENV"
 
 # Each job, and each leg of a matrix, is known by its CI_JOB_NAME.
 @NAME@-test:
@@ -46,6 +50,7 @@
       @CAPTURE@
   # This runs whether the tests passed or not, in a new shell, and cannot change the job's result.
   after_script:
+    - rm -rf "$ORGMEM_VENV"
     - |
       cd "./$ORGMEM_FOLDER"
       handed="$CI_PROJECT_DIR/.@NAME@-out/memory"
@@ -80,8 +85,10 @@ mr-@NAME@-test:
     action: prepare
   allow_failure: true
   variables:
-    GIT_STRATEGY: none
-    PIP_CACHE_DIR: /tmp/orgmem-$CI_JOB_ID-pip
+    GIT_STRATEGY: empty # with `none`, the artifacts of other pipelines would still be there
+    PIP_CACHE_DIR: /tmp/orgmem-$CI_JOB_ID/pip
+    ORGMEM_CACHE_DIR: /tmp/orgmem-$CI_JOB_ID/cache
+    ORGMEM_DATA_DIR: /tmp/orgmem-$CI_JOB_ID/data
   rules:
     # The review branch is tested like any other, so that it can merge, but does not push to itself.
     - if: $CI_PIPELINE_SOURCE == "schedule" || $CI_COMMIT_REF_NAME =~ /^orgmem\//

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from orgmem.agents.clients import cursor
 from orgmem.install.agents import AGENTS
 from orgmem.store.error_log import last_error
 
@@ -211,6 +212,25 @@ def test_an_agent_is_reminded_at_each_event(kind, project, memory, script):
     assert len(memory.inbox.list()) == kind.has_exit_codes
     (project.root / "cart.py").write_text(f"def cents(price):\n{NEW}\n")
     assert f"puts back what {fix[:7]} fixed" in client.edit()
+
+
+@pytest.mark.parametrize("kind", [Cursor, Copilot])
+def test_reminders_start_afresh_after_compacting(kind, project, memory, script):
+    memory.add_words("knowledge", "Never deploy on a Friday", {"category": "constraint"})
+    memory.add_words("knowledge", "Store money as integer cents, never as floats", {"category": "pattern"})
+    memory.install(kind.name)
+    client, prompt = kind(project), "store money as integer cents, not floats"
+    assert "Friday" in client.start()
+    assert ["integer cents" in client.prompt(prompt) for _ in range(2)] == [True, False]
+    assert client.send("preCompact", trigger="auto") == ""
+    told = client.prompt(prompt)
+    assert ("Friday" in told, "integer cents" in told) == (True, True)
+
+
+def test_cursors_windows_paths_lose_their_first_slash():
+    fields = {"hook_event_name": "afterFileEdit", "workspace_roots": ["/c:/shop"], "file_path": "/c:/shop/a.py"}
+    event = cursor.event_of(fields | {"edits": []})
+    assert (event.folders[0], event.action.file) == ("c:/shop", "c:/shop/a.py")
 
 
 SHELLS = [[path, "-c"] for path in map(shutil.which, ("sh", "bash", "pwsh")) if path]

@@ -390,7 +390,7 @@ except ModelUnavailableError as error:
 """
 
 
-def open_from_hub(home, port, offline="0"):
+def open_from_hub(home, port, offline="0", token=""):
     result = run_python(
         OPEN_FROM_HUB,
         home,
@@ -398,7 +398,7 @@ def open_from_hub(home, port, offline="0"):
         HF_HUB_CACHE=str(home / "hub"),
         HF_ENDPOINT=f"http://127.0.0.1:{port}",
         HF_HUB_OFFLINE=offline,
-        HF_HUB_DISABLE_IMPLICIT_TOKEN="1",
+        HF_TOKEN=token,
         HF_HUB_DISABLE_TELEMETRY="1",
         no_proxy="127.0.0.1",
     )
@@ -407,14 +407,14 @@ def open_from_hub(home, port, offline="0"):
 
 
 class Hub(BaseHTTPRequestHandler):
-    """Serves the server's `folder` as team/model, but for the files in its `withheld`."""
+    """Serves the server's `folder` as team/model, but for the files in its `withheld`. It knows no token."""
 
     def do_HEAD(self):
         folder, name, commit = self.server.folder, self.path.partition("/resolve/main/")[2], "a" * 40
         files = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
         listing = {"id": "team/model", "sha": commit, "siblings": [{"rfilename": file} for file in files]}
         body = (folder / name).read_bytes() if name else json.dumps(listing).encode()
-        self.send_response(403 if name in self.server.withheld else 200)
+        self.send_response(401 if "Authorization" in self.headers else 403 if name in self.server.withheld else 200)
         self.send_header("X-Repo-Commit", commit)
         self.send_header("X-HF-Warning", "unauthenticated; Please set a token.")
         self.send_header("ETag", hashlib.sha256(name.encode()).hexdigest())
@@ -465,6 +465,10 @@ def test_offline_mode_is_honoured(hub, tmp_path):
     (error,) = open_from_hub(tmp_path, hub.server_port, offline="1")
     assert "HF_HUB_OFFLINE" in error
     assert hub.fetched == []
+
+
+def test_a_stale_token_does_not_block_a_public_model(hub, tmp_path):
+    assert open_from_hub(tmp_path, hub.server_port, token="stale")[1:] == ["(384,)"]
 
 
 def test_an_unreachable_hub_suggests_a_mirror(tmp_path):

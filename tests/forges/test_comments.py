@@ -2,6 +2,9 @@
 
 import json
 import os
+import shutil
+import ssl
+import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -140,6 +143,23 @@ def test_a_comment_deleted_meanwhile_is_written_again(flagged, forge):
     forge.vanishes = True
     assert "created" in comment(flagged, forge)
     assert len(forge.comments) == 1
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl, to make a certificate")
+def test_gitlabs_private_authority_is_trusted(flagged, tmp_path):
+    certificate, key = tmp_path / "ca.pem", tmp_path / "key.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with Forge("gitlab") as forge:
+        forge.socket = tls.wrap_socket(forge.socket, server_side=True)
+        forge.env["CI_API_V4_URL"] = forge.env["CI_API_V4_URL"].replace("http:", "https:")
+        threading.Thread(target=forge.serve_forever, args=[0.01], daemon=True).start()
+        refused = comment(flagged, forge)
+        comment(flagged, forge, CI_SERVER_TLS_CA_FILE=str(certificate))
+        forge.shutdown()
+    assert ("No usable answer" in refused, len(forge.comments)) == (True, 1)
 
 
 @pytest.mark.parametrize(

@@ -272,7 +272,7 @@ def test_a_proposal_has_no_powers(server, parts):
         "trigger": {"type": "automatic"},
         "rollback": {"run": "b"},
     }
-    reply = {"knowledge": [{"concept": "Rule"} | powers], "procedures": [{"name": "Do", "steps": ["Go"]} | powers]}
+    reply = {"knowledge": [{"concept": "Keys"} | powers], "procedures": [{"name": "Deploy", "steps": ["Go"]} | powers]}
     server.replies = [(200, completion(f"<think>{{}}</think>Here:\n```json\n{json.dumps(reply)}\n```"))]
     rule, steps = extract(parts, NOTE).records
     for record in (rule, steps):
@@ -282,7 +282,7 @@ def test_a_proposal_has_no_powers(server, parts):
 
 
 def test_a_model_that_repeats_itself_proposes_once(server, parts):
-    repeats = [{"concept": "Rule", "category": category} for category in ("constraint", "pattern")]
+    repeats = [{"concept": "Keys expire", "category": category} for category in ("constraint", "pattern")]
     server.replies = [(200, completion({"knowledge": repeats}))]
     assert kinds(extract(parts, NOTE).records) == ["constraint"]
 
@@ -290,6 +290,16 @@ def test_a_model_that_repeats_itself_proposes_once(server, parts):
 def test_rules_stand_in_for_a_model_that_proposes_nothing(server, parts):
     server.replies = [(200, completion({"episodes": []}))]
     assert extract(parts, NOTE) == (by_rules(NOTE), "rules")
+
+
+def test_what_a_model_copies_from_the_examples_is_dropped(server, parts):
+    copied = {
+        "knowledge": [{"concept": "Avoid global state"}],
+        "episodes": [EPISODE | {"prevention": "Rotate the logs"}],
+    }
+    server.replies[:] = [(200, completion(copied))]
+    [record] = extract(parts, NOTE).records
+    assert (record["learning"]["rootCause"], record["learning"].get("prevention")) == ("Expired key", None)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 """`orgmem install` for Codex, Gemini CLI, Cursor and Copilot."""
 
+import json
+import tomllib
+
 import pytest
 
 from orgmem.install.agents import AGENTS, agent_status
@@ -59,3 +62,26 @@ def test_a_shared_server_stays_until_both_agents_are_removed(project, order):
         assert (project.root / ".mcp.json").exists()
         project.run("install", name, "--remove")
     assert project.git("status", "--porcelain") == ""
+
+
+def test_installing_again_renews_what_an_earlier_release_wrote(project):
+    (project.root / ".codex").mkdir()
+    section = '# >>> orgmem >>>\n[mcp_servers.orgmem]\ncommand = "orgmem"\nargs = ["mcp"]\n# <<< orgmem <<<\n'
+    (project.root / ".codex/config.toml").write_text(section)
+    (project.root / ".gemini").mkdir()
+    handler = {"type": "command", "command": "my-wrapper orgmem hook --agent gemini"}
+    group = {"matcher": "read_file|write_file|replace|run_shell_command", "hooks": [handler]}
+    (project.root / ".gemini/settings.json").write_text(json.dumps({"hooks": {"AfterTool": [group]}}))
+    project.run("install", "codex")
+    project.run("install", "gemini")
+    server = tomllib.loads((project.root / ".codex/config.toml").read_text())["mcp_servers"]["orgmem"]
+    assert {"ORGMEM_MODEL", "HF_HOME", "HTTPS_PROXY"} < set(server["env_vars"])
+    [renewed] = json.loads((project.root / ".gemini/settings.json").read_text())["hooks"]["AfterTool"]
+    assert renewed == {"matcher": f"{group['matcher']}|invoke_agent", "hooks": [handler]}
+
+
+def test_doctor_says_that_gemini_has_no_hooks_in_a_subfolder(project):
+    project.run("install", "gemini")
+    (project.root / "src").mkdir()
+    assert "subfolder" not in project.run("doctor").stdout
+    assert "subfolder" in project.run("doctor", cwd=project.root / "src").stdout

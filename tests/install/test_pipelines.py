@@ -215,10 +215,10 @@ class Runner:
     def gitlab(self, pipeline, job, name, artifact=None, **variables):
         """The results of the script and of the after_script."""
         self.start(name)
-        env = pipeline[".orgmem"]["variables"] | {"ORGMEM_VENV": str(self.temp), "GITLAB_CI": "true"}
+        env = pipeline[".orgmem"]["variables"] | {"ORGMEM_VENV": str(self.temp / "venv"), "GITLAB_CI": "true"}
         env |= {"CI_PROJECT_ID": "1", "CI_JOB_NAME": job, "CI_PROJECT_DIR": str(self.checkout)} | variables
         env |= {"ORGMEM_VERDICTS": str(self.checkout / ".orgmem-out/verdicts"), "TMPDIR": str(self.base)}
-        env |= pipeline[job].get("variables", {})
+        env |= {key: value for key, value in pipeline[job].get("variables", {}).items() if "$" not in value}
         if artifact:
             shutil.copytree(artifact, self.checkout / ".orgmem-out")
         scripts = (
@@ -301,3 +301,20 @@ def test_a_missing_extra_is_installed_from_where_this_copy_came(origin, target, 
     (info / "direct_url.json").write_text(json.dumps(origin))
     monkeypatch.syspath_prepend(tmp_path)
     assert how_to_install("web").endswith(f'pip install "{target}"')
+
+
+@pytest.mark.parametrize(("marker", "command"), [("uv-receipt.toml", "uv tool"), ("pipx_metadata.json", "pipx")])
+def test_a_tool_is_installed_anew_with_the_extras_that_it_has(marker, command, tmp_path, monkeypatch):
+    (tmp_path / marker).touch()
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    monkeypatch.setattr("orgmem.extras.find_spec", lambda module: module == "fastapi")
+    assert f"{command} install --force" in how_to_install("mcp")
+    assert "[mcp,web]" in how_to_install("mcp")
+
+
+def test_the_tests_run_in_a_merge_queue_and_a_push_can_start_the_reviews_checks(project, memory):
+    memory.install("github", command="make test", source=SOURCE)
+    workflow = read(project, GITHUB)
+    assert "merge_group" in workflow["on"]
+    assert workflow["jobs"]["push"]["steps"][0]["with"]["token"] == "${{ secrets.ORGMEM_PUSH_TOKEN || github.token }}"
+    assert "ORGMEM_PUSH_TOKEN" not in json.dumps(workflow["jobs"]["test"])

@@ -273,6 +273,21 @@ def test_stdout_holds_only_the_protocol_and_closing_stdin_ends_it(project):
             server.kill()
 
 
+def test_a_client_that_gave_up_on_its_probe_may_still_initialize(project):
+    client = {"name": "test", "version": "1"}
+    envelope = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": {}}
+    probe = {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in envelope.items()}}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    command = [sys.executable, "-m", "orgmem", "mcp", "--root", project.root]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        for id, (method, params) in enumerate([("server/discover", probe), ("initialize", hello)]):
+            request = {"jsonrpc": "2.0", "id": id, "method": method, "params": params}
+            print(json.dumps(request), file=server.stdin, flush=True)
+        discovered, initialized = (json.loads(server.stdout.readline()) for _ in range(2))
+    assert "2026-07-28" in discovered["result"]["supportedVersions"]
+    assert initialized["result"]["protocolVersion"] == "2025-06-18"
+
+
 async def test_writes_wait_in_the_inbox_and_apply_as_proposed(project, memory):
     project.write("config.yaml", "agentWrites: inbox")
     project.write("semantic/constraints/kn-pool.yaml", RULE)

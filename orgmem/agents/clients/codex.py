@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+import json
+import os
+from contextlib import suppress
+
 from orgmem.agents.clients.fields import Fields, mapping_in, text_in
 from orgmem.agents.clients.patches import read_patch
 from orgmem.agents.events import Action, AgentEvent, CommandEnded, Prompted, SessionStarted
+
+# A command's entry is among the last in the transcript, and Codex keeps at most 1 MB of its output.
+_TRANSCRIPT_TAIL_BYTES = 4_000_000
 
 
 def event_of(fields: Fields) -> AgentEvent | None:
@@ -33,6 +40,38 @@ def _action(fields: Fields) -> Action | None:
         case "PostToolUse", "apply_patch":
             return read_patch(command)
         case "PostToolUse", "Bash":
-            # The response is the bare output, whatever the exit code was.
-            return CommandEnded(command, None, text_in(fields, "tool_response"))
+            return _command(command, fields)
     return None
+
+
+def _command(command: str, fields: Fields) -> CommandEnded:
+    """Return a shell command's event.
+
+    The event has no exit code, and of a long command only the output since the model last looked. The transcript
+    has both.
+    """
+    entry = _entry_in_transcript(text_in(fields, "transcript_path"), text_in(fields, "tool_use_id"))
+    exit_code = entry.get("exit_code")
+    failed = exit_code != 0 if isinstance(exit_code, int) else None
+    return CommandEnded(command, failed, text_in(entry, "aggregated_output") or text_in(fields, "tool_response"))
+
+
+def _entry_in_transcript(transcript: str, call: str) -> Fields:
+    """Return what the transcript says of a command that ended, or nothing. Its format is not a promise of Codex's."""
+    if not (call and os.path.isfile(transcript)):
+        return {}
+    with suppress(OSError), open(transcript, "rb") as stream:
+        stream.seek(max(0, os.path.getsize(transcript) - _TRANSCRIPT_TAIL_BYTES))
+        for line in reversed(stream.readlines()):
+            item = _item_in(line) if call.encode() in line else {}
+            if item.get("type") == "CommandExecution" and item.get("id") == call:
+                return item
+    return {}
+
+
+def _item_in(line: bytes) -> Fields:
+    try:
+        entry = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}  # the line is cut, or still being written
+    return mapping_in(mapping_in(entry, "payload"), "item") if isinstance(entry, dict) else {}

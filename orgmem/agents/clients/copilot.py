@@ -15,6 +15,7 @@ _MARKS = {
     "toolResult": "PostToolUse",
     "error": "PostToolUseFailure",
     "source": "SessionStart",
+    "trigger": "PreCompact",
 }
 # A failure takes context only with exit code 2, and the hook always exits with 0.
 _TAKE_CONTEXT = ("SessionStart", "UserPromptTransformed", "PostToolUse")
@@ -52,6 +53,8 @@ def _action(name: str, fields: Fields) -> Action | None:
     match name:
         case "SessionStart":
             return SessionStarted(text_in(fields, "source"))
+        case "PreCompact":
+            return SessionStarted("compact")
         case "UserPromptSubmit":
             return Prompted(text_in(fields, "prompt"))
         case "PostToolUseFailure" if tool in _SHELLS:

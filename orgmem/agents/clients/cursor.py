@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+import re
+
 from orgmem.agents.clients.fields import Fields, decoded_in, text_in
 from orgmem.agents.events import Action, AgentEvent, CommandEnded, Edit, FileTouched, Prompted, SessionStarted
 
+_SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:[/\\])")
 _TAKE_CONTEXT = ("sessionStart", "postToolUse", "postToolUseFailure")
 
 
 def event_of(fields: Fields) -> AgentEvent | None:
-    name, roots = text_in(fields, "hook_event_name"), fields.get("workspace_roots")
-    folders = [text_in(fields, "cwd"), *(roots if isinstance(roots, list) else ())]
+    name = text_in(fields, "hook_event_name")
+    roots = fields.get("workspace_roots")
+    named = [text_in(fields, "cwd"), *(roots if isinstance(roots, list) else ())]
+    folders = [_native(folder) for folder in named if folder and isinstance(folder, str)]
     return AgentEvent(
-        _action(name, fields),
-        text_in(fields, "conversation_id") or text_in(fields, "session_id"),
-        "",
-        (*(folder for folder in folders if folder and isinstance(folder, str)), "."),
-        "with held" if name in _TAKE_CONTEXT else "hold",
+        action=_action(name, fields),
+        session=text_in(fields, "conversation_id") or text_in(fields, "session_id"),
+        subagent="",
+        folders=(*folders, "."),
+        delivery="with held" if name in _TAKE_CONTEXT else "hold",
     )
+
+
+def _native(path: str) -> str:
+    """Return a path as the system reads it. On Windows, Cursor writes `/c:/Users` for `c:/Users`."""
+    return _SLASH_BEFORE_DRIVE.sub("", path)
 
 
 def reply(fields: Fields, text: str) -> Fields:
@@ -34,14 +44,16 @@ def _action(name: str, fields: Fields) -> Action | None:
     match name, text_in(fields, "tool_name"):
         case "sessionStart", _:
             return SessionStarted()
+        case "preCompact", _:
+            return SessionStarted("compact")
         case "beforeSubmitPrompt", _:
             return Prompted(text_in(fields, "prompt"))
         case "afterFileEdit", _ if isinstance(fields.get("edits"), list):
             listed = (edit for edit in fields["edits"] if isinstance(edit, dict))
             edits = (Edit(text_in(item, "old_string"), text_in(item, "new_string"), "part") for item in listed)
-            return FileTouched(text_in(fields, "file_path"), tuple(edits))
+            return FileTouched(_native(text_in(fields, "file_path")), tuple(edits))
         case "postToolUse", "Read" | "Write":
-            return FileTouched(text_in(given, "file_path") or text_in(given, "path"))
+            return FileTouched(_native(text_in(given, "file_path") or text_in(given, "path")))
         case "postToolUse", "Shell":
             result = decoded_in(fields, "tool_output")
             output = "\n".join(filter(None, (text_in(result, key) for key in ("output", "stdout", "stderr"))))

@@ -5,8 +5,19 @@ from __future__ import annotations
 import re
 
 from orgmem.agents.clients.fields import Fields, mapping_in, text_in
-from orgmem.agents.events import Action, AgentEvent, CommandEnded, Edit, FileTouched, Prompted, SessionStarted
+from orgmem.agents.events import (
+    Action,
+    AgentChanged,
+    AgentEvent,
+    CommandEnded,
+    Edit,
+    FileTouched,
+    Prompted,
+    SessionStarted,
+)
 
+# Under `gemini -p`, what the hooks said when the session started stands in front of the prompt.
+_EARLIER_CONTEXT = re.compile(r"\A(?:\s*<hook_context>.*?</hook_context>)+\s*", re.DOTALL)
 _OUTPUT = re.compile(r"^Output: ", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]\d*\s*$", re.MULTILINE)
 _UNFINISHED = re.compile(r"^(?:Signal: (?!\(none\))|Command was .*cancelled)", re.MULTILINE)
@@ -34,7 +45,9 @@ def _action(fields: Fields) -> Action | None:
         case "SessionStart", _:
             return SessionStarted(text_in(fields, "source"))
         case "BeforeAgent", _:
-            return Prompted(text_in(fields, "prompt"))
+            return Prompted(_EARLIER_CONTEXT.sub("", text_in(fields, "prompt")))
+        case "BeforeTool" | "AfterTool", "invoke_agent":
+            return AgentChanged()
         case "AfterTool", "run_shell_command" if not given.get("is_background"):
             return _command(text_in(given, "command"), response)
         case _ if response.get("error"):

@@ -8,7 +8,16 @@ from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from orgmem.agents.events import AgentEvent, CommandEnded, Edit, FileTouched, Patched, Prompted, SessionStarted
+from orgmem.agents.events import (
+    AgentChanged,
+    AgentEvent,
+    CommandEnded,
+    Edit,
+    FileTouched,
+    Patched,
+    Prompted,
+    SessionStarted,
+)
 from orgmem.agents.hooks.conversation import Conversation, digest_of
 from orgmem.agents.hooks.files import about_file, as_diff, path_in_project, teaches
 from orgmem.agents.hooks.message import Reminder, about_commit, compose, keys_of
@@ -73,6 +82,9 @@ class _Answerer:
         match action:
             case SessionStarted(source):
                 return self._session_start(source)
+            case AgentChanged():
+                with self._conversation.locked():
+                    self._conversation.forget_told()
             case Prompted(text) if text.strip():
                 return self._prompt(text)
             case FileTouched():
@@ -266,9 +278,7 @@ class _Answerer:
 
 
 def _is_foreign(command: str) -> bool:
-    """Tell whether a command is not orgmem's own. orgmem's own output quotes records, and `capture` has already told of
-    the failure.
-    """
+    """Tell whether a command is not orgmem's own, whose output quotes records and has already told of a failure."""
     return bool(command) and not command.startswith("orgmem ")
 
 

@@ -65,7 +65,10 @@ class Endpoint:
             raise self.error("gave no answer", response.body, "Check that it is running, and llmUrl and llmTimeout.")
         if 300 <= response.status < 400:
             raise self.error(f"redirects (HTTP {response.status})", hint="Set llmUrl to the final address.")
-        raise self.error(f"answered HTTP {response.status}", _message(response.body), _HINTS.get(response.status, ""))
+        message, hint = _message(response.body), _HINTS.get(response.status, "")
+        if re.search("context[ _](size|length|window)", message):
+            hint = "Shorten the text, or give the model a larger context."
+        raise self.error(f"answered HTTP {response.status}", message, hint)
 
     def _persist(self, request: dict[str, Any]) -> _Response:
         """Post a request, and again after a pause while the fault may be a passing one."""

@@ -14,9 +14,11 @@ from orgmem.inbox.extraction.endpoint import Endpoint
 from orgmem.inbox.extraction.proposals import keeping, readable
 from orgmem.inbox.extraction.replies import EXAMPLES, FORMAT, SCHEMA, SYSTEM_PROMPT, records_in
 from orgmem.records.kinds import Flat
+from orgmem.records.text import title_of
 from orgmem.services import Services
 from orgmem.text.lines import without_controls
 from orgmem.text.secrets.redaction import redact
+from orgmem.text.terms import query_terms, terms_of
 
 MAX_SENT = 50_000
 _MAX_TOKENS = 4_000
@@ -32,10 +34,27 @@ def by_model(services: Services, config: UserConfig, text: str) -> tuple[list[Fl
     """Return the proposals, and the model's name."""
     text = readable(text)
     turns = turns_in(text)
-    if turns:
-        return _ask(services, config, without_controls(transcript(turns)))
-    records, name = _ask(services, config, text)
-    return keeping(text, records), name
+    records, name = _ask(services, config, without_controls(transcript(turns)) if turns else text)
+    # A prompt of the user's own may ask for a translation.
+    if not (config.llm_system_prompt or config.llm_user_prompt):
+        records = _without_inventions(records, text)
+    return (records if turns else keeping(text, records)), name
+
+
+def _without_inventions(records: list[Flat], text: str) -> list[Flat]:
+    """Drop each record, cause and prevention that shares no word with the text. Small models copy the examples."""
+    stated = set(terms_of(text))
+
+    def is_stated(words: str) -> bool:
+        return not stated.isdisjoint(query_terms(words))
+
+    kept = [record for record in records if is_stated(title_of(record))]
+    for record in kept:
+        learning = record.get("learning", {})
+        for key in ("rootCause", "prevention"):
+            if learning.get(key) and not is_stated(learning[key]):
+                del learning[key]
+    return kept
 
 
 def _ask(services: Services, config: UserConfig, text: str) -> tuple[list[Flat], str]:
