@@ -73,6 +73,7 @@ from .procedures.guide import Guide as Guide
 from .procedures.guide import Plan as Plan
 from .procedures.guide import RunReport as RunReport
 from .procedures.guide import Task as Task
+from .record_history.deleted import Deleted as Deleted
 from .record_history.restoring import Restored as Restored
 from .record_history.revisions import Change as Change
 from .record_history.revisions import Revision as Revision

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 from orgmem.catalog.cache import Cache
 from orgmem.catalog.catalog import Catalog
 from orgmem.errors import Problem, RecordNotFoundError, refuse_negative
-from orgmem.records.dates import utc_now
+from orgmem.records.dates import format_time, utc_now
 from orgmem.records.kinds import parse_kind
 from orgmem.records.trust import DEFAULT_RELEVANCE
 from orgmem.reporting import Reporter
@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from orgmem.personal.usage import Usage
     from orgmem.personal.worth import Worth
     from orgmem.procedures.guide import Guide, RunReport
+    from orgmem.record_history.deleted import Deleted
     from orgmem.record_history.restoring import Restored
     from orgmem.record_history.revisions import Revision
     from orgmem.records.models import Record
@@ -254,6 +255,13 @@ class Memory:
 
         return history(self._services, id)
 
+    def deleted(self) -> list[Deleted]:
+        """Return the deleted records that `restore` can bring back, newest first."""
+        from orgmem.record_history.deleted import deleted_records
+
+        private = self._services.allows_private
+        return self._cache.read(lambda catalog: deleted_records(self._store, catalog, private=private), quiet=True)
+
     def duplicates_of(self, id: str) -> list[Hit]:
         """Return the active records that say nearly the same as this one, by words alone."""
         from orgmem.search.duplicates import near_duplicates
@@ -266,9 +274,8 @@ class Memory:
 
     def sightings(self, id: str) -> list[str]:
         """Return the times at which an episode was seen, oldest first. Other records have none."""
-        from orgmem.upkeep.stats import sightings
-
-        return self._cache.read(lambda catalog: sightings(catalog, entry_named(catalog, id).record))
+        times = self._cache.read(lambda catalog: catalog.sightings(entry_named(catalog, id).record))
+        return list(map(format_time, times))
 
     def stats(self) -> dict[str, Any]:
         """Return counts of the store, as `orgmem stats --json` prints them."""
@@ -335,7 +342,7 @@ class Memory:
         return found
 
     def delete(self, id: str, *, version: str | None = None) -> bool:
-        """Remove a record's file. False if there is no such record. Links to it are left, as warnings."""
+        """Remove a record, with its twins from other branches. False if there is none. Links to it are left."""
         return _found(lambda: self._services.editor.delete(id, version))
 
     def restore(self, id: str, revision: str | None = None) -> Restored:

@@ -107,6 +107,14 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).last.click()
 
 
+def click_twice(page, target, pause):
+    """Two clicks at one place, as slowly as a person's hand makes them."""
+    area = target.bounding_box()
+    for _ in range(2):
+        page.mouse.click(area["x"] + area["width"] / 2, area["y"] + area["height"] / 2)
+        page.wait_for_timeout(pause)
+
+
 def visit(page, route):
     page.evaluate("async (route) => (await import('./static/router.js')).go(route)", f"#/{route}")
     expect(page.locator(".loading")).to_have_count(0)

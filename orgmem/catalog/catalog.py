@@ -11,6 +11,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from orgmem.errors import (
 )
 from orgmem.records.ids import random_part
 from orgmem.records.kinds import Flat
+from orgmem.records.view import episode_ids, sightings_of
 from orgmem.text.lines import storable
 
 # Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
@@ -187,6 +189,14 @@ class Catalog:
 
     def signals(self, ids: Iterable[str]) -> list[Flat]:
         return [file.content for id in ids for file in self.files.signals_for(id)]
+
+    def sightings(self, record: Flat) -> list[datetime]:
+        """Return the times at which an episode was seen, oldest first. Other records have none."""
+        if record["type"] != "episode":
+            return []
+        ids = episode_ids(record)
+        episodes = [episode for id in ids for episode in self.files.with_id(id)[:1]]
+        return sorted(filter(None, sightings_of(episodes, self.signals(ids))))
 
     def backlinks(self, ids: Sequence[str]) -> list[tuple[str, str]]:
         """Return the records that name any of these ids, each with the field that does."""

@@ -55,6 +55,11 @@ class Records:
         repeated += " UNION SELECT merged_into FROM files WHERE merged_into NOT NULL"
         return self._where(f"type = 'episode' AND id IN ({repeated})")
 
+    def latest_failures(self, limit: int) -> list[str]:
+        """Return the ids of the active failures, newest first."""
+        sql = "SELECT id FROM records WHERE subtype = 'failure' AND status = 'active' ORDER BY date DESC, id LIMIT ?"
+        return self._tables.column(sql, limit)
+
     def fixed_by(self, commit: str) -> Iterator[Flat]:
         labelled = "id IN (SELECT id FROM labels WHERE field = 'fixedBy' AND value = ?)"
         records = self._where(f"status = 'active' AND {labelled}", commit[:7])

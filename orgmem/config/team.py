@@ -14,6 +14,7 @@ from orgmem.store.layout import CONFIG
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 MINILM_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+NO_MODEL = ("none", "off", "false", "no")
 HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
 FORGET_POLICIES = ("oldest", "least-used", "lowest-confidence")
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from orgmem.config.parsing import attribute_of, parse_settings
-from orgmem.config.team import CONFIG_NAMES, HUB_NAME, SETTINGS, Config, ConfigFile
+from orgmem.config.team import CONFIG_NAMES, HUB_NAME, NO_MODEL, SETTINGS, Config, ConfigFile
 from orgmem.errors import ConflictError, InvalidRecordError, Problem, did_you_mean
 from orgmem.records.kinds import fold
 from orgmem.records.plain import plain
@@ -19,7 +19,7 @@ from orgmem.store.files import Store, version_of
 from orgmem.text.secrets.redaction import redact
 
 _PATH = re.compile(r"(\.{0,2}|~\w*|[A-Za-z]:)[/\\]")
-_LINE = re.compile(r"""(?P<key>["']?[\w -]+["']?) *:.*?(?P<comment> +#.*)?""")
+_LINE = re.compile(r"""(?P<key>["']?[\w -]+["']?) *:.*?(?P<comment>[ \t]+#.*)?""")
 
 
 class Settings(NamedTuple):
@@ -46,7 +46,7 @@ def settings_problems(store: Store, config: ConfigFile) -> list[Problem]:
 
 def update_settings(store: Store, config: ConfigFile, changes: Mapping[str, Any], version: str | None) -> Settings:
     checked = dict(_checked(name, value) for name, value in changes.items())
-    fault = _model_fault(store, checked.get("model"))
+    fault = _model_fault(store, checked.get("model"), is_new=True)
     if fault:
         raise InvalidRecordError([Problem(fault, field="model")])
     with store.locked():
@@ -83,9 +83,12 @@ def _checked(given: str, value: object) -> tuple[str, Any]:
     return name, checked
 
 
-def _model_fault(store: Store, name: str | None) -> str:
-    """Tell whether a model's name is valid. What is spelled as a path may be a folder on other machines only."""
-    if not name or HUB_NAME.fullmatch(name) or _PATH.match(name) or os.path.isdir(store.project / name):
+def _model_fault(store: Store, name: str | None, *, is_new: bool = False) -> str:
+    """Return what is wrong with a model's name. What is spelled as a path may be a folder on other machines only."""
+    if not name or name.lower() in NO_MODEL or _PATH.match(name) or os.path.isdir(store.project / name):
+        return ""
+    # Without an owner, any word would pass for a model's name.
+    if HUB_NAME.fullmatch(name) and ("/" in name or not is_new):
         return ""
     return f"expected a Hugging Face name such as owner/model, a folder such as ./model, or `none`, found {name!r}"
 

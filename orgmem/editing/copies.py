@@ -25,7 +25,7 @@ _FOLDERS = {False: "versions", True: "private-versions"}
 
 
 class Copy(NamedTuple):
-    """`written` is when the version was made; `head` and `branch` are where git stood when it was replaced."""
+    """`written` is when the version was made; `head` and `branch` are where git stood when it was `replaced`."""
 
     name: str
     path: str
@@ -33,6 +33,7 @@ class Copy(NamedTuple):
     head: str
     branch: str
     data: bytes
+    replaced: float
 
 
 class CopyKeeper:
@@ -103,7 +104,7 @@ def copies_of(store: Store, id: str, *, private: bool) -> list[Copy]:
     for file in _files(store, id, private=private):
         with suppress(OSError, ValueError, TypeError):
             header, _, data = file.read_bytes().partition(b"\n")
-            copy = Copy(f"copy-{version_of(data)[:7]}", data=data, **json.loads(header))
+            copy = Copy(f"copy-{version_of(data)[:7]}", data=data, replaced=int(file.stem) / 1e9, **json.loads(header))
             if file.parents[1].name == _FOLDERS[True]:
                 copy = copy._replace(path=f"{store.private_folder().as_posix()}/{inner_path(copy.path)}")
             copies.append(copy)

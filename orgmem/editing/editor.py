@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from orgmem.catalog.cache import Cache
@@ -14,6 +15,7 @@ from orgmem.config.team import Config
 from orgmem.editing.copies import CopyKeeper
 from orgmem.editing.ids import Names
 from orgmem.editing.succession import refuse_circle, refuse_unsound_successor
+from orgmem.editing.whole_file import read_file
 from orgmem.errors import ConflictError, InvalidRecordError, Problem, RecordNotFoundError, StoreError
 from orgmem.records.changes import apply_changes
 from orgmem.records.dates import DATE_FIELDS, date_of, format_time
@@ -24,7 +26,7 @@ from orgmem.records.shapes import Parsed, parse_record, parse_signal, without_bl
 from orgmem.records.view import links_of
 from orgmem.store.file_text import decode_file
 from orgmem.store.files import version_of
-from orgmem.store.layout import home_of, is_private, signal_path
+from orgmem.store.layout import STORE, home_of, is_private, signal_path
 from orgmem.store.loading import parse_file
 from orgmem.store.scrubbing import scrub_file, scrub_record
 from orgmem.store.yaml.writer import render, render_record, rewrite_record
@@ -194,6 +196,8 @@ class Editor:
     def check_edit(self, old: Flat, new: Flat) -> None:
         """Raise InvalidRecordError if a person's edit breaks a rule that concerns other records."""
         refuse_unsound_successor(self._names, old, new)
+        if new.get("supersededBy") != old.get("supersededBy"):
+            refuse_circle(self._names, self._names.with_full_links(new, {id for id, _ in links_of(old)}))
 
     def replace_text(self, path: str, text: str) -> None:
         """Write text that is known to be a valid record over a file."""
@@ -212,10 +216,45 @@ class Editor:
             self._written = True
 
     def delete(self, name: str, version: str | None = None) -> None:
+        """Remove a record's file, even a broken one, and those of the twins that read as that record.
+
+        A twin's own id names its file alone.
+        """
         with self.session():
-            opened = self.open(name, version=version, exact=True)
-            self._copies.keep(opened.record["id"], opened.path)
-            self.store.remove(opened.path)
+            try:
+                opened = self.open(name, version=version, exact=True)
+            except InvalidRecordError:
+                self._delete_broken(name, version)
+                return
+            id = opened.record["id"]
+            entry = self.catalog.entry(id)
+            twins = entry.record.get("duplicates", ()) if entry and entry.record["id"] == id else ()
+            for file in [opened, *(self.open(twin, exact=True) for twin in twins)]:
+                self._remove(file.record["id"], file.path)
+
+    def _delete_broken(self, name: str, version: str | None) -> None:
+        file = read_file(self.catalog, self.store, name)
+        id = PurePosixPath(file.path).stem
+        if id != name or self.catalog.has(name):
+            self.open(name, exact=True)  # raises why it cannot be told which file is meant
+        if version and version != file.version:
+            raise ConflictError(f"{id} has changed since it was read. Read it again and repeat the change.")
+        self._remove(id, file.path.removeprefix(f"{STORE}/"))
+
+    def _remove(self, id: str, path: str) -> None:
+        self._copies.keep(id, path)
+        self.store.remove(path)
+        self._written = True
+
+    def put_back(self, texts: Mapping[str, str | None]) -> None:
+        """Give files the texts that they had before a change, unchecked. None removes a file."""
+        with self.session():
+            for path, text in texts.items():
+                if text is not None:
+                    self.store.replace(path, text)
+            for path, text in texts.items():
+                if text is None:
+                    self.store.remove(path)
             self._written = True
 
     def link(self, first: str, second: str) -> bool:
@@ -281,7 +320,8 @@ class Editor:
 def changed(record: Flat, changes: Mapping[str, Any], fields: Document) -> Flat:
     """Return a record with a person's changes. A confidence that they set is the author's from now on.
 
-    Naming a successor supersedes the record, unless the changes give a status too.
+    Naming a successor supersedes the record, unless the changes give a status too. Making it active again drops
+    its successor.
     """
     result, sets_confidence = apply_changes(record, changes, fields)
     if sets_confidence:
@@ -289,6 +329,8 @@ def changed(record: Flat, changes: Mapping[str, Any], fields: Document) -> Flat:
     has_new_successor = result.get("supersededBy") not in (None, "", record.get("supersededBy"))
     if has_new_successor and result["status"] == "active" and "status" not in changes:
         result["status"] = "superseded"
+    if record["status"] == "superseded" and result["status"] == "active" and not has_new_successor:
+        result.pop("supersededBy", None)
     return result
 
 

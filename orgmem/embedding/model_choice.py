@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from orgmem.config.team import DEFAULT_MODEL, MINILM_MODEL
+from orgmem.config.team import DEFAULT_MODEL, MINILM_MODEL, NO_MODEL
 from orgmem.errors import ModelUnavailableError
 from orgmem.reporting import Reporter
 from orgmem.store.approvals import approve, is_approved
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 # These need no approval.
 _KNOWN_MODELS = (DEFAULT_MODEL, MINILM_MODEL)
-_OFF = ("none", "off", "false", "no")
 
 
 class ModelChoice:
@@ -25,7 +24,7 @@ class ModelChoice:
     def __init__(self, project: Path, team_model: str) -> None:
         own = os.environ.get("ORGMEM_MODEL", "").strip()
         self.name = own or team_model or DEFAULT_MODEL
-        self.enabled = self.name.lower() not in _OFF
+        self.enabled = self.name.lower() not in NO_MODEL
         self._project, self._trusted = project, bool(own) or self.name in _KNOWN_MODELS
         self._is_default = not own and self.name == DEFAULT_MODEL
 

@@ -8,10 +8,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
+from orgmem.catalog.openings import neighbours
 from orgmem.errors import InvalidQueryError, NotFoundError, StateError, require_text
 from orgmem.failures.known import FailureHistory
 from orgmem.git.repository import Repository
+from orgmem.records.kinds import Flat, subtype_of
 from orgmem.records.plain import plain
+from orgmem.records.symptoms import clues_in
 from orgmem.records.text import is_captured, title_of
 from orgmem.search.results import Hit
 from orgmem.services import Services, entry_named
@@ -82,6 +85,38 @@ class Failures:
         path = services.cache.read(lambda catalog: entry_named(catalog, record["id"])).path
         return Learned(record["id"], title_of(record), services.store.shown(path), shared)
 
+    def alike(self, id: str, text: str = "", limit: int = 10) -> list[Hit]:
+        """Return the other failures that could be the same as this one, the likeliest first.
+
+        With `text`, they are those that hold its words.
+        """
+        services = self._team.with_private()
+
+        def find(catalog: Catalog) -> list[Hit]:
+            record = _failure_named(catalog, id)
+            ids = [] if text else catalog.labels.sharing_clues(clues_in([record]), limit + 1)
+            ids += [found.record["id"] for found in neighbours(catalog, text or title_of(record), 10 * limit)]
+            ids += [] if text else catalog.records.latest_failures(limit + 1)
+            entries = {entry.record["id"]: entry for entry in map(catalog.entry, ids) if entry}
+            others = [entry for entry in entries.values() if entry.record["id"] != record["id"]]
+            failures = [entry for entry in others if _is_active_failure(entry.record)]
+            return [services.hit(entry) for entry in failures[:limit]]
+
+        return services.cache.read(find)
+
+    def merge(self, id: str, into: str) -> str:
+        """Say that two failures are one, and return the id of the one that now has the sightings of both.
+
+        That is `into`, unless it alone is private.
+        """
+        editor = self._team.with_private().editor
+        with editor.session():
+            old, new = (_failure_named(editor.catalog, name) for name in (id, into))
+            if new.get("private") and not old.get("private"):
+                old, new = new, old
+            editor.supersede(old["id"], new["id"])
+            return str(new["id"])
+
     def _only_one(self) -> str:
         unexplained = self.unexplained()
         if len(unexplained) == 1:
@@ -112,6 +147,17 @@ def remember_last(services: Services, ids: Sequence[str]) -> None:
     """
     with suppress(OSError):
         (services.cache.folder / _LAST).write_text(json.dumps(ids), encoding="utf-8")
+
+
+def _failure_named(catalog: Catalog, id: str) -> Flat:
+    record = entry_named(catalog, id).record
+    if subtype_of(record) != "failure":
+        raise InvalidQueryError(f"id: {record['id']} is no failure.")
+    return record
+
+
+def _is_active_failure(record: Flat) -> bool:
+    return subtype_of(record) == "failure" and record["status"] == "active"
 
 
 def share_if_explained(services: Services, id: str) -> bool:

@@ -25,6 +25,7 @@ class Node(NamedTuple):
     subtype: str
     title: str
     status: str
+    private: bool = False
 
 
 class Edge(NamedTuple):
@@ -76,7 +77,9 @@ class Graph(NamedTuple):
 def link_graph(catalog: Catalog, id: str | None, depth: int, tags: Iterable[str], limit: int | None) -> Graph:
     """Return the graph: around one record, nearest first; else every linked record, the largest cluster first."""
     neighbours = _neighbours(catalog)
-    wanted = [word.casefold() for tag in ([tags] if isinstance(tags, str) else tags) for word in split_words(tag)]
+    wanted: list[str] = []
+    for text in map(str.casefold, [tags] if isinstance(tags, str) else tags):
+        wanted += [text] if catalog.labels.keys_tagged(text) else split_words(text)
     wanted += [tag[1:] for tag in wanted if tag.startswith("#")]  # as tags are shown
     tagged = [found for tag in wanted for found in catalog.labels.ids_with("tags", tag)]
     if id:
@@ -89,9 +92,14 @@ def link_graph(catalog: Catalog, id: str | None, depth: int, tags: Iterable[str]
         ids = _by_cluster(neighbours)
     records = [entry.record for item in ids[:limit] if (entry := catalog.entry(item))]
     shown = {name: record["id"] for record in records for name in (record["id"], *record.get("duplicates", ()))}
-    nodes = [Node(r["id"], kind_of(r).name, subtype_of(r), title_of(r), r["status"]) for r in records]
+    nodes = list(map(_node, records))
     edges = dict.fromkeys(edge for record in records for edge in _edges(record, shown) if edge.source != edge.target)
     return Graph(nodes, list(edges), len(ids) - len(ids[:limit]))
+
+
+def _node(record: Flat) -> Node:
+    kind, subtype = kind_of(record).name, subtype_of(record)
+    return Node(record["id"], kind, subtype, title_of(record), record["status"], bool(record.get("private")))
 
 
 def _neighbours(catalog: Catalog) -> dict[str, list[str]]:

@@ -14,7 +14,9 @@ from orgmem.errors import ConflictError, InvalidQueryError, OrgmemError
 from orgmem.inbox.waiting import Table, promoting, redacting
 from orgmem.personal.arguments import checked_text
 from orgmem.records.plain import plain
+from orgmem.records.text import title_of
 from orgmem.services import Services
+from orgmem.store.file_text import decode_file
 from orgmem.text.lines import storable
 from orgmem.text.secrets.redaction import Redactor
 
@@ -104,18 +106,18 @@ class Inbox:
             return self.get(item.id)
 
     def draft(self, id: str) -> str:
-        """Return the proposed records as YAML, to change and pass to `revise`."""
-        from orgmem.store.yaml.writer import render_record
+        """Return what is proposed as YAML, to change and pass to `revise`."""
+        from orgmem.inbox.drafts import draft_of
 
-        return "---\n".join(render_record(proposal["record"]) for proposal in self._additions(id))
+        return draft_of(self.preview(id))
 
     def revise(self, id: str, text: str | bytes) -> InboxItem:
-        """Replace the proposed records with those in YAML or JSON. Raises InvalidRecordError."""
-        from orgmem.inbox.promotion import proposed_in
+        """Replace what is proposed with a corrected `draft`, in YAML or JSON. Raises InvalidRecordError."""
+        from orgmem.inbox.drafts import revised
 
         id = self.get(id).id
-        self._additions(id)
-        self._keep(id, proposed_in(self._services, text, id), _PERSON)
+        text = decode_file(text, id) if isinstance(text, bytes) else text
+        self._keep(id, revised(self._services, self.preview(id)[0], text, id), _PERSON)
         return self.get(id)
 
     def correct(self, id: str, text: str) -> InboxItem:
@@ -168,6 +170,7 @@ class Inbox:
         """
         from orgmem.inbox.plan import plan_of
         from orgmem.inbox.promotion import left_out
+        from orgmem.inbox.undoing import undoable
 
         id, tags = self.get(id).id, [tags] if isinstance(tags, str) else [*tags]
         with promoting(self._services):
@@ -176,7 +179,8 @@ class Inbox:
             if version and version != plan_of(self._services, promotion, chosen, kind, tags, private).version:
                 raise ConflictError(f"Promoting {id} would no longer write what was previewed. Preview it again.")
             proposals = [*chosen.values()]
-            done = promotion.apply(proposals, kind, tags, private)
+            with undoable(self._services, id):
+                done = promotion.apply(proposals, kind, tags, private)
             rest = left_out(proposals, kind)
             if rest:
                 self._keep(id, rest, item.proposed_by or "rules")
@@ -186,6 +190,17 @@ class Inbox:
             else:
                 _ITEMS.delete(self._services, id)
         return done
+
+    def undo(self, id: str) -> InboxItem:
+        """Take back an item's promotion, which must be one of the last 50, and return the item. It takes the full id.
+
+        Raises ConflictError, and changes nothing, if a file that the promotion wrote has changed since.
+        """
+        from orgmem.inbox.undoing import undo_promotion
+
+        with promoting(self._services):
+            undo_promotion(self._services, storable(id, escape=True))
+        return self.get(id)
 
     def reject(self, id: str) -> InboxItem:
         """Drop an item for good, and return it. The hook does not offer a rejected failure again."""
@@ -241,7 +256,11 @@ class Inbox:
     def _promotion(self, item: InboxItem) -> Promotion:
         from orgmem.inbox.promotion import Promotion
 
-        return Promotion(self._services, item.id, item.text, item.origin, item.created_at)
+        text = item.text
+        # The text of an agent's item only describes its proposal, which a person may have corrected since.
+        if item.origin.get("by") == _AGENT and item.proposals and item.proposals[0]["action"] == "add":
+            text = title_of(item.proposals[0]["record"])
+        return Promotion(self._services, item.id, text, item.origin, item.created_at)
 
     def _chosen(self, item: InboxItem, without: Collection[int]) -> dict[int, Proposal]:
         from orgmem.inbox.promotion import proposed_by_rules
@@ -250,12 +269,6 @@ class Inbox:
         if without and not set(without) < proposals.keys():
             raise InvalidQueryError(f"without: expected some, but not all, of the positions 0 to {len(proposals) - 1}")
         return {position: one for position, one in proposals.items() if position not in without}
-
-    def _additions(self, id: str) -> builtins.list[Proposal]:
-        proposals = self.preview(id)
-        if any(proposal["action"] != "add" for proposal in proposals):
-            raise InvalidQueryError(f"{id} is about an existing record. Promote or reject it, then use `orgmem edit`.")
-        return proposals
 
     def _keep(self, id: str, proposals: Sequence[Proposal], by: str) -> None:
         with redacting(self._services) as redactor:

@@ -22,6 +22,7 @@ class Plan(NamedTuple):
 
     One that adds a record has its proposal's `position`, which is None if it is made of the item's text. If it
     `repeats` a record, that one gains evidence and the fields in `news`; "" stands for an earlier one of the writes.
+    Feedback that a record was wrong has the `episode` that it writes.
     """
 
     writes: list[dict[str, Any]]
@@ -84,4 +85,6 @@ def _about_existing(services: Services, promotion: Promotion, proposal: Proposal
             opened = services.editor.open(proposal["id"])
             promotion.refuse_stale(opened, proposal)
         proposal = {**proposal, "before": {field: value_at(opened.record, field) for field in proposal["changes"]}}
+    elif proposal["verdict"] == "wrong":
+        proposal = {**proposal, "episode": promotion.episode_against(proposal["id"], proposal["reason"])}
     return dict(Redactor().data(dict(proposal)))

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.editing.editor import Opened
-from orgmem.errors import ConflictError, InvalidQueryError, InvalidRecordError, Problem, RecordNotFoundError
+from orgmem.errors import ConflictError, InvalidQueryError, RecordNotFoundError
 from orgmem.events.sharing import share_record
 from orgmem.import_export.one_record import record_from_words
-from orgmem.import_export.structured import read_structured
+from orgmem.inbox.other_kind import as_other_kind
 from orgmem.records.changes import apply_changes
 from orgmem.records.dates import format_time
 from orgmem.records.document import Document
@@ -26,7 +26,6 @@ from orgmem.records.plain import plain
 from orgmem.records.shapes import parse_record
 from orgmem.search.duplicates import Profile, near_duplicates
 from orgmem.services import Services, entry_named
-from orgmem.store.file_text import decode_file
 from orgmem.text.lines import one_line, storable
 
 Proposal = Mapping[str, Any]
@@ -51,17 +50,6 @@ def proposed_by_rules(text: str, origin: Mapping[str, str] | None = None) -> lis
 
 def additions(records: Iterable[Flat]) -> list[Proposal]:
     return [{"action": "add", "record": parse_record(Document(record)).record} for record in records]
-
-
-def proposed_in(services: Services, text: str | bytes, name: str) -> list[Proposal]:
-    proposals: list[Proposal] = []
-    for document in read_structured(decode_file(text, name) if isinstance(text, bytes) else text, name):
-        if isinstance(document, InvalidRecordError):
-            raise document
-        proposals.append({"action": "add", "record": services.editor.parse(document).record})
-    if not proposals:
-        raise InvalidRecordError([Problem("holds no record; to drop the item, reject it", name)])
-    return proposals
 
 
 def validated(services: Services, proposal: Proposal) -> Proposal:
@@ -124,7 +112,7 @@ class Promotion:
         records = [proposal["record"] for proposal in proposals]
         if kind:
             of_kind = [record for record in records if kind_of(record) is parse_kind(kind)]
-            records = of_kind or [record_from_words(kind, self._text, {})]
+            records = of_kind or [as_other_kind(kind, self._text, records)]
         fields |= {"private": True} if private else {}
         records = [self._completed(record, fields | {"tags+": tags}) for record in records]
         failure = next((record for record in records if subtype_of(record) == "failure"), None)
@@ -211,11 +199,15 @@ class Promotion:
             note = {"note": one_line(reason, 1000)} if reason.strip() else {}
             self._signal(self._services, id, "supported", run=proposal["run"], **note)
             return _result(self._services, id, "supported")
-        private = self._services.cache.read(lambda catalog: entry_named(catalog, id)).record.get("private")
-        record = record_from_words("episode", storable(reason, escape=True), {"related": [id], "private": private})
-        episode = self._add(self._completed(record, {}))
+        episode = self._add(self.episode_against(id, reason))
         self._signal(self._services, id, "contradicted", episode=episode.id)
         return _result(self._services, id, "contradicted")
+
+    def episode_against(self, id: str, reason: str) -> Flat:
+        """Return the episode that says why a record was wrong."""
+        doubted = self._services.with_private().cache.read(lambda catalog: entry_named(catalog, id)).record
+        fields = {"related": [doubted["id"]], "private": doubted.get("private")}
+        return self._completed(record_from_words("episode", storable(reason, escape=True), fields), {})
 
     def _signal(self, services: Services, id: str, kind: str, **fields: str) -> None:
         with services.editor.session():

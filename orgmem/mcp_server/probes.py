@@ -4,7 +4,7 @@ Such a client sends `initialize` on the same pipe. The SDK fixes a connection's 
 would refuse it. So each probe gets a connection of its own, and the next request chooses the protocol.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from anyio import create_memory_object_stream, create_task_group
@@ -12,7 +12,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 Incoming = SessionMessage | Exception
-Connection = Callable[[Any, Any], Awaitable[None]]
+Connection = Callable[[Any, Any], Coroutine[Any, Any, None]]
 """Serves the messages of one stream, and answers into another, until the first closes."""
 
 
@@ -40,4 +40,5 @@ async def _answer_apart(connection: Connection, request: Incoming) -> SessionMes
     async with from_server, create_task_group() as tasks, to_server:
         tasks.start_soon(connection, from_client, to_client)
         await to_server.send(request)
-        return await from_server.receive()
+        answers = [await from_server.receive()]
+    return answers[0]

@@ -55,6 +55,21 @@ class StoreHistory:
     def mentioning(self, text: str) -> list[Touch]:
         return self._log(self.head.commit, globs=[self._glob("*.y*ml")], mentioning=text)[:_CANDIDATES]
 
+    def removals(self) -> list[Touch]:
+        """Return each removal of a record's file, newest first. A move has one too."""
+        touches = self._log(self.head.commit, globs=[self._glob("*.y*ml")], statuses="D")
+        return [touch for touch in touches if not touch.blob and "/" in touch.path]
+
+    def missing_from_work_tree(self) -> dict[str, str]:
+        """Return the blob of each record's file that HEAD has and someone has removed since, by path."""
+        if not self.head.commit:
+            return {}
+        changed = self.repository.changed_paths(self.head.commit, within=self._prefix)
+        gone = {path for path in changed if not (self.repository.folder / path).exists()}
+        files = self.repository.files_in(self.head.commit, self._prefix) if gone else {}
+        blobs = {path.removeprefix(self._prefix): blob.id for path, blob in files.items() if path in gone}
+        return {path: blob for path, blob in blobs.items() if "/" in path and not path.startswith(f"{SIGNALS}/")}
+
     def trail(self, stems: Iterable[str], same: Callable[[Touch, Touch], bool], start: str = "") -> list[Touch]:
         """Return a touch for each commit, newest first.
 

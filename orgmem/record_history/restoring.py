@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgmem.editing.copies import file_holding
 from orgmem.errors import ConflictError, InvalidRecordError, OrgmemError, Problem
+from orgmem.record_history.deleted import deleted_records
 from orgmem.record_history.revisions import Change, changes_between
 from orgmem.record_history.timeline import Timeline
 from orgmem.records.plain import plain
@@ -36,12 +37,36 @@ class Restored(NamedTuple):
 def restore(services: Services, id: str, revision: str | None = None) -> Restored:
     """Restore a record, by default to the latest valid version that differs from the present one.
 
-    What it replaces is kept.
+    What it replaces is kept. A deleted failure comes back with the twins that were deleted with it.
     """
     editor = services.editor
     with editor.session():
         timeline = Timeline(services.store, editor.catalog, id, private=services.allows_private)
+        twins = [] if timeline.path or revision else _deleted_twins(services, timeline)
+        restored = _restore(services, timeline, revision)
+        for twin in twins:
+            _restore(services, Timeline(services.store, editor.catalog, twin, private=services.allows_private), None)
+        return restored
+
+
+def _deleted_twins(services: Services, timeline: Timeline) -> list[str]:
+    if not any(b"fingerprint" in (version.data or b"") for version in timeline.versions):
+        return []
+    for deleted in deleted_records(services.store, services.editor.catalog, private=services.allows_private):
+        ids = [deleted.id, *deleted.twins]
+        if timeline.id in ids:
+            return [id for id in ids if id != timeline.id]
+    return []
+
+
+def _restore(services: Services, timeline: Timeline, revision: str | None) -> Restored:
+    editor = services.editor
+    with editor.session():
         now = timeline.versions[-1]
+        last = timeline.versions[-2:][0]
+        if not (timeline.path or revision) and last.data is not None and not last.record():
+            editor.put_back({last.path: decode_file(last.data, last.path)})  # it was broken when it was deleted
+            return Restored(timeline.id, services.store.shown(last.path), last.name, True, True, [])
         wanted = _previous(timeline) if revision is None else _named(timeline, revision.strip())
         if wanted.same_text(now):
             return Restored(timeline.id, services.store.shown(now.path), wanted.name, False, False, [])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
@@ -58,13 +59,18 @@ def parse_time(value: object) -> datetime:
 
 
 def parse_bound(value: object, now: datetime, *, end: bool = False) -> datetime:
-    """Return one end of a time range: a time, or a span back from now such as `30d`. A day as an end is whole."""
+    """Return one end of a time range: a time, or a span back from now such as `30d`. A day as an end is whole.
+
+    A time keeps its offset, which tells on which calendar day it falls.
+    """
     text = str(value).strip()
     span = _SPAN.fullmatch(text)
     if span:
         hours = int(span[1]) * _SPAN_HOURS[span[2].lower()]
         return now - timedelta(hours=min(hours, 100 * _SPAN_HOURS["y"]))
     moment = parse_time(value)
+    with suppress(ValueError):
+        moment = moment.astimezone(datetime.fromisoformat(text).tzinfo or UTC)
     is_day = ":" not in text and moment.time() == datetime.min.time()
     return moment + timedelta(days=1, microseconds=-1) if end and is_day else moment
 

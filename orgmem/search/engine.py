@@ -16,7 +16,7 @@ from orgmem.records.trust import spec_relevance
 from orgmem.search.backend import Backend
 from orgmem.search.columns import Columns, Mask, Positions, Scores
 from orgmem.search.exact import exact_bonus
-from orgmem.search.filters import allowed_by, holding_a_keyword, tags_held
+from orgmem.search.filters import allowed_by, holding_a_keyword, tags_held, undated_in, with_whole_tags
 from orgmem.search.keywords import KeywordScores
 from orgmem.search.passages import passages_of
 from orgmem.search.periods import period_in
@@ -58,6 +58,7 @@ class Engine:
 
     def search(self, catalog: Catalog, search: Search, now: datetime) -> MemoryResult:
         columns = self.indexes.columns(catalog)
+        search = with_whole_tags(search, catalog)
         allowed, held = allowed_by(search, columns), tags_held(search, columns)
         if search.tags:
             allowed &= held >= (len(search.tags) if search.all_tags else 1)
@@ -75,6 +76,8 @@ class Engine:
                 parts["date"] = _DATE * period.nearness(columns.date)
             if search.text:
                 found = allowed & (match.scores.matches | (exact > 0))
+        undated = found & undated_in(search, columns)
+        found = found & ~undated
         if search.background and found.any():
             scores = self.match(search.background, search.mode, found).scores
             parts["context"] = _CONTEXT * (scores.keyword + scores.meaning)
@@ -93,7 +96,9 @@ class Engine:
             for hit, position in zip(hits, positions.tolist(), strict=False):
                 if hit:
                     hit.weak = not strong[position]
-        return MemoryResult([hit for hit in hits if hit], len(positions))
+        result = MemoryResult([hit for hit in hits if hit], len(positions))
+        result.undated = int(undated.sum())
+        return result
 
     def match(self, text: str, mode: str, allowed: Mask, optional: str = "") -> Match:
         """Compare a text with every record. Without a usable model, a hybrid search uses keywords alone.

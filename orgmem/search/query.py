@@ -88,6 +88,8 @@ class Search(NamedTuple):
     sort_by: str
     mode: str
     rank: str
+    listed_tags: tuple[str, ...] = ()
+    """The texts that were split into several of `tags`."""
 
     @property
     def question(self) -> str:
@@ -135,11 +137,13 @@ def make_search(query: str | MemoryQuery | Mapping[str, Any] | None, given: Mapp
     values = vars(MemoryQuery()) | given_fields(query, given)
     start, end = _read("time_range", _ends, values.pop("time_range") or (None, None))
     values |= {"since": values["since"] or start, "until": values["until"] or end}
+    tags = values["tags"] = _read("tags", _items, values["tags"])
     readers: dict[str, Callable[[Any], Any]] = _READERS | {
         "since": lambda value: parse_bound(value, now) if value else None,
         "until": lambda value: parse_bound(value, now, end=True) if value else None,
     }
     search = Search(**{name: _read(name, readers[name], value) for name, value in values.items()})
+    search = search._replace(listed_tags=tuple(item.casefold() for item in tags if len(split_words(item)) > 1))
     if search.since and search.until and search.since > search.until:
         raise InvalidQueryError(f"since: {search.since:%Y-%m-%d} is after until, {search.until:%Y-%m-%d}.")
     return search

@@ -97,7 +97,8 @@ class Hit:
 class MemoryResult:
     """The best matches in order, how many matched in all, and the time taken in milliseconds.
 
-    `fixes` are the commits that match, best first.
+    `fixes` are the commits that match, best first. `undated` counts the records that match, but that a filter by
+    date left out for having none.
     """
 
     def __init__(
@@ -108,6 +109,7 @@ class MemoryResult:
         self.query_time = query_time
         self.has_reasons = has_reasons
         self.fixes: list[Fix] = []
+        self.undated = 0
 
     @property
     def memories(self) -> list[Record]:
@@ -129,6 +131,8 @@ class MemoryResult:
             "scores": self.scores,
             "fixes": [fix.to_dict() for fix in self.fixes],
         }
+        if self.undated:
+            result["undated"] = self.undated
         if self.has_reasons:
             result["reasons"] = [hit.reason for hit in self.hits]
         if any(hit.repository for hit in self.hits):

@@ -54,6 +54,7 @@ class Store:
         self._touched: set[str] = set()
         self._batch: _Batch | None = None
         self._left_out: set[Path] | None = None  # kept while the lock is held
+        self._originals: dict[str, bytes | None] | None = None
 
     @staticmethod
     def shown(path: str) -> str:
@@ -122,6 +123,23 @@ class Store:
                 self._batch = None
                 self._publish(batch)
                 sync_all(folders=batch.folders.union(*(folder.parents[:_FOLDER_DEPTH] for folder in batch.folders)))
+
+    @contextmanager
+    def journal(self) -> Iterator[dict[str, bytes | None]]:
+        """Collect what each record or signal file held before its first change in here. None means no file."""
+        with self.locked():
+            self._originals = {}
+            try:
+                yield self._originals
+            finally:
+                self._originals = None
+
+    def content_of(self, path: str) -> bytes | None:
+        """Return a file's bytes, or None if there is no such file."""
+        try:
+            return self.read(path)
+        except FileNotFoundError:
+            return None
 
     def create(self, path: str, text: str) -> None:
         """Write a new file. Raises ConflictError if the name is taken."""
@@ -194,6 +212,9 @@ class Store:
 
     def _target(self, path: str) -> Path:
         """Return where to write `path`, its folders made. No link may lead the write out of the store."""
+        is_yaml = path.lower().endswith((".yaml", ".yml"))
+        if is_yaml and self._originals is not None and path not in self._originals:
+            self._originals[path] = self.content_of(path)
         if is_private(path):
             return self._private_target(path)
         target = self.folder / path
@@ -203,7 +224,7 @@ class Store:
             self._refuse_left_out(target)
         if not target.parent.is_dir():
             target.parent.mkdir(parents=True, exist_ok=True)
-        if path.lower().endswith((".yaml", ".yml")):
+        if is_yaml:
             self._touched.add(path)
         return target
 

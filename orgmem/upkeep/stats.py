@@ -8,11 +8,9 @@ from typing import Any
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.catalog.counts import counts_of
-from orgmem.records.dates import format_time
-from orgmem.records.kinds import Flat
 from orgmem.records.symptoms import words_of
 from orgmem.records.text import headline_of, title_of
-from orgmem.records.view import episode_ids, is_stale, merged_into, sightings_of, time_of
+from orgmem.records.view import episode_ids, is_stale, merged_into, time_of
 
 
 def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[str, Any]:
@@ -48,14 +46,6 @@ def statistics(catalog: Catalog, now: datetime, stale_after_days: int) -> dict[s
         "brokenFiles": len(broken),
         "broken": broken[:20],
     }
-
-
-def sightings(catalog: Catalog, record: Flat) -> list[str]:
-    if record["type"] != "episode":
-        return []
-    ids = episode_ids(record)
-    episodes = [episode for id in ids for episode in catalog.files.with_id(id)[:1]]
-    return [format_time(time) for time in sorted(filter(None, sightings_of(episodes, catalog.signals(ids))))]
 
 
 def _broken(catalog: Catalog) -> list[dict[str, str]]:

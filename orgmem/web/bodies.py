@@ -40,6 +40,10 @@ class EvidenceBody(Body):
     supports: bool = True
 
 
+class OtherFailure(Body):
+    id: Name
+
+
 class Work(Body):
     task: str = Field("", max_length=MAX_QUERY_CHARACTERS, examples=["rotate the signing key"])
     paths: Paths = []

@@ -43,6 +43,7 @@ class Passage(Highlighted):
 class Excerpt(Result):
     title: Highlighted
     passage: Passage | None
+    after_commits: bool = Field(description="It is a weak match, or a failure that nobody has explained.")
 
 
 Commit = schema_of(orgmem.Fix)
@@ -57,6 +58,7 @@ class MemoryResult(Result):
     scores: list[float]
     excerpts: list[Excerpt]
     fixes: list[Commit]  # type: ignore[valid-type]
+    undated: int = Field(0, description="How many matches `since` or `until` left out for having no date.")
 
 
 class Related(MemoryResult):
@@ -179,6 +181,9 @@ Settings = schema_of(
 ContextBlock = schema_of(orgmem.ContextBlock)
 Saved = schema_of(orgmem.Saved)
 History = schema("History", revisions=list[orgmem.Revision])
+schema_of(orgmem.Deleted, commit=str | None)
+DeletedRecords = schema("DeletedRecords", deleted=list[orgmem.Deleted])
+Draft = schema("Draft", text=str)
 Sightings = schema("Sightings", sightings=list[str])
 Embedding = schema("Embedding", running=bool, done=int, total=int)
 Curve = schema("Curve", points=list[orgmem.CurvePoint])

@@ -25,6 +25,16 @@ def site(isolated, started, tmp_path_factory):
     return site
 
 
+@pytest.fixture
+def served(site, monkeypatch):
+    """The server's memory, whose inbox lies in the data folder of the test that started it."""
+    from orgmem import Memory
+
+    monkeypatch.setenv("ORGMEM_DATA_DIR", site.data_dir)
+    with Memory.open(site.root) as memory:
+        yield memory
+
+
 @pytest.fixture(scope="module")
 def tab():
     """One tab for all tests, with its faults: script errors, breaches of the policy and calls to other hosts."""

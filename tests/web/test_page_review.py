@@ -3,8 +3,6 @@
 import pytest
 from browsing import box, expect, press, visit
 
-from orgmem import Memory
-
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 TWO = "knowledge: {concept: Pin the base image}\n---\nknowledge: {concept: Rotate keys monthly}\n"
 
@@ -19,11 +17,8 @@ def promoted(site, page):
 
 
 @pytest.fixture
-def inbox(site, monkeypatch):
-    """The server's, which lies in the data folder of the test that started it."""
-    monkeypatch.setenv("ORGMEM_DATA_DIR", site.data_dir)
-    with Memory.open(site.root) as memory:
-        yield memory.inbox
+def inbox(served):
+    return served.inbox
 
 
 @pytest.fixture
@@ -44,7 +39,8 @@ def test_a_corrected_note_is_written_as_previewed(page, site):
     expect(page.locator(".proposal .marks")).to_contain_text("food")
     expect(page.get_by_role("button", name="Promote")).to_be_enabled()
     title = page.locator(".proposal h3").inner_text()
-    box(page, "Promote as").press("p")
+    page.keyboard.press("Escape")
+    page.keyboard.press("p")
     record = promoted(site, page)
     assert (record["concept"], record["tags"]) == (title, ["food"])
     assert TOKEN not in title
@@ -104,6 +100,13 @@ def test_the_settings_name_their_faults(page, site, config):
     box(page, "Embedding model").fill("./models/our own")
     press(page, "Save")
     expect(page.locator("[data-field=model] .problem")).to_be_empty()
+
+
+def test_a_setting_keeps_a_comment_after_a_tab_and_a_model_needs_its_owner(site, config):
+    config.write_text("staleAfterDays: 90\t# agreed in March\n")
+    site.api.patch("/settings", json={"staleAfterDays": 60}).raise_for_status()
+    assert config.read_text() == "staleAfterDays: 60\t# agreed in March\n"
+    assert site.api.patch("/settings", json={"model": "banana"}).status_code == 422
 
 
 def test_back_keeps_the_place_in_search_and_graph(page, site):

@@ -9,6 +9,7 @@ from orgmem import InvalidQueryError
 from orgmem.cli.field_options import fields_from, with_field_options
 from orgmem.cli.options import Id, Json, Root, Settings, assignments, id_argument, open_memory, option
 from orgmem.cli.output import terminal
+from orgmem.errors import InvalidRecordError
 
 
 def edit(context: typer.Context, id: Id, as_json: Json = False, root: Root = None) -> None:
@@ -101,20 +102,24 @@ def delete(
     Example: orgmem delete ep-20260218-003
     """
     memory = open_memory(context)
-    id = memory.resolve(id)
-    hit, path, linked_from = memory.find(id), memory.path_of(id), memory.backlinks(id)
+    try:
+        id = memory.resolve(id)
+        hit, path, linked_from = memory.find(id), memory.path_of(id), memory.backlinks(id)
+        title, same_failure = hit.title.text[:200], [hit.id, *hit.data.get("duplicates", ())]
+    except InvalidRecordError:
+        title, same_failure, path, linked_from = "(broken)", [], memory.read_file(id).path, []
     if terminal.is_interactive() and not yes:
-        terminal.note(
-            f"{id}  {hit.title.text[:200]}" + (f"\nLinked from {', '.join(linked_from)}" if linked_from else "")
-        )
+        terminal.note(f"{id}  {title}" + (f"\nLinked from {', '.join(linked_from)}" if linked_from else ""))
         typer.confirm("Delete it?", abort=True, err=True)
     memory.delete(id)
     lines = [f"Deleted {id}"]
     if linked_from:
         lines += ["These records still link to it:", *(f"  {source}" for source in linked_from)]
-    twins = [twin for twin in (hit.id, *(hit.data["duplicates"] if hit.kind == "episode" else ())) if twin != id]
-    if twins:
-        lines += ["These episodes have the same fingerprint, and remain:", *(f"  {twin}" for twin in twins)]
+    twins = [f"  {twin}" for twin in same_failure if twin != id]
+    if twins and same_failure[0] == id:
+        lines += ["These were the same failure, as other branches recorded it, and went with it:", *twins]
+    elif twins:
+        lines += ["These episodes have the same fingerprint, and remain:", *twins]
     terminal.report({"id": id, "path": path, "linkedFrom": linked_from}, "\n".join(lines), as_json)
     if not as_json:
         terminal.note(f"To undo: orgmem restore {id}")

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from orgmem.cli.options import Id, Json, Root, open_memory, option
+from orgmem.cli.options import Id, Json, Root, id_argument, open_memory, option
 from orgmem.cli.output import terminal
 from orgmem.cli.output.times import local_time
 from orgmem.editing.merge.driver import merge_files
 from orgmem.editing.merge.exit_code import MARKERS_WRITTEN
+from orgmem.errors import InvalidQueryError
 from orgmem.text.lines import one_line
 
 if TYPE_CHECKING:
+    from orgmem.record_history.deleted import Deleted
     from orgmem.record_history.revisions import Change, Revision
 
 _WIDTH = 100
@@ -34,15 +36,20 @@ def history(context: typer.Context, id: Id, as_json: Json = False, root: Root = 
 
 def restore(
     context: typer.Context,
-    id: Id,
+    id: Annotated[str | None, id_argument()] = None,
     to: Annotated[str | None, option("--to", metavar="REV", help="A commit, or a copy that `history` lists.")] = None,
     as_json: Json = False,
     root: Root = None,
 ) -> None:
-    """Undo a record's last change or its deletion, or go back to a version.
+    """Undo a record's last change or its deletion, or go back to a version. Without ID, list the deleted records.
 
     Example: orgmem restore kn-20260219-001 --to HEAD~3
     """
+    if id is None:
+        if to:
+            raise InvalidQueryError("--to needs the ID of a record.")
+        _list_deleted(open_memory(context).deleted(), as_json)
+        return
     restored = open_memory(context).restore(id, to)
     lines = [f"Restored {restored.id} from {restored.revision}", *map(_change_line, restored.changes)]
     message = "\n".join(lines) if restored.changed else f"{restored.id} is already as it was at {to}."
@@ -50,6 +57,12 @@ def restore(
     # A broken file has no fields to change, and a second restore would not bring it back.
     if (restored.undeleted or restored.changes) and not as_json:
         terminal.note(f"To undo: orgmem {'delete' if restored.undeleted else 'restore'} {restored.id}")
+
+
+def _list_deleted(deleted: "list[Deleted]", as_json: bool) -> None:
+    lines = [f"{record.id}  {(record.date or '')[:10]:10}  {record.title[:200]}" for record in deleted]
+    listed = {"deleted": [record.to_dict() for record in deleted]}
+    terminal.report(listed, "\n".join(lines) or "No record has been deleted.", as_json)
 
 
 def merge_driver(

@@ -267,7 +267,10 @@ def _search(memory: Memory, command: typer.Context, /, **more: Any) -> MemoryRes
         fields["limit"] = limit or None
     searched = memory.org if command.params.get("org") else memory
     fields |= {"paths": project_paths(memory, fields["paths"]), **more}
-    return searched.query(fields | _narrowed_type(fields))
+    result = searched.query(fields | _narrowed_type(fields))
+    if result.undated:
+        terminal.note(f"The dates leave out {count(result.undated, 'record')} with no date.")
+    return result
 
 
 def _given(command: typer.Context, *, but: tuple[str, ...]) -> list[str]:

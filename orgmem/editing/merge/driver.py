@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from orgmem.editing.merge.fields import Settle
     from orgmem.records.kinds import Flat
 
-_COMMENT = re.compile(r"(?<!\S)#.*\S")
+COMMENT = re.compile(r"(?<!\S)#.*\S")
 
 
 class Merged(NamedTuple):
@@ -113,8 +113,8 @@ def _candidates(texts: list[str], records: list[Flat | None], merged: Flat, path
 def _with_comments_from(source: str, text: str, base: str) -> str:
     """Return `text` with the comments that `source` added or dropped, each by the line that says the same."""
     lines, given = text.split("\n"), source.split("\n")
-    old, new, present = (set(_COMMENT.findall(item)) for item in (base, source, text))
-    message, wanted = ([_COMMENT.sub("", line).strip() for line in side] for side in (lines, given))
+    old, new, present = (set(COMMENT.findall(item)) for item in (base, source, text))
+    message, wanted = ([COMMENT.sub("", line).strip() for line in side] for side in (lines, given))
     known, dropped = old | present, old - new
     with_code = [number for number, code in enumerate(wanted) if code]
     lines_saying: dict[str, list[int]] = {}
@@ -122,21 +122,21 @@ def _with_comments_from(source: str, text: str, base: str) -> str:
         lines_saying.setdefault(code, []).append(number)
     above: dict[int, list[str]] = {}
     for number, line in enumerate(given):
-        comment = _COMMENT.search(line)
+        comment = COMMENT.search(line)
         if not comment or comment[0] in known:
             continue
         index = bisect_left(with_code, number)
         anchor = with_code[index] if index < len(with_code) else None
         places = [] if anchor is None else lines_saying.get(wanted[anchor], [])
         place = min(places, key=lambda n: abs(n - number), default=len(lines) - 1)
-        if places and anchor == number and not _COMMENT.search(lines[place]):
+        if places and anchor == number and not COMMENT.search(lines[place]):
             lines[place] += f"  {comment[0]}"
         else:
             above.setdefault(place, []).append(" " * (len(line) - len(line.lstrip())) + comment[0])
     merged: list[str] = []
     for number, line in enumerate(lines):
         merged += above.get(number, ())
-        comment = _COMMENT.search(line)
+        comment = COMMENT.search(line)
         if not comment or comment[0] not in dropped:
             merged.append(line)
         elif message[number]:
@@ -149,7 +149,7 @@ def _is_faithful(text: str, sides: list[str], record: Flat, path: str) -> bool:
     from orgmem.records.shapes import without_blanks
     from orgmem.store.loading import parse_file
 
-    base, ours, theirs, kept = (set(_COMMENT.findall(item)) for item in (*sides, text))
+    base, ours, theirs, kept = (set(COMMENT.findall(item)) for item in (*sides, text))
     with suppress(InvalidRecordError):
         same = without_blanks(parse_file(path, text).record) == without_blanks(record)
         return same and ((ours | theirs) - base) | (ours & theirs) <= kept

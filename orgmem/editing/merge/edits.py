@@ -7,12 +7,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
-from orgmem.editing.editor import Editor, changed
+from orgmem.editing.editor import Editor, Opened, changed
+from orgmem.editing.merge.comments import commented_removal
 from orgmem.editing.merge.driver import merge_texts
 from orgmem.editing.merge.fields import UndecidedError, merge_lines, merge_records
 from orgmem.editing.renaming import relinking
 from orgmem.editing.whole_file import RecordFile, write_file
 from orgmem.errors import ConflictError, InvalidRecordError
+from orgmem.records.kinds import Flat
 from orgmem.store.files import version_of
 from orgmem.store.layout import STORE
 from orgmem.store.loading import parse_file
@@ -21,13 +23,17 @@ Choice = Literal["mine", "theirs", "both"]
 
 
 class Conflict(NamedTuple):
-    """A part of a field, or lines of the file, that both sides changed. `key` names it in `choices`."""
+    """A part of a field, or lines of the file, that both sides changed. `key` names it in `choices`.
+
+    `comments` are those that the other side wrote on a part which this one removes.
+    """
 
     key: str
     field: str
     mine: Any
     theirs: Any
     choices: list[Choice]
+    comments: tuple[str, ...] = ()
 
 
 class Saved(NamedTuple):
@@ -58,6 +64,20 @@ class _Questions:
         self.open.append(Conflict(key, field, mine, theirs, list(outcomes)))
         return mine
 
+    def about_comments(self, base: str, present: Opened, record: Flat) -> Flat:
+        """Return the record with each removed part put back that has a new comment, if that is the answer."""
+        settled: list[Any] = []
+        while removal := commented_removal(base, present, record, settled):
+            settled.append(removal.value)
+            key = version_of(json.dumps([removal.field, removal.value, removal.comments], default=str).encode())
+            if self._choices.get(key) == "theirs":
+                record = removal.restored
+            elif self._choices.get(key) != "mine":
+                self.open.append(
+                    Conflict(key, removal.field, None, removal.value, ["mine", "theirs"], tuple(removal.comments))
+                )
+        return record
+
 
 def save_changes(
     editor: Editor, id: str, base: str, changes: Mapping[str, Any], choices: Mapping[str, Choice]
@@ -73,6 +93,7 @@ def save_changes(
                 record = merge_records(start.record, editor.scrubbed(record), opened.record, ask)
             except UndecidedError as error:
                 raise ConflictError(f"The record's {error} has changed since it was read. Open it again.") from None
+            record = ask.about_comments(base, opened, record)
         if not ask.open:
             editor.check_edit(opened.record, record)
             editor.save(opened, record)

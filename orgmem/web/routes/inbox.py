@@ -40,6 +40,18 @@ def correct_inbox_item(caller: Who, id: Id, note: bodies.Correction) -> Reply:
     return Reply(caller.memory.inbox.correct(_item(caller, id).id, note.text).to_dict())
 
 
+@router.get("/{id}/draft", response_model=results.Draft, responses=failures(404, 409))
+def get_draft(caller: Who, id: Id) -> Reply:
+    """What is proposed, as YAML to correct."""
+    return Reply({"text": caller.memory.inbox.draft(_item(caller, id).id)})
+
+
+@router.put("/{id}/draft", response_model=results.InboxItem, responses=failures(404, 409))
+def revise_draft(caller: Who, id: Id, draft: bodies.FileText) -> Reply:
+    """Replace what is proposed with a corrected draft."""
+    return Reply(caller.memory.inbox.revise(_item(caller, id).id, draft.text).to_dict())
+
+
 @router.post("/{id}/preview", response_model=results.Plan, responses=failures(404, 409))
 def preview_inbox_item(
     caller: Who, id: Id, how: Annotated[bodies.Choices, Body(default_factory=bodies.Choices)]
@@ -61,6 +73,12 @@ def promote_inbox_item(
     """Make records of an item, or add evidence to those that it repeats."""
     done = caller.memory.inbox.promote(_item(caller, id).id, version=how.version, **_arguments(how))
     return Reply({"id": done[0].id, "records": [item.to_dict() for item in done]})
+
+
+@router.post("/{id}/undo", response_model=results.InboxItem, responses=failures(404, 409))
+def undo_promotion(caller: Who, id: Id) -> Reply:
+    """Take back an item's promotion, unless what it wrote has changed since. The item waits again."""
+    return Reply(caller.memory.inbox.undo(id).to_dict())
 
 
 def visible_items(caller: Caller) -> list[InboxItem]:

@@ -23,6 +23,7 @@ from orgmem.web.replies import RefusedError, Reply, versioned
 router = APIRouter(prefix="/memories", tags=["Records"], responses=failures(404, 409))
 
 _EDIT = WITH_ETAG | failures(412, 428)
+_BACK_BUT_BROKEN: dict[int | str, dict[str, Any]] = {204: {"description": "The file is back, as broken as it was."}}
 _LONG_TEXTS = ("body", "definition")
 # The library validates records, so FastAPI is told of their shapes only for the document.
 _SHAPES = [
@@ -88,7 +89,7 @@ def update_memory(memory: Writer, id: Id, version: Version, changes: Changes) ->
 
 @router.delete("/{id}", status_code=204, responses=failures(412, 428))
 def delete_memory(memory: Writer, id: Id, version: Version) -> Response:
-    """Remove the record's file. `restore` brings it back."""
+    """Remove the record, even if its file is broken. `restore` brings it back."""
     with memory.batch():
         # Not left to `delete`: a repeated episode is read, and so versioned, as the earliest of its kind.
         _require_version(memory.read_file(id).version, version)
@@ -128,13 +129,22 @@ def save_edit(memory: Writer, id: Id, body: bodies.Edit) -> Reply:
     return Reply(plain(saved._replace(conflicts=conflicts)))
 
 
-@router.post("/{id}/restore", response_model=results.Record, responses=WITH_ETAG)
-def restore_memory(memory: Writer, id: Id) -> Reply:
+@router.post("/{id}/restore", response_model=results.Record, responses=WITH_ETAG | _BACK_BUT_BROKEN)
+def restore_memory(memory: Writer, id: Id) -> Response:
     """Bring a deleted record back. One that exists is left as it is."""
     with memory.batch():
         if any(revision.action == "deleted" for revision in memory.history(id)[:1]):
             id = memory.restore(id).id
+            if id not in memory.ids(id):
+                return Response(status_code=204)
     return _record(memory, id)
+
+
+@router.post("/{id}/same-as", response_model=results.Record, responses=WITH_ETAG)
+def merge_failures(memory: Writer, id: Id, body: bodies.OtherFailure) -> Reply:
+    """Say that two failures are one. The reply is the one that now has the sightings of both."""
+    with memory.batch():
+        return _record(memory, memory.failures.merge(id, body.id))
 
 
 @router.get("/{id}/backlinks", response_model=results.Backlinks)

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Path, Query
 from orgmem import Hit, MemoryResult
 from orgmem.records.kinds import Category, EpisodeType
 from orgmem.records.plain import plain
+from orgmem.records.text import is_unexplained
 from orgmem.web import results
 from orgmem.web.bodies import MAX_RESULTS
 from orgmem.web.parameters import MAX_QUESTION, Id, Reader, Who, failures
@@ -91,6 +92,24 @@ def get_related(memory: Reader, id: Id, limit: Limit = 10, depth: Depth = 1) -> 
     return Reply(_with_excerpts(found) | {"reasons": [hit.reason for hit in found.hits]})
 
 
+@router.get("/memories/{id}/alike", response_model=results.MemoryResult, responses=failures(404, 409))
+def get_alike(
+    memory: Reader,
+    id: Id,
+    q: Annotated[str, Query(max_length=MAX_QUESTION, description="Words that the other failure holds.")] = "",
+    limit: Limit = 10,
+) -> Reply:
+    """The failures that could be the same as this one, the likeliest first."""
+    hits = memory.failures.alike(id, q, limit)
+    return Reply(_with_excerpts(MemoryResult(hits, len(hits))))
+
+
+@router.get("/deleted", response_model=results.DeletedRecords)
+def list_deleted(memory: Reader) -> Reply:
+    """The deleted records that can be restored, newest first."""
+    return Reply({"deleted": [record.to_dict() for record in memory.deleted()]})
+
+
 @router.get("/memories/{id}/sightings", response_model=results.Sightings, responses=failures(404, 409))
 def get_sightings(memory: Reader, id: Id) -> Reply:
     """Each time that an episode was seen, oldest first. Other records have no sightings."""
@@ -122,4 +141,5 @@ def _with_excerpts(found: MemoryResult) -> dict[str, Any]:
 
 def _excerpt(hit: Hit) -> dict[str, Any]:
     title = {"text": hit.title.text, "highlights": hit.title.highlights}
-    return {"title": title, "passage": plain(hit.passage) if hit.passage else None}
+    passage = plain(hit.passage) if hit.passage else None
+    return {"title": title, "passage": passage, "afterCommits": hit.weak or is_unexplained(hit.data)}

@@ -2,7 +2,7 @@
 
 import { withoutCommands } from "./format.js";
 import { followEmbedding, showNotices } from "./notices.js";
-import { askForToken, token } from "./token.js";
+import { askForToken, giveUpToken, keepToken, token } from "./token.js";
 import { toast } from "./widgets.js";
 
 /** What GET /me said: the project's name, and what this token may do. */
@@ -19,9 +19,10 @@ export class ApiError extends Error {
 /** Gives `{data, version}`. A refused token is asked for and the call repeated, so a restart costs no draft. */
 export async function request(method, path, { query = {}, body, version, key, signal } = {}) {
   const search = new URLSearchParams(query).toString();
-  for (let refused = false; ; refused = true) {
-    if (refused || !token()) await askForToken(refused);
-    const headers = { Authorization: `Bearer ${token()}` };
+  if (!token()) await askForToken(false);
+  for (;;) {
+    const sent = token();
+    const headers = { Authorization: `Bearer ${sent}` };
     if (body !== undefined) headers["Content-Type"] = "application/json";
     if (version) headers["If-Match"] = version;
     if (key) headers["Idempotency-Key"] = key;
@@ -30,7 +31,11 @@ export async function request(method, path, { query = {}, body, version, key, si
       throw signal?.aborted ? error : new ApiError("The server does not answer. It may have been stopped.");
     });
     tell(JSON.parse(response.headers.get("Orgmem-Notices") ?? "[]").map(withoutCommands), method);
-    if (response.status !== 401) return answerOf(response);
+    if (response.status !== 401) {
+      keepToken(sent);
+      return answerOf(response);
+    }
+    if (!giveUpToken(sent)) await askForToken(true);
   }
 }
 

@@ -1,8 +1,11 @@
 // Start-up: the token, the header and the list of pages.
 
 import { get, me } from "./api.js";
+import { commitPage } from "./commit.js";
 import { dashboardPage } from "./dashboard.js";
+import { deletedRecordsPage } from "./deleting.js";
 import { fill } from "./dom.js";
+import { guardAgainstDoubleClicks } from "./double-clicks.js";
 import { editPage, newPage } from "./editor.js";
 import { graphPage } from "./graph.js";
 import { inboxPage, loadInbox } from "./inbox.js";
@@ -18,6 +21,8 @@ import { failure } from "./widgets.js";
 const PAGES = {
   search: searchPage,
   record: recordPage,
+  commit: commitPage,
+  deleted: deletedRecordsPage,
   edit: editPage,
   new: newPage,
   inbox: inboxPage,
@@ -43,6 +48,7 @@ async function open() {
 }
 
 applyTheme();
+guardAgainstDoubleClicks();
 takeTokenFromAddress();
 addEventListener("hashchange", () => !me.project && takeTokenFromAddress() && location.reload());
 document.getElementById("theme").addEventListener("click", switchTheme);

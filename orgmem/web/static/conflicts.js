@@ -1,7 +1,7 @@
 // Asking which version to keep, where two people changed the same thing.
 
 import { h, uniqueId, words } from "./dom.js";
-import { labelOf } from "./format.js";
+import { labelOf, readable } from "./format.js";
 import { button } from "./widgets.js";
 
 const LABELS = { mine: "Keep mine", theirs: "Keep theirs", both: "Keep both, theirs first" };
@@ -17,7 +17,8 @@ export function conflictQuestions(conflicts, choices, save) {
         h("strong", LABELS[choice]),
         choice !== "both" && words("span.version", readable(conflict[choice]) || "(removed)"),
       );
-    return h("fieldset.conflict", h("legend", placeOf(conflict.field)), conflict.choices.map(option));
+    const comments = conflict.comments.map((comment) => words("p", "They commented on it: ", h("code", comment)));
+    return h("fieldset.conflict", h("legend", placeOf(conflict.field)), comments, conflict.choices.map(option));
   };
   return h(
     "div.notice",
@@ -31,12 +32,4 @@ export function conflictQuestions(conflicts, choices, save) {
 function placeOf(field) {
   const [, step, rest] = /^(?:steps\.(\d+)\.?)?(.*)$/s.exec(field);
   return [step && `Step ${Number(step) + 1}`, labelOf(rest)].filter(Boolean).join(": ") || "Lines of the file";
-}
-
-function readable(value) {
-  if (Array.isArray(value)) return value.map(readable).join("\n");
-  if (value?.constructor !== Object) return String(value ?? "");
-  const { step, action, ...rest } = value;
-  const details = Object.entries(rest).map(([name, one]) => `${action ? "   " : ""}${labelOf(name)}: ${readable(one)}`);
-  return [action && `• ${action}`, ...details].filter(Boolean).join("\n");
 }

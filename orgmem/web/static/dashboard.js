@@ -32,11 +32,12 @@ export async function dashboardPage(visit) {
     h(
       "div.panels",
       card("What the memory did", worth(stats)),
-      returned.length > 0 && card("Came back after their lesson", rows(returned, recurring)),
+      returned.length > 0 && card("Came back after their lesson", rows(returned, cameBack)),
       card(
         "Recurring failures",
         rows(stats.recurring, recurring, "No failure has been seen twice.", stats.totalRecurring),
       ),
+      stats.flakyTests.length > 0 && card("Flaky tests", rows(stats.flakyTests, flakyTest, "", stats.totalFlakyTests)),
       card("Stale or disputed", rows(stats.attention, doubtful, "Nothing is stale or disputed.", doubted)),
       card("Top tags", rows(tags, tag, "No record has a tag yet.", stats.totalTags)),
       stats.unanswered?.length > 0 &&
@@ -57,7 +58,7 @@ function rows(items, row, otherwise, total = items.length) {
 function worth({ recentHelp: help, returns }) {
   const figure = (label, value) => h("li.spread", label, h("strong", value));
   const share = (part, whole) => `${number(part)} of ${number(whole)}`;
-  const cameBack = (label, { returned, fixed }) => figure(label, share(returned, fixed));
+  const returning = (label, { returned, fixed }) => figure(label, share(returned, fixed));
   return [
     help && h("p.muted", `On this machine, in the last ${help.days} days`),
     help &&
@@ -70,7 +71,7 @@ function worth({ recentHelp: help, returns }) {
         figure("Warned changes gone by the next commit", share(help.warningsHeeded, help.warningsSettled)),
       ),
     h("p.muted", "The team's fixed failures that came back"),
-    h("ul.rows", cameBack("With a lesson", returns.withLesson), cameBack("Without a lesson", returns.withoutLesson)),
+    h("ul.rows", returning("With a lesson", returns.withLesson), returning("Without a lesson", returns.withoutLesson)),
   ];
 }
 
@@ -90,6 +91,23 @@ function recurring({ id, title, seen, lastSeen, flaky, afterLesson }, _, all) {
       flaky && badge("flaky", "warn"),
       lastSeen && `last on ${day(lastSeen)}`,
     ),
+  );
+}
+
+function cameBack({ id, title, afterLesson, seen, lastSeen }, _, all) {
+  const most = Math.max(...all.map((one) => one.afterLesson));
+  return h(
+    "li",
+    h("div.measured", recordLink(id, title), bar(afterLesson, most), h("strong", `${number(afterLesson)}×`)),
+    h("div.marks.muted", `seen ${count(seen, "time")} in all, last on ${day(lastSeen)}`),
+  );
+}
+
+function flakyTest({ test, times, lastSeen, episode }, _, all) {
+  return h(
+    "li",
+    h("div.measured", recordLink(episode, test), bar(times, all[0].times), h("strong", `${number(times)}×`)),
+    h("div.marks.muted", `last on ${day(lastSeen)}`),
   );
 }
 

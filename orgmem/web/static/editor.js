@@ -4,7 +4,7 @@ import { get, me, post, recordPath, request } from "./api.js";
 import { conflictQuestions } from "./conflicts.js";
 import { deleteRecord, linksTo } from "./deleting.js";
 import { h } from "./dom.js";
-import { FIELDS } from "./form-fields.js";
+import { FIELDS, LOG } from "./form-fields.js";
 import { fieldSet } from "./form.js";
 import { count, labelOf } from "./format.js";
 import { kindOf, recordLink, titleOf, TYPE_OF_KIND, valueAt } from "./kinds.js";
@@ -22,7 +22,8 @@ export async function newPage(visit) {
   if (!me.canWrite) return readOnly();
   const kind = Object.hasOwn(FIELDS, visit.id) ? visit.id : "episode";
   const main = FIELDS[kind].main.map((spec) => ({ ...spec, required: spec.names }));
-  const fields = fieldSet({ ...FIELDS[kind], main }, {});
+  const more = FIELDS[kind].more.filter(({ name }) => !["status", "supersededBy"].includes(name));
+  const fields = fieldSet({ main, more }, {});
 
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const sent = [];
@@ -55,19 +56,34 @@ export async function editPage(visit) {
   const asYaml = visit.query.as === "yaml";
   // The file comes first: were it newer than the form, a save would undo what the form had not shown.
   const { data: file, version } = await request("GET", recordPath(visit.id, "/file"));
-  const draft = asYaml ? yamlDraft(file) : formDraft(await get(recordPath(visit.id)));
+  const record = await get(recordPath(visit.id)).catch((error) => (asYaml ? null : Promise.reject(error)));
+  const draft = asYaml ? yamlDraft(file) : formDraft(record);
   const recordAddress = address("record", visit.id);
   const choices = {};
 
   async function save() {
     if (!draft.isChanged()) return finish(visit, recordAddress, "Nothing was changed.");
     if (draft.changesId?.() && !(await agreesToNewId(visit.id))) return;
-    const saved = await post(recordPath(visit.id, "/edits"), { base: file.text, edit: draft.edit(), choices });
+    let saved;
+    try {
+      saved = await post(recordPath(visit.id, "/edits"), { base: file.text, edit: draft.edit(), choices });
+    } catch (error) {
+      if (error.status === 404) return deletedMeanwhile(once(restoreAndSave));
+      throw error;
+    }
     if (saved.conflicts.length) return conflictQuestions(saved.conflicts, choices, () => form.requestSubmit());
     await finish(visit, address("record", saved.id), [
       saved.merged ? "Saved, together with changes made since you opened it." : "Saved.",
       saved.relinked.length > 0 && ` Links were updated in ${count(saved.relinked.length, "record")}.`,
     ]);
+  }
+
+  async function restoreAndSave() {
+    // A file that was never committed, and was removed by hand, lives on only in this page.
+    await post(recordPath(visit.id, "/restore")).catch((error) =>
+      error.status === 404 && record ? post("/memories", record) : Promise.reject(error),
+    );
+    form.requestSubmit();
   }
 
   async function remove() {
@@ -86,14 +102,20 @@ export async function editPage(visit) {
   return h("div.column", heading("Edit", draft.name, tabs("Editor", views)), form);
 }
 
+function deletedMeanwhile(restoreAndSave) {
+  const message = h("p", h("strong", "Not saved: this record was deleted after you opened it."));
+  return h("div.notice", { role: "alert" }, message, button("Restore it and save", restoreAndSave));
+}
+
 async function agreesToNewId(id) {
-  // The links to a broken record cannot be listed, and that must not keep it from being mended.
-  const links = await linksTo(id, "Those links will be updated.").catch(() => "");
+  const links = await linksTo(id, "Those links will be updated.");
   return agrees("Change this record's id?", ["Its present address will stop working. ", links], "Change the id");
 }
 
 function formDraft(record) {
-  const fields = fieldSet(FIELDS[kindOf(record)], record);
+  const { main, more } = FIELDS[kindOf(record)];
+  const asShown = (spec) => (spec.name === "body" && record.fingerprint ? LOG : spec);
+  const fields = fieldSet({ main: main.map(asShown), more }, record);
   return {
     name: titleOf(record),
     element: fields.element,

@@ -5,6 +5,7 @@ import { CATEGORIES, EPISODE_TYPES, STATUSES } from "./kinds.js";
 const CONFIDENCE = { name: "confidence", control: "number", narrow: true, min: 0, max: 1, placeholder: "0.8" };
 const TAGS = { name: "tags", control: "words", hint: "Separated by commas." };
 const BODY = { name: "body", label: "Notes", rows: 5, hint: "Markdown." };
+export const LOG = { name: "body", label: "Log", rows: 5, code: true };
 const ONE_A_LINE = { control: "lines", hint: "One on each line." };
 const RARE = [
   { name: "status", choices: STATUSES, narrow: true },

@@ -12,7 +12,19 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const firstLine = (text) => text.trim().split("\n")[0].trim();
-export const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+const STORED_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.]*Z$/;
+export const isTime = (text) => STORED_TIME.test(text);
+
+/** Any field's value as text: a line for each item of a list, and for each key of a mapping. */
+export function readable(value) {
+  if (Array.isArray(value)) return value.map(readable).join("\n");
+  if (value?.constructor !== Object) return isTime(value) ? localTime(value) : String(value ?? "");
+  const { step, action, ...rest } = value;
+  const indent = action ? "   " : "";
+  const stated = Object.entries(rest).filter(([, one]) => one !== "");
+  const details = stated.map(([name, one]) => `${indent}${labelOf(name)}: ${readable(one)}`);
+  return [action && `• ${action}`, ...details].filter(Boolean).join("\n");
+}
 
 /** "learning.rootCause" is "Root cause". */
 export function labelOf(field) {

@@ -11,6 +11,7 @@ export const EDGE_LABELS = {
   supersededBy: "superseded by",
 };
 const PADDING = 10;
+const OVERVIEW_MAGNIFICATION = 2;
 const ruler = document.createElement("canvas").getContext("2d");
 
 export function drawGraph({ nodes, edges }, { centres, width, height }, centreId) {
@@ -50,11 +51,11 @@ function line({ from, to, kind }, centres) {
   );
 }
 
-function box({ id, kind, subtype, title, status }, { x, y }, isCentre) {
-  const about = [subtype || kind, status !== "active" && status].filter(Boolean).join(" · ");
+function box({ id, kind, subtype, title, status, private: isPrivate }, { x, y }, isCentre) {
+  const about = [subtype || kind, status !== "active" && status, isPrivate && "private"].filter(Boolean).join(" · ");
   const transform = `translate(${x - BOX.width / 2} ${y - BOX.height / 2})`;
   return svg(
-    `a.node.${kind}.${isCentre ? "centre" : ""}`,
+    `a.node.${kind}.${isCentre ? "centre" : ""}.${isPrivate ? "private" : ""}`,
     { href: address("record", id), transform, "data-item": true, "aria-label": `${about} ${title || id}` },
     svg("title", title || id),
     svg("rect", { ...BOX, rx: 8 }),
@@ -62,10 +63,14 @@ function box({ id, kind, subtype, title, status }, { x, y }, isCentre) {
     twoLines(title || id).map((text, row) =>
       svg("text", { x: PADDING, y: 33 + row * 16, lang: languageOf(title) }, text),
     ),
+    twoLines(title || id, OVERVIEW_MAGNIFICATION).map((text, row) =>
+      svg("text.large", { x: PADDING, y: 25 + row * 25, lang: languageOf(title), "aria-hidden": "true" }, text),
+    ),
   );
 }
 
-function twoLines(title) {
+function twoLines(title, magnification = 1) {
+  const fitting = (text, ending) => startThatFits(text, (BOX.width - 2 * PADDING) / magnification, ending);
   const first = fitting(title);
   if (first === title) return [title];
   // A Latin word is split only if no space will do, and then as in camelCase; Chinese breaks anywhere.
@@ -77,10 +82,10 @@ function twoLines(title) {
   return [head, fitting(rest) === rest ? rest : `${fitting(rest, "…")}…`];
 }
 
-function fitting(text, ending = "") {
+function startThatFits(text, width, ending = "") {
   let fitted = "";
   for (const character of text) {
-    if (ruler.measureText(fitted + character + ending).width > BOX.width - 2 * PADDING) break;
+    if (ruler.measureText(fitted + character + ending).width > width) break;
     fitted += character;
   }
   return fitted;

@@ -9,7 +9,7 @@ import { later } from "./widgets.js";
 const MOST_OFFERED = 5;
 
 /** Gives `{element, input}`. The drawing's boxes are in the order of `nodes`. */
-export function graphFinder(nodes, drawing, centreOn, value) {
+export function graphFinder({ nodes, edges }, drawing, centreOn, value) {
   const label = "Find a record";
   const input = h("input", { type: "search", value, "aria-label": label, placeholder: label, autocomplete: "off" });
   const [status, offered] = [h("span.muted", { role: "status" }), h("div.offered")];
@@ -21,8 +21,10 @@ export function graphFinder(nodes, drawing, centreOn, value) {
     const fits = nodes.map(({ id, title }) => words.every((word) => `${id} ${title}`.toLowerCase().includes(word)));
     found = words.length ? nodes.filter((_, index) => fits[index]) : [];
     position = found.length ? wanted % found.length : 0;
+    const current = found[position]?.id;
+    const near = edges.flatMap(({ from, to }) => (from === current || to === current ? [from, to] : []));
     boxes.forEach((box, index) => {
-      box.classList.toggle("passed-over", !fits[index]);
+      box.classList.toggle("passed-over", !fits[index] && !near.includes(nodes[index].id));
       box.classList.toggle("found", nodes[index] === found[position]);
     });
     const result = found.length ? `${position + 1} of ${found.length}` : "Not drawn here. Enter searches everything.";

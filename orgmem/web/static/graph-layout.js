@@ -1,15 +1,17 @@
 // Where to put the graph's boxes. It has no randomness, so the same links always give the same picture.
 
 export const BOX = { width: 184, height: 58 };
-const LINK = { x: 250, y: 125 }; // the length of a link, across and down
+const LINK = { x: 250, y: 100 }; // the length of a link, across and down
 const GAP = 22;
 const MARGIN = 24;
 const ROUNDS = 120;
 const GOLDEN_ANGLE = 2.4; // turning by it never meets the same ray twice
+const LEAST_FOLDED = 30; // boxes in one cluster
+const MOST_SPRAWL = 2.5; // how many times as wide or as high as its rows a cluster may be
 const MOST_UNTANGLED = 250; // links in one cluster; more would take long and gain little
 
-/** Gives `{centres, width, height}`, with each id's centre. Separate clusters are set in rows of about `rowWidth`. */
-export function layOut(nodes, edges, rowWidth) {
+/** Gives `{centres, width, height}`, with each id's centre. A picture too large for `room` gets its proportions. */
+export function layOut(nodes, edges, room) {
   const neighbours = new Map(nodes.map(({ id }) => [id, []]));
   for (const { from, to } of edges) {
     neighbours.get(from).push(to);
@@ -21,10 +23,35 @@ export function layOut(nodes, edges, rowWidth) {
     if (!clusters.some((cluster) => steps.get(cluster[0]).has(id))) clusters.push([...steps.get(id).keys()]);
   }
   clusters.sort((one, other) => other.length - one.length);
-  return inRows(
-    clusters.map((ids) => untangled(separated(spread(ids, steps)), edges)),
-    rowWidth,
-  );
+  const placed = clusters.map((ids) => folded(untangled(separated(spread(ids, steps)), edges), room));
+  const area = placed.reduce((sum, points) => sum + areaOf(points), 0);
+  return inRows(placed, Math.max(room.width, Math.sqrt((area * room.width) / room.height)));
+}
+
+function extent(points, axis) {
+  const places = points.map((point) => point[axis]);
+  return Math.max(...places) - Math.min(...places);
+}
+
+function areaOf(points) {
+  return (extent(points, "x") + BOX.width + 2 * MARGIN) * (extent(points, "y") + BOX.height + 2 * MARGIN);
+}
+
+// A long chain would be a thin line across an empty picture. It is wound to and fro in rows instead.
+function folded(points, room) {
+  const cell = { x: BOX.width + 2 * GAP, y: BOX.height + 2 * GAP };
+  const columns = Math.ceil(Math.sqrt((points.length * cell.y * room.width) / (cell.x * room.height)));
+  const [across, down] = [extent(points, "x"), extent(points, "y")];
+  const sprawl = Math.max(across / cell.x / columns, (down / cell.y / points.length) * columns);
+  if (points.length < LEAST_FOLDED || sprawl < MOST_SPRAWL) return points;
+  const axis = across / LINK.x > down / LINK.y ? "x" : "y";
+  return points
+    .sort((one, other) => one[axis] - other[axis])
+    .map(({ id }, index) => {
+      const row = Math.floor(index / columns);
+      const column = row % 2 ? columns - 1 - (index % columns) : index % columns;
+      return { id, x: column * cell.x, y: row * cell.y };
+    });
 }
 
 function stepsFrom(start, neighbours) {

@@ -11,6 +11,7 @@ import { address, go } from "./router.js";
 import { empty, field, heading, select } from "./widgets.js";
 
 const LEGIBLE_SCALE = 0.8;
+const OVERVIEW_SCALE = 0.55; // below this, a box shows the first words of its title in large letters
 const CLICK_PIXELS = 4; // a hand moves this far while it clicks
 
 export async function graphPage(visit) {
@@ -44,7 +45,8 @@ function tagControl(tag) {
 function viewer(graph, visit) {
   // Where two records are linked in two ways, the telling one is drawn on top.
   graph.edges.sort((one, other) => (other.kind === "related") - (one.kind === "related"));
-  const layout = layOut(graph.nodes, graph.edges, document.querySelector("main").clientWidth - 48);
+  const room = { width: document.querySelector("main").clientWidth - 48, height: frameHeight() };
+  const layout = layOut(graph.nodes, graph.edges, room);
   const drawing = drawGraph(graph, layout, visit.id);
   const frame = h("div.graph-frame", drawing);
   const fitted = () => Math.min(1, (frame.clientWidth - 2) / layout.width, (frame.clientHeight - 2) / layout.height);
@@ -55,6 +57,7 @@ function viewer(graph, visit) {
     const [x, y] = [frame.clientWidth / 2, frame.clientHeight / 2];
     const [left, top] = [((frame.scrollLeft + x) * next) / scale - x, ((frame.scrollTop + y) * next) / scale - y];
     scale = next;
+    drawing.classList.toggle("overview", scale < OVERVIEW_SCALE);
     drawing.setAttribute("width", layout.width * scale);
     drawing.setAttribute("height", layout.height * scale);
     frame.scrollTo(left, top);
@@ -66,7 +69,7 @@ function viewer(graph, visit) {
     const { x, y } = layout.centres.get(id) ?? layout.centres.values().next().value;
     frame.scrollTo(x * scale - frame.clientWidth / 2, y * scale - frame.clientHeight / 2);
   };
-  const finder = graphFinder(graph.nodes, drawing, centreOn, visit.returning?.sought);
+  const finder = graphFinder(graph, drawing, centreOn, visit.returning?.sought);
   panByDragging(frame);
   visit.keys = { "+": zoomIn, "=": zoomIn, "-": zoomOut, "/": () => finder.input.focus() };
   visit.place = () => ({ scale, left: frame.scrollLeft, top: frame.scrollTop, sought: finder.input.value });
@@ -83,6 +86,12 @@ function viewer(graph, visit) {
     h("button", { onclick: () => zoomTo(0) }, "Fit"),
   );
   return h("div.graph.card", finder.element, frame, h("div.spread", legend(), zoom));
+}
+
+/** As graph.css sets it. */
+function frameHeight() {
+  const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
+  return Math.max(30 * rem, innerHeight - 21 * rem);
 }
 
 /** A drag may start on a box, which is a link: the browser must neither carry it off nor open it. */

@@ -2,7 +2,7 @@
 
 import { get, recordPath } from "./api.js";
 import { h, words } from "./dom.js";
-import { count, day, plain } from "./format.js";
+import { count, day, readable } from "./format.js";
 
 export async function historyOf(id) {
   const { revisions } = await get(recordPath(id, "/history"));
@@ -11,7 +11,7 @@ export async function historyOf(id) {
 
 /** Each change is `{field, old, new}`; null stands for a field that is not there. */
 export function changeList(changes) {
-  const side = (tag, value) => value != null && value !== "" && words(tag, plain(value));
+  const side = (tag, value) => value != null && value !== "" && words(tag, readable(value));
   return h(
     "dl.changes",
     changes.map((one) => [h("dt", one.field), h("dd", side("del", one.old), side("ins", one.new))]),

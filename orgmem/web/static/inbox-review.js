@@ -1,12 +1,13 @@
-// One inbox item: what promoting it would write, and the choices that change that.
+// Deciding on one inbox item. What is promoted is what the preview showed, with the user's own choices.
 
-import { me, post, request } from "./api.js";
-import { fill, h, words } from "./dom.js";
-import { count } from "./format.js";
-import { changeList } from "./history.js";
-import { badge, badges, recordLink, tagLink, titleOf } from "./kinds.js";
-import { facts, sections } from "./record-content.js";
-import { agrees, button, failure, field, loading, once, select, toast } from "./widgets.js";
+import { get, post, request } from "./api.js";
+import { fill, h } from "./dom.js";
+import { correctable, itemPath } from "./inbox-correcting.js";
+import { planView } from "./inbox-plan.js";
+import { recordLink } from "./kinds.js";
+import { facts } from "./record-content.js";
+import { address, go, visit } from "./router.js";
+import { agrees, button, failure, loading, once, toast } from "./widgets.js";
 
 const PAUSE_MILLISECONDS = 200;
 const DONE = {
@@ -17,142 +18,119 @@ const DONE = {
   updated: "Updated",
 };
 
-const itemPath = (id, part = "") => `/inbox/${encodeURIComponent(id)}${part}`;
-
-/** Gives `{element, preview, promote, reject, isUnsaved}`. It keeps what was typed while other items are shown. */
-export function reviewOf(item, onChanged) {
-  const kind = select([["", "as proposed"], "episode", "knowledge", "procedure"]);
-  const tags = h("input", { autocomplete: "off", placeholder: "deploy, postgres" });
-  const isPrivate = h("input", { type: "checkbox" });
-  const [writes, note] = [h("div.planned", loading()), noteView(item, onChanged)];
+/** Gives `{showIn, promote, reject, isUnsaved}`. It keeps what was typed while other items are shown. */
+export function reviewOf(item, choices, onChanged) {
+  const note = correctable(item, onChanged);
+  const writes = h("div.planned", loading());
+  const ownVisit = visit;
   let without = [];
-  let seen, timer, latest; // `seen` is the request whose result is on the screen
+  let timer, asked;
+  let shown; // the choices and the version of the plan that is on the screen
 
-  function forget() {
-    clearTimeout(timer);
-    seen = latest = null;
-    promoteButton.disabled = true;
-  }
+  const wanted = () => ({ ...choices.read(), without });
+  const planFor = (chosen) => post(itemPath(item.id, "/preview"), chosen);
 
   async function preview() {
-    forget();
-    const names = tags.value.split(/[,，]/).map((tag) => tag.trim());
-    const body = { type: kind.value || undefined, tags: names.filter(Boolean), private: isPrivate.checked, without };
-    latest = body;
-    const plan = await post(itemPath(item.id, "/preview"), body).catch((error) => error);
-    if (latest !== body) return;
-    const retry = () => ((without = []), onChanged());
-    if (plan instanceof Error) return fill(writes, failure(plan, retry));
-    const drop = (positions) => ((without = positions), preview());
+    clearTimeout(timer);
+    const chosen = (asked = wanted());
+    const plan = await planFor(chosen).catch((error) => error);
+    if (asked !== chosen) return;
+    shown = plan instanceof Error ? null : { chosen, version: plan.version };
+    promoteButton.disabled = !shown;
+    if (!shown) return showFailure(plan);
     fill(writes, planView(plan, item, without, drop));
-    seen = { ...body, version: plan.version };
-    promoteButton.disabled = false;
+  }
+
+  async function showFailure(error) {
+    fill(writes, failure(error, retry));
+    if (error.status !== 404) return;
+    // What is missing may also be the record that the item is about.
+    const { items } = await get("/inbox");
+    if (items.some(({ id }) => id === item.id)) return;
+    toast("That item was promoted or rejected elsewhere.");
+    await onChanged();
+  }
+
+  function drop(positions) {
+    without = positions;
+    preview();
+  }
+
+  function retry() {
+    without = [];
+    onChanged();
+  }
+
+  /** The version to promote. A choice that the preview has not caught up with is the only difference allowed. */
+  async function versionFor(chosen) {
+    const { chosen: earlier, version } = shown;
+    if (JSON.stringify(chosen) === JSON.stringify(earlier)) return version;
+    const [before, now] = await Promise.all([planFor(earlier), planFor(chosen)]);
+    return before.version === version ? now.version : version;
   }
 
   const promote = once(async () => {
-    if (!seen) return;
+    if (!shown) return;
     if (note.isUnsaved()) return toast("Save or cancel your correction first.", "bad");
+    clearTimeout(timer);
+    asked = null;
+    const chosen = wanted();
     try {
-      const { records } = await post(itemPath(item.id, "/promote"), seen);
-      toast(records.map(({ id, action }) => h("div", `${DONE[action]} `, recordLink(id))));
+      const { records } = await post(itemPath(item.id, "/promote"), { ...chosen, version: await versionFor(chosen) });
+      const lines = records.map(({ id, action }) => h("div", `${DONE[action]} `, recordLink(id)));
+      toast([lines, button("Undo", undo)]);
+      choices.forgetKind();
+      without = [];
     } catch (error) {
-      if (error.status !== 409) throw error;
-      toast("Not promoted: something has changed. Look at the new preview.", "bad");
+      if (![404, 409].includes(error.status)) throw error;
+      toast(
+        error.status === 404 ? error.message : "Not promoted: something has changed. Look at the new preview.",
+        "bad",
+      );
     }
     await onChanged();
   });
+
+  const undo = once(async () => {
+    await post(itemPath(item.id, "/undo"));
+    toast("The item is back in the inbox.");
+    await (ownVisit === visit ? onChanged(item.id) : go(address("inbox", item.id)));
+  });
+
   const reject = once(async () => {
     if (!(await agrees("Reject this item?", "It is dropped for good.", "Reject"))) return;
-    await request("DELETE", itemPath(item.id));
-    toast("Rejected.");
+    try {
+      await request("DELETE", itemPath(item.id));
+      toast("Rejected.");
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      toast(error.message, "bad");
+    }
     await onChanged();
   });
 
-  for (const control of [kind, isPrivate]) control.addEventListener("change", preview);
-  tags.addEventListener("input", () => (forget(), (timer = setTimeout(preview, PAUSE_MILLISECONDS))));
-  // A menu would take p for the first letter of "procedure".
-  kind.addEventListener("keydown", (event) => {
-    const action = { p: promote, r: reject }[event.key.toLowerCase()];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    if (!event.repeat) action();
-  });
   const keyed = (label, key) => [label, h("kbd", { "aria-hidden": "true" }, key)];
   const promoteButton = button(keyed("Promote", "p"), promote, "primary");
-  const { fingerprint, ...origin } = item.origin;
-  const element = [
-    note.element,
-    facts(Object.entries(origin)),
-    item.error && h("p.notice.bad", `Extraction failed: ${item.error}`),
-    writes,
-    item.proposals.every((one) => one.action === "add") &&
-      h(
-        "div.fields",
-        field("Promote as", kind, { narrow: true }),
-        field("Add tags", tags, { narrow: true }),
-        me.private && field("Keep it private", isPrivate),
-      ),
-    h("div.actions.save-bar", promoteButton, button(keyed("Reject", "r"), reject, "danger")),
-  ];
-  return { element, preview, promote, reject, isUnsaved: note.isUnsaved };
-}
 
-function noteView(item, onChanged) {
-  const element = h("div.inbox-note");
-  const text = h("textarea", { rows: 5, required: true, "aria-label": "The note" }, item.text);
-  const save = once(async () => {
-    await request("PATCH", itemPath(item.id), { body: { text: text.value } });
-    await onChanged();
-  });
-
-  function read() {
-    text.value = item.text;
-    const isNote = !["agent", "person"].includes(item.proposedBy);
-    fill(element, words("blockquote.text.raw", item.text), isNote && button("Correct the note", write));
+  async function showIn(place) {
+    const { fingerprint, textDigest, log, ...origin } = item.origin;
+    choices.onChange = (isTyping) => {
+      clearTimeout(timer);
+      timer = setTimeout(preview, isTyping ? PAUSE_MILLISECONDS : 0);
+    };
+    shown = null;
+    promoteButton.disabled = true;
+    fill(
+      place,
+      note.element,
+      facts(Object.entries(origin)),
+      item.error && h("p.notice.bad", `Extraction failed: ${item.error}`),
+      writes,
+      item.proposals.every((one) => one.action === "add") && choices.element,
+      h("div.actions.save-bar", promoteButton, button(keyed("Reject", "r"), reject, "danger")),
+    );
+    await preview();
   }
 
-  function write() {
-    const actions = h("div.actions", h("button", "Save the note"), button("Cancel", read));
-    fill(element, h("form", { onsubmit: (event) => (event.preventDefault(), save()) }, text, actions));
-    text.focus();
-  }
-
-  read();
-  const original = text.value; // a text box changes line ends
-  return { element, isUnsaved: () => text.value !== original };
-}
-
-function planView({ writes, staying }, item, without, drop) {
-  const dropper = ({ position }) => writes.length > 1 && button("Drop", () => drop([...without, position]));
-  return [
-    h("h2", `${count(writes.length, "proposal")}, by ${item.proposedBy ?? "rules"}`),
-    writes.map((one) => h("div.proposal", proposal(one), h("div.actions", dropper(one)))),
-    staying > 0 && h("p.muted", `The item stays in the inbox with ${count(staying, "other proposal")}.`),
-    without.length > 0 && button(`Bring back ${count(without.length, "dropped proposal")}`, () => drop([])),
-  ];
-}
-
-function proposal({ action, id, record, changes, before = {}, verdict, reason, repeats, news }) {
-  const changed = (fields) =>
-    changeList(Object.entries(fields).map(([name, value]) => ({ field: name, old: before[name], new: value })));
-  if (action === "feedback") {
-    const side = verdict === "helped" ? badge("evidence for", "good") : badge("evidence against", "bad");
-    return [h("div.marks", side, recordLink(id)), words("p", reason)];
-  }
-  if (action === "update") return [h("div.marks", badge("change"), recordLink(id)), changed(changes)];
-  const repeat =
-    repeats !== undefined && h("div.marks", badge("repeats"), repeats ? recordLink(repeats) : "a proposal above");
-  if (news) {
-    const gain = record.type === "episode" ? "counts as seen again" : "gains evidence";
-    return [repeat, words("h3", titleOf(record)), h("p", `No new record: the earlier one ${gain}.`), changed(news)];
-  }
-  // What makes a record act by itself must be seen before it is let in.
-  const start = record.trigger?.type === "manual" ? "" : record.trigger?.type;
-  return [
-    repeat,
-    h("div.marks", badges(record), record.tags.map(tagLink)),
-    words("h3", titleOf(record)),
-    sections(record),
-    facts(Object.entries({ start, paths: record.paths, guard: record.guard, related: record.related })),
-  ];
+  return { showIn, promote, reject, isUnsaved: note.isUnsaved };
 }

@@ -2,12 +2,14 @@
 
 import { get, me, post } from "./api.js";
 import { fill, h, words } from "./dom.js";
+import { onceForDoublePress } from "./double-clicks.js";
 import { day, firstLine } from "./format.js";
+import { choicesFor } from "./inbox-choices.js";
 import { reviewOf } from "./inbox-review.js";
 import { address, remember } from "./router.js";
 import { button, empty, heading, once, readOnly } from "./widgets.js";
 
-// Choices hold until the item itself changes.
+// A review holds until the item itself changes.
 const keyOf = ({ id, text, proposals }) => JSON.stringify([id, text, proposals]);
 
 /** The waiting items. Their number goes into the header. */
@@ -21,6 +23,7 @@ export async function inboxPage(visit) {
   if (!me.canWrite) return readOnly();
   const [review, detail] = [h("div"), h("section.card", { "aria-label": "Selected item" })];
   const reviews = new Map();
+  const choices = new Map(); // by id, so that they outlast a correction
   let items, links, position, decisions;
 
   async function refresh(positionIn) {
@@ -43,7 +46,11 @@ export async function inboxPage(visit) {
     await choose(positionIn(items));
   }
 
-  const reload = () => refresh(() => position);
+  /** Show the item with this id, or else the one that has taken the present place. */
+  function reload(id = items[position]?.id) {
+    const placeIn = (all) => all.findIndex((item) => item.id === id);
+    return refresh((all) => (placeIn(all) < 0 ? position : placeIn(all)));
+  }
 
   async function choose(index) {
     decisions = null;
@@ -53,10 +60,10 @@ export async function inboxPage(visit) {
     if (!item) return;
     links.forEach((link, at) => (link.ariaCurrent = at === position ? "true" : null));
     links[position].focus();
-    if (!reviews.has(keyOf(item))) reviews.set(keyOf(item), reviewOf(item, reload));
+    if (!choices.has(item.id)) choices.set(item.id, choicesFor());
+    if (!reviews.has(keyOf(item))) reviews.set(keyOf(item), reviewOf(item, choices.get(item.id), reload));
     decisions = reviews.get(keyOf(item));
-    fill(detail, decisions.element);
-    await decisions.preview();
+    await decisions.showIn(detail);
   }
 
   const note = h("textarea", {
@@ -73,13 +80,12 @@ export async function inboxPage(visit) {
   const onsubmit = (event) => (event.preventDefault(), add());
 
   visit.title = "Inbox";
-  visit.isUnsaved = () =>
-    note.value.trim() !== "" || items?.some((item) => reviews.get(keyOf(item))?.isUnsaved());
+  visit.isUnsaved = () => note.value.trim() !== "" || items?.some((item) => reviews.get(keyOf(item))?.isUnsaved());
   visit.keys = {
     j: () => choose(position + 1),
     k: () => choose(position - 1),
-    p: (event) => !event.repeat && decisions?.promote(),
-    r: (event) => !event.repeat && decisions?.reject(),
+    p: onceForDoublePress(() => decisions?.promote()),
+    r: onceForDoublePress(() => decisions?.reject()),
   };
   await refresh((all) => all.findIndex((item) => item.id === visit.id));
   return [

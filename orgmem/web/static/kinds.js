@@ -25,7 +25,7 @@ export const recordLink = (id, title = id) => words("a", { href: address("record
 export const tagLink = (tag) => words("a.tag", { href: address("search", "", { tag }) }, tag);
 
 export function dateOf(record) {
-  return [record.timestamp, record.lastValidated, record.lastExecuted].filter(Boolean).sort().at(-1);
+  return [record.timestamp, record.lastValidated, record.lastExecuted, record.lastSeen].filter(Boolean).sort().at(-1);
 }
 
 export function badges(record) {

@@ -2,7 +2,7 @@
 
 import { h, words } from "./dom.js";
 import { causeFromFix, fixes, flakeRate, sightings } from "./failure.js";
-import { labelOf } from "./format.js";
+import { isTime, labelOf, localTime } from "./format.js";
 import { titleField, titleOf, valueAt } from "./kinds.js";
 import { markdown, outsideLink, withCode } from "./markdown.js";
 
@@ -63,6 +63,7 @@ const SHOWN_ELSEWHERE = [
   "causeFromFix",
   "outdated",
   "imported",
+  "merged",
   "flakyTimes",
   "recognisedBy",
 ];
@@ -128,7 +129,7 @@ function shown(value, key) {
   if (value && typeof value === "object") return facts(Object.entries(value));
   const text = String(value).trim();
   if (CODE.includes(key)) return h("code.text", text);
-  if (/^\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.]*Z$/.test(text)) return `${text.slice(0, 10)} ${text.slice(11, 16)} UTC`;
+  if (isTime(text)) return localTime(text);
   return words("div.text", /\s/.test(text) ? withCode(text) : outsideLink(text, text));
 }
 

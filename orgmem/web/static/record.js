@@ -10,6 +10,7 @@ import { historyOf } from "./history.js";
 import { badge, badges, commitLink, dateOf, kindOf, recordLink, tagLink, titleOf } from "./kinds.js";
 import { facts, remainingFields, sections } from "./record-content.js";
 import { address, go, show } from "./router.js";
+import { sameFailureButton } from "./same-failure.js";
 import { button, card, empty, later, once, toast } from "./widgets.js";
 
 export async function recordPage(visit) {
@@ -32,7 +33,7 @@ export async function recordPage(visit) {
     recordHeading(record),
     h(
       "div.stack",
-      record.supersededBy && h("p.notice", "Superseded by ", recordLink(record.supersededBy)),
+      record.supersededBy && successorNotice(record),
       record.outdated?.map(outdatedNotice),
       h("article.card", content(record, parsed)),
       card(
@@ -64,6 +65,10 @@ export async function recordPage(visit) {
   );
 }
 
+function successorNotice({ episodeType, supersededBy }) {
+  return h("p.notice", episodeType === "failure" ? "The same failure as " : "Superseded by ", recordLink(supersededBy));
+}
+
 function outdatedNotice({ name, commit, renamedTo }) {
   const fate = renamedTo ? [" was renamed to ", h("code", renamedTo)] : " was removed";
   return h("p.notice", "Outdated: ", h("code", name), fate, " in ", commitLink(commit), ".");
@@ -79,6 +84,7 @@ function recordHeading(record) {
     ),
     h(
       "div.actions",
+      me.canWrite && record.episodeType === "failure" && record.status === "active" && sameFailureButton(record),
       h("a.button", { href: address("graph", record.id) }, "Show links"),
       me.canWrite && h("a.button", { href: address("edit", record.id) }, "Edit"),
     ),

@@ -1,8 +1,9 @@
 // Search as you type. The words and the filters are kept in the address.
 
 import { get, me } from "./api.js";
+import { commitHit } from "./commit.js";
 import { fill, h, highlighted, words } from "./dom.js";
-import { count, day, labelOf } from "./format.js";
+import { count, day, labelOf, withZone } from "./format.js";
 import { isComposing, moveFocus } from "./keys.js";
 import { badges, dateOf, tagLink, titleOf } from "./kinds.js";
 import { address, remember } from "./router.js";
@@ -10,6 +11,7 @@ import { filterControls, isFiltered } from "./search-filters.js";
 import { button, empty, failure, loading, once } from "./widgets.js";
 
 const PAGE_SIZE = 20;
+const COMMITS_AT_FIRST = 5;
 const LARGEST_PAGE = 1000; // that the server gives
 const MOST_CHARACTERS = 4000; // the words travel in an address
 const PAUSE_MILLISECONDS = 120;
@@ -43,8 +45,9 @@ export async function searchPage(visit) {
     results.ariaBusy = "true";
     try {
       const found = await fetchFirst(query, shown, signal);
-      summary.textContent = found.totalFound ? count(found.totalFound, "record") : "";
-      fill(results, found.totalFound ? resultList(found, query, signal) : nothingFound(query));
+      summary.textContent = summaryOf(found);
+      const list = summary.textContent ? resultList(found, query, signal) : nothingFound(query);
+      fill(results, found.undated && undatedNotice(found.undated, query), list);
     } catch (error) {
       if (signal.aborted) return;
       summary.textContent = "";
@@ -83,15 +86,27 @@ export async function searchPage(visit) {
   visit.keys = { "/": () => (input.focus(), input.select()) };
   // On a phone, focus would cover the page with a keyboard.
   visit.onShown = () => !Object.keys(visit.query).length && matchMedia("(hover: hover)").matches && input.focus();
-  visit.place = () => ({ shown: results.querySelectorAll(".hit").length });
+  visit.place = () => ({ shown: results.querySelectorAll(".hit:not(.commit)").length });
   const searched = search(visit.returning?.shown);
   if (visit.returning) await searched; // the old scroll position needs the results; otherwise typing need not wait
-  return h("div.column", h("h1.unseen", "Search"), form, results);
+  const deleted = h("p.below", h("a", { href: address("deleted") }, "Deleted records"));
+  return h("div.column", h("h1.unseen", "Search"), form, results, deleted);
+}
+
+function summaryOf({ totalFound, fixes }) {
+  const commits = count(fixes.length, "commit") + (fixes.length >= PAGE_SIZE ? " or more" : "");
+  return [totalFound && count(totalFound, "record"), fixes.length && commits].filter(Boolean).join(", ");
+}
+
+function undatedNotice(number, { since, until, ...others }) {
+  const link = h("a", { href: address("search", "", others) }, "Search without the dates");
+  return h("p.notice", `The dates leave out ${count(number, "record")} with no date. `, link);
 }
 
 /** The first page, or as many results as were shown before. */
 async function fetchFirst(query, shown, signal) {
-  const next = (offset) => fetchPage(query, offset, signal, Math.min(LARGEST_PAGE, Math.max(PAGE_SIZE, shown - offset)));
+  const next = (offset) =>
+    fetchPage(query, offset, signal, Math.min(LARGEST_PAGE, Math.max(PAGE_SIZE, shown - offset)));
   const found = await next(0);
   for (let offset = LARGEST_PAGE; offset < shown; offset += LARGEST_PAGE) {
     const { memories, excerpts } = await next(offset);
@@ -102,14 +117,10 @@ async function fetchFirst(query, shown, signal) {
 }
 
 function fetchPage(query, offset, signal, limit = PAGE_SIZE) {
-  const parameters = Object.entries({ ...query, limit, offset }).flatMap(([name, value]) =>
-    name === "tag"
-      ? value
-          .split(/[,，]/)
-          .filter((tag) => tag.trim())
-          .map((tag) => [name, tag.trim()])
-      : [[name, value]],
-  );
+  const parameters = { ...query, limit, offset };
+  // The days are the reader's own, as the page shows them.
+  if (query.since) parameters.since = withZone(`${query.since} 00:00:00`);
+  if (query.until) parameters.until = withZone(`${query.until} 23:59:59.999`);
   return get("/memories", parameters, signal);
 }
 
@@ -117,20 +128,36 @@ function resultList(first, query, signal) {
   const list = h("ol.hits");
   const more = button("Show more", once(showMore), "more");
 
+  let shown = 0;
+
   function append({ memories, excerpts, totalFound }) {
     const rows = memories.map((record, index) => hit(record, excerpts[index]));
     list.append(...rows);
-    more.hidden = !rows.length || list.children.length >= totalFound;
+    shown += rows.length;
+    more.hidden = !rows.length || shown >= totalFound;
     return rows;
   }
 
   async function showMore() {
-    const found = await fetchPage(query, list.children.length);
+    const found = await fetchPage(query, shown);
     if (!signal.aborted) append(found)[0]?.querySelector("a").focus();
   }
 
-  append(first);
+  // As in the terminal: written lessons, then commits, then the rest.
+  const afterCommits = append(first).find((_, index) => first.excerpts[index].afterCommits);
+  for (const row of commitRows(first.fixes)) list.insertBefore(row, afterCommits ?? null);
   return [list, more];
+}
+
+function commitRows(commits) {
+  const rows = commits.map(commitHit);
+  const rest = rows.splice(COMMITS_AT_FIRST);
+  const opener = h("li.hit.commit");
+  fill(
+    opener,
+    button(`Show ${count(rest.length, "more commit")}`, () => opener.replaceWith(...rest)),
+  );
+  return rest.length ? [...rows, opener] : rows;
 }
 
 function hit(record, { title, passage }) {

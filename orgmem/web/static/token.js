@@ -7,13 +7,26 @@ const KEY = "orgmem.token";
 const SENDABLE = /^[\x20-\x7e]+$/;
 let asking = null;
 
-export const token = () => localStorage.getItem(KEY);
+/** A token that was just given is tried first. It replaces the one that is kept only once the server accepts it. */
+export const token = () => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
+
+export function keepToken(accepted) {
+  if (accepted !== sessionStorage.getItem(KEY)) return;
+  localStorage.setItem(KEY, accepted);
+  sessionStorage.removeItem(KEY);
+}
+
+/** Give up a token that the server refused. True if there is another to try. */
+export function giveUpToken(refused) {
+  if (refused === sessionStorage.getItem(KEY)) sessionStorage.removeItem(KEY);
+  return Boolean(token()) && token() !== refused;
+}
 
 /** Take the token out of the address, and so out of bookmarks and shared screens. True if there was one. */
 export function takeTokenFromAddress() {
   const given = tokenIn(location.hash);
   if (given === null) return false;
-  if (SENDABLE.test(given)) localStorage.setItem(KEY, given);
+  if (SENDABLE.test(given)) sessionStorage.setItem(KEY, given);
   history.replaceState(null, "", location.pathname);
   return true;
 }
@@ -47,5 +60,5 @@ async function ask(refused) {
     );
     given = tokenIn(input.value.trim()) ?? input.value.trim();
   }
-  localStorage.setItem(KEY, given);
+  sessionStorage.setItem(KEY, given);
 }
