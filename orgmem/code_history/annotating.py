@@ -26,7 +26,9 @@ def with_fixes(history: Fixes, record: Flat, signals: Sequence[Flat]) -> Flat:
     listed: dict[str, Flat] = {}
     for signal, own in zip(reversed(latest), reversed(linked), strict=True):
         for fix in reversed(own):
-            entry = {"commit": fix.commit, "subject": fix.subject, "date": signal["timestamp"]}
+            entry: Flat = {"commit": fix.commit or fix.recorded, "subject": fix.subject, "date": signal["timestamp"]}
+            if not fix.commit:
+                entry["lost"] = True  # no branch here has the commit, so it is not shown
             listed.setdefault(fix.commit or fix.recorded, entry)
     record = record | {"fixedBy": list(dict.fromkeys(commits)), "lastFixes": list(listed.values())[:LAST_FIXES]}
     cause = None if record["learning"].get("rootCause") else _latest_cause(record, linked)

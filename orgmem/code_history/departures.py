@@ -43,7 +43,8 @@ def departures_in(commit: str, sections: Sequence[Section]) -> Iterator[Departur
 
 def _names_in(body: str, definition: re.Pattern[str], sign: str) -> set[str]:
     """Return the names that the lines with this sign define."""
-    if f"\n{sign}" not in body[body.find("\n@@") :]:
+    first_hunk = max(0, body.find("\n@@"))
+    if f"\n{sign}" not in body[first_hunk:]:
         return set()
     names = {"".join(groups) for groups in definition.findall(body, 0, _MAX_BODY)}
     if '"--' in body or "'--" in body:

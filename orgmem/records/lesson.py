@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from orgmem.records.kinds import Flat
 from orgmem.records.text import title_of
+from orgmem.records.view import shown_commit
 from orgmem.text.lines import one_line
 
 _FIRST_STEPS = 3
@@ -54,7 +55,7 @@ def _fix(record: Flat) -> str:
     if not record.get("fixedBy"):
         return ""
     commit = record["fixedBy"][-1]
-    subjects = {item["commit"]: item["subject"] for item in record.get("lastFixes", ())}
+    subjects = {shown_commit(item): item["subject"] for item in record.get("lastFixes", ())}
     commit = next(iter(subjects), commit)
     subject = subjects.get(commit, "")
     if not commit:

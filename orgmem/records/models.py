@@ -149,7 +149,7 @@ class Episode(BaseRecord):
     seen: int = 1
     last_seen: Time | None = None
     fixed_by: Words = Field(default_factory=list)
-    last_fixes: list[dict[str, str]] | None = None
+    last_fixes: list[dict[str, str | bool]] | None = None
     cause_from_fix: dict[str, str] | None = None
     flaky: bool = False
     flaky_times: int | None = None

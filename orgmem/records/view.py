@@ -135,7 +135,12 @@ def time_of(signal: Flat) -> datetime:
 def last_fix_of(view: Flat) -> dict[str, str]:
     """Return the subjects by commit of an episode's latest fix, oldest first."""
     fixes = view.get("lastFixes", [])
-    return {fix["commit"]: fix["subject"] for fix in reversed(fixes) if fix["date"] == fixes[0]["date"]}
+    return {shown_commit(fix): fix["subject"] for fix in reversed(fixes) if fix["date"] == fixes[0]["date"]}
+
+
+def shown_commit(fix: Flat) -> str:
+    """Return the commit of one of `lastFixes`, or nothing if this clone does not have it."""
+    return "" if fix.get("lost") else str(fix["commit"])
 
 
 def _claim(record: Flat, signals: Sequence[Flat]) -> Flat:

@@ -84,7 +84,7 @@ def records_of(items):
 
 
 def table(text):
-    return read_table(text, "a.csv", "a.csv", None, "failure")
+    return read_table(text, "a.csv", "a.csv", None, "failure", [].append)
 
 
 def page(text, kind):

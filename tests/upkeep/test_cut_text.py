@@ -37,9 +37,10 @@ def test_check_warns_and_the_fix_quotes(project, memory, ending, mark):
     assert memory.check() == []
 
 
-def test_an_import_says_so(project):
+def test_an_import_keeps_the_text(project):
     (project.root / "old.yaml").write_text("episode:\n  event: Rollback of PR #412 broke login\n")
-    assert "'#412 broke login' is read as a comment" in project.run("import", "old.yaml").stderr
+    project.run("import", "old.yaml")
+    assert project.json("list")["memories"][0]["event"]["description"] == "Rollback of PR #412 broke login"
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from orgmem.cli.output.canvas import Canvas, print_table, text
 from orgmem.cli.output.fixes import add_fix
 from orgmem.cli.output.times import age, ago
 from orgmem.records.lesson import cause_of, outdated_note
+from orgmem.records.view import shown_commit
 from orgmem.text.lines import one_line
 
 if TYPE_CHECKING:
@@ -125,7 +126,7 @@ def _shorten_history(data: dict[str, Any]) -> None:
         data["learning"] = {"rootCause": cause_of(data)} | data["learning"]
         del data["causeFromFix"]
     fixes, earlier = data.pop("lastFixes", []), len(data["fixedBy"])
-    lines = [f"{fix['date'][:10]}  {fix['commit'][:7]}  {fix['subject']}".rstrip() for fix in fixes]
+    lines = [f"{fix['date'][:10]}  {shown_commit(fix)[:7]}  {fix['subject']}".rstrip() for fix in fixes]
     if earlier > len(fixes):
         lines.append(f"and {earlier - len(fixes):,} earlier")
     data["fixedBy"] = "\n".join(lines)

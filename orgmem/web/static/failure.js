@@ -10,8 +10,8 @@ const COLUMNS = 30;
 
 export function fixes({ lastFixes = [], fixedBy = [] }) {
   const earlier = fixedBy.length - lastFixes.length;
-  const row = ({ commit, subject, date }) =>
-    h("li", words("span", subject), " ", h("span.muted", commit && commitLink(commit), ` ${day(date)}`));
+  const row = ({ commit, lost, subject, date }) =>
+    h("li", words("span", subject), " ", h("span.muted", !lost && commitLink(commit), ` ${day(date)}`));
   const rest = earlier > 0 && h("li.muted", `and ${number(earlier)} earlier`);
   return fixedBy.length > 0 && h("ul", lastFixes.map(row), rest);
 }
