@@ -20,7 +20,7 @@ from sentence_transformers import SentenceTransformer
 
 from orgmem.config.team import DEFAULT_MODEL
 from orgmem.embedding.lookup import find_source
-from orgmem.embedding.numpy_encoder import NumpyEncoder
+from orgmem.embedding.cpu_encoder import CpuEncoder
 from orgmem.embedding.recipe import read_recipe
 from orgmem.reporting import Reporter
 from orgmem.search.passages import passages_of
@@ -55,7 +55,7 @@ def main() -> None:
     library = SentenceTransformer(str(recipe.source.folder), device="cpu")
     library.max_seq_length = recipe.max_tokens
     encoders: dict[str, Callable[[list[str]], Any]] = {
-        "orgmem": NumpyEncoder(recipe, user_folder("cache"), bulk=True).encode_passages,
+        "orgmem": CpuEncoder(recipe, user_folder("cache"), bulk=True).encode_passages,
         "sentence-transformers": lambda texts: library.encode(
             texts, prompt=recipe.passage_prefix, normalize_embeddings=True
         ),

@@ -24,7 +24,7 @@ from timing import IMPORTS, ORGMEM, Command, medians, peak_megabytes
 
 from orgmem import Memory
 from orgmem.catalog.catalog import Catalog
-from orgmem.embedding.numpy_encoder import NumpyEncoder
+from orgmem.embedding.cpu_encoder import CpuEncoder
 from orgmem.records.kinds import Flat
 from orgmem.records.text import text_fields
 from orgmem.reporting import Reporter
@@ -165,7 +165,7 @@ def branches(setting: Setting) -> None:
 
 def count_embedded(label: str, project: Path) -> None:
     """`reindex` leaves nothing for later, as a query might."""
-    spy = mock.patch.object(NumpyEncoder, "encode_passages", autospec=True, side_effect=NumpyEncoder.encode_passages)
+    spy = mock.patch.object(CpuEncoder, "encode_passages", autospec=True, side_effect=CpuEncoder.encode_passages)
     with spy as encode, Memory.open(project) as memory:
         started = time.perf_counter()
         done = memory.reindex()

@@ -1,7 +1,7 @@
 """Text to unit vectors.
 
-The models of `architectures/` run in NumPy, which answers a first query in milliseconds. sentence-transformers,
-which takes seconds to import, runs every other model. Both give the same vectors under the same key.
+The models of `architectures/` run in `CpuEncoder`, which answers a first query in milliseconds. sentence-transformers,
+which takes seconds to import, runs every other model. Their vectors are close enough to share a key.
 """
 
 from __future__ import annotations
@@ -62,6 +62,6 @@ def open_encoder(
     if recipe.needs_library or (bulk and has_gpu()):
         return LibraryEncoder(recipe)
 
-    from orgmem.embedding.numpy_encoder import NumpyEncoder
+    from orgmem.embedding.cpu_encoder import CpuEncoder
 
-    return NumpyEncoder(recipe, cache_dir, bulk=bulk)
+    return CpuEncoder(recipe, cache_dir, bulk=bulk)

@@ -56,7 +56,7 @@ class LibraryEncoder:
         return self._encode(texts or [""], self._recipe.passage_prefix)[: len(texts)]
 
     def _encode(self, texts: Sequence[str], prefix: str) -> Floats:
-        from orgmem.embedding.numpy_encoder import unit_length
+        from orgmem.embedding.cpu_encoder import unit_length
 
         clipped = [self._recipe.clip(text) for text in texts]
         with self._lock, _running(self._recipe):

@@ -53,6 +53,10 @@ class Weights:
             self._tensors[name] = _widen(self._stored(name))
         return self._tensors[name]
 
+    def converted(self, name: str) -> Floats:
+        """Return a tensor for one use, without keeping it."""
+        return _widen(self._stored(name))
+
     def project(self, x: Floats, name: str) -> Floats:
         """Return the rows of `x` through a layer's matrix."""
         self._uses[name] += 1

@@ -172,6 +172,39 @@ def test_threads_can_share_an_encoder(multilingual):
     np.testing.assert_allclose(shared, [multilingual.encode_query(query) for query in queries], atol=1e-5)
 
 
+PASSAGES = [
+    "Deploy failed",
+    "部署因连接池耗尽而失败。",
+    "The pool ran dry, so every request waited for a connection. " * 30,
+]
+
+
+@pytest.fixture(scope="module")
+def default(model_cache):
+    return open_encoder(DEFAULT_MODEL, model_cache, Reporter(), download=False)
+
+
+def test_passages_in_integers_stay_close_to_the_exact_vectors(default):
+    exact, rounded = default.encode_queries(PASSAGES), default.encode_passages(PASSAGES)
+    assert 0.99 < worst_cosine(rounded, exact) < 0.99999
+
+
+def test_the_graph_is_prepared_once_and_again_if_it_is_damaged(default, model_cache, tmp_path):
+    wanted = default.encode_passages(PASSAGES)
+    shutil.copytree(model_cache / "tokenizers", tmp_path / "tokenizers")
+    [graph] = shutil.copytree(model_cache / "graphs", tmp_path / "graphs").glob("granite-embedding-97m*")
+    whole = graph.read_bytes()
+    graph.write_bytes(whole[: len(whole) // 2])
+    rebuilt = open_encoder(DEFAULT_MODEL, tmp_path, Reporter(), download=False).encode_passages(PASSAGES)
+    assert (np.array_equal(rebuilt, wanted), graph.read_bytes() == whole) == (True, True)
+    code = (
+        "import os, pathlib, sys; from orgmem import Reporter; from orgmem.embedding.encoder import open_encoder\n"
+        "open_encoder(sys.argv[1], pathlib.Path(sys.argv[2]), Reporter(), download=False).encode_passages(['a'])\n"
+        "print('onnx' in sys.modules, os.environ['ORT_DISABLE_TELEMETRY'])"
+    )
+    assert run_python(code, DEFAULT_MODEL, tmp_path, ORT_DISABLE_TELEMETRY="0").stdout.split() == ["False", "1"]
+
+
 def test_a_query_imports_nothing_heavy(multilingual, cache):
     code = """
 import pathlib, sys
@@ -206,7 +239,8 @@ def test_xlm_roberta_and_modernbert_agree_with_the_library(library, tmp_path, mo
     theirs.max_seq_length = ours.max_tokens
     expected = theirs.encode([text.strip() for text in TEXTS], normalize_embeddings=True)
     assert worst_cosine(ours.encode_query(TEXTS[0]), expected[0]) >= 0.99999  # weights converted piece by piece
-    assert worst_cosine(ours.encode_passages(TEXTS), expected) >= 0.99999
+    assert worst_cosine(ours.encode_queries(TEXTS), expected) >= 0.99999
+    assert worst_cosine(ours.encode_passages(TEXTS), expected) >= 0.99  # ModernBERT's are in integers
 
 
 def test_both_encoders_follow_the_models_settings(library, folder, english, capfd):

@@ -6,7 +6,7 @@ import pytest
 
 from orgmem import Memory, Reporter
 from orgmem.embedding.lookup import find_source
-from orgmem.embedding.numpy_encoder import NumpyEncoder
+from orgmem.embedding.cpu_encoder import CpuEncoder
 from orgmem.search import indexes
 from orgmem.search.passages import MAX_PASSAGES, passages_of
 
@@ -30,9 +30,9 @@ def lessons(model, memory):
 @pytest.fixture
 def embedded(monkeypatch):
     """The passages that reach the model."""
-    passages, encode = [], NumpyEncoder.encode_passages
+    passages, encode = [], CpuEncoder.encode_passages
     monkeypatch.setattr(
-        NumpyEncoder, "encode_passages", lambda self, texts: passages.extend(texts) or encode(self, texts)
+        CpuEncoder, "encode_passages", lambda self, texts: passages.extend(texts) or encode(self, texts)
     )
     return passages
 

@@ -1,4 +1,8 @@
-"""The encoder that needs only NumPy and tokenizers."""
+"""The encoder of the base install.
+
+Questions run in NumPy, which starts at once. ModernBERT's passages run in integers, which is several times as fast
+once ONNX Runtime has loaded.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from orgmem.embedding.architectures.modernbert import ModernBert
 from orgmem.embedding.architectures.operations import starts_of
 from orgmem.embedding.architectures.registry import ARCHITECTURES
 from orgmem.embedding.blas import single_threaded
@@ -17,15 +22,17 @@ from orgmem.embedding.source import WEIGHTS
 from orgmem.embedding.weights import Floats
 
 if TYPE_CHECKING:
+    from orgmem.embedding.integer_model import IntegerModel
     from orgmem.embedding.tokenizer import Tokens
 
+_SAMPLE = "The deploy failed with TimeoutError in pool.py, since every connection was in use. 部署因连接池耗尽而失败。"
 # Enough rows for BLAS to run at full speed, and few enough for the activations to stay in cache.
 _BATCH_TOKENS = 512
 # The steps between products hold the interpreter's lock, which limits what more threads can add.
 _MAX_THREADS = 8
 
 
-class NumpyEncoder:
+class CpuEncoder:
     def __init__(self, recipe: Recipe, cache_dir: Path, *, bulk: bool = False) -> None:
         self.name, self.key = recipe.source.name, recipe.key
         self.max_tokens = recipe.max_tokens
@@ -42,6 +49,15 @@ class NumpyEncoder:
 
         return Tokens(self._recipe, self._cache_dir, bulk=self._bulk)
 
+    @cached_property
+    def _integer_model(self) -> IntegerModel | None:
+        if not isinstance(self._model, ModernBert):
+            return None
+        from orgmem.embedding.integer_model import open_integer_model
+
+        [sample] = self._tokens.ids([_SAMPLE])
+        return open_integer_model(self._model, self._recipe, self._cache_dir, sample)
+
     def encode_query(self, text: str) -> Floats:
         vector: Floats = self._encode([text], self._recipe.query_prefix)[0]
         return vector
@@ -50,17 +66,20 @@ class NumpyEncoder:
         return self._encode(texts, self._recipe.query_prefix)
 
     def encode_passages(self, texts: Sequence[str]) -> Floats:
-        return self._encode(texts, self._recipe.passage_prefix)
+        with self._recipe.source.reading(WEIGHTS):
+            integer_model = self._integer_model
+        return self._encode(texts, self._recipe.passage_prefix, integer_model)
 
-    def _encode(self, texts: Sequence[str], prefix: str) -> Floats:
+    def _encode(self, texts: Sequence[str], prefix: str, integer_model: IntegerModel | None = None) -> Floats:
         sequences = self._tokens.ids([prefix + self._recipe.clip(text) for text in texts])
         vectors = np.empty((len(texts), self._model.width), np.float32)
 
         def fill(batch: list[int]) -> None:
-            vectors[batch] = self._pooled([sequences[index] for index in batch])
+            own = [sequences[index] for index in batch]
+            vectors[batch] = list(map(integer_model.vector, own)) if integer_model else self._pooled(own)
 
         with self._recipe.source.reading(WEIGHTS):
-            _run_all(fill, list(_batches(sequences)))
+            _run_all(fill, list(_batches(sequences, 1 if integer_model else _BATCH_TOKENS)))
             return unit_length(vectors)
 
     def _pooled(self, sequences: list[list[int]]) -> Floats:
@@ -79,14 +98,14 @@ def unit_length(vectors: Floats) -> Floats:
     return vectors
 
 
-def _batches(sequences: list[list[int]]) -> Iterator[list[int]]:
+def _batches(sequences: list[list[int]], least_tokens: int) -> Iterator[list[int]]:
     """Return indices into `sequences`, by length, so that equal lengths share their attention step."""
     batch: list[int] = []
     tokens = 0
     for index in sorted(range(len(sequences)), key=lambda index: -len(sequences[index])):
         batch.append(index)
         tokens += len(sequences[index])
-        if tokens >= _BATCH_TOKENS:
+        if tokens >= least_tokens:
             yield batch
             batch, tokens = [], 0
     if batch:
