@@ -19,8 +19,8 @@ from corpora import build_store, mixed_records
 from sentence_transformers import SentenceTransformer
 
 from orgmem.config.team import DEFAULT_MODEL
-from orgmem.embedding.lookup import find_source
 from orgmem.embedding.cpu_encoder import CpuEncoder
+from orgmem.embedding.lookup import find_source
 from orgmem.embedding.recipe import read_recipe
 from orgmem.reporting import Reporter
 from orgmem.search.passages import passages_of

@@ -35,7 +35,7 @@ from orgmem.text.lines import storable
 
 # Raise this with any change to the schema, or to how records are read, analysed or cut into passages.
 # For the last two, raise the version in org/schema.py as well.
-_VERSION = 13
+_VERSION = 14
 SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
 CREATE TABLE files (path BLOB PRIMARY KEY, digest BLOB, id TEXT, signal_for TEXT, fingerprint TEXT, merged_into TEXT, problems TEXT) WITHOUT ROWID;
@@ -53,6 +53,7 @@ CREATE TABLE views (key INTEGER PRIMARY KEY, id TEXT UNIQUE, path BLOB, view TEX
 CREATE TABLE labels (field TEXT, value TEXT, id TEXT, key INTEGER, PRIMARY KEY (field, value, id)) WITHOUT ROWID;
 CREATE INDEX labels_by_id ON labels (id);
 CREATE VIRTUAL TABLE openings USING fts5 (title, rest, detail = column, tokenize = "ascii tokenchars '-./@$:+#_'");
+CREATE TABLE open_tests (id TEXT, branch TEXT, job TEXT, command TEXT, test TEXT, PRIMARY KEY (id, branch, job, command, test)) WITHOUT ROWID;
 CREATE TABLE segments (name TEXT PRIMARY KEY, family TEXT, keys BLOB, sizes BLOB)
 """  # noqa: E501
 

@@ -15,6 +15,7 @@ from orgmem.errors import Problem
 from orgmem.records.dates import date_of
 from orgmem.records.globs import as_labels
 from orgmem.records.kinds import Flat, subtype_of
+from orgmem.records.runs import open_tests
 from orgmem.records.symptoms import clues_in
 from orgmem.records.text import is_unexplained, text_fields
 from orgmem.records.view import links_of, read_as, was_a_slip
@@ -29,7 +30,7 @@ def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], repo
     catalog._tables.db.executemany(
         "DELETE FROM openings WHERE rowid = (SELECT key FROM records WHERE id = ?)", zip(ids)
     )
-    for table in ("names", "records", "views", "labels"):
+    for table in ("names", "records", "views", "labels", "open_tests"):
         catalog._tables.db.executemany(f"DELETE FROM {table} WHERE id = ?", zip(ids))
     groups: dict[tuple[str, str], dict[str, str]] = {}
     for id in sorted(ids):
@@ -37,11 +38,14 @@ def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], repo
         if path:
             fingerprint = catalog._tables.column("SELECT fingerprint FROM files WHERE path = ?", encode_path(path))[0]
             groups.setdefault((fingerprint, "" if fingerprint else id), {})[id] = path
+        else:
+            _note_open_tests(catalog, catalog.signals([id]))  # its episode may be on another branch
     for done, paths in enumerate(groups.values(), 1):
         files, signals = [catalog.stored(path) for path in paths.values()], catalog.signals(paths)
         merged = _merged_into(catalog, list(paths)) if files[0]["type"] == "episode" else []
         view = read_as(files, signals + catalog.signals(episode["id"] for episode in merged), merged)
         catalog._tables.db.executemany("INSERT INTO names VALUES (?, ?)", [(id, view["id"]) for id in paths])
+        _note_open_tests(catalog, [*files, *signals])
         is_listed = bool(merged) or not was_a_slip(view, files, signals)
         _insert(catalog, view, paths[view["id"]], clues_in([*files, *signals]), is_listed=is_listed)
         reporter.progress("Cataloguing", done, len(groups))
@@ -132,6 +136,10 @@ def _insert(catalog: Catalog, view: Flat, path: str, clues: set[str], *, is_list
     else:
         labels.append(("fingerprint", view["fingerprint"]))
     db.executemany("INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?)", [(*label, id, key) for label in labels])
+
+
+def _note_open_tests(catalog: Catalog, items: list[Flat]) -> None:
+    catalog._tables.db.executemany("INSERT OR IGNORE INTO open_tests VALUES (?, ?, ?, ?, ?)", open_tests(items))
 
 
 def _labels(view: Flat) -> list[tuple[str, str]]:

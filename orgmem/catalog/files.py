@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from orgmem.catalog.tables import Tables, decode_path
 from orgmem.records.kinds import Flat
+from orgmem.records.runs import OpenTest
 
 
 class File(NamedTuple):
@@ -78,11 +79,9 @@ class Files:
             file.content for file in self._signals(among, "json_extract(data, '$.kind') = 'fixed'", json.dumps(paths))
         ]
 
-    def from_branch(self, branch: str) -> list[Flat]:
-        """Return the captured failures and the signals that came from a run on this branch."""
-        of_branch = "ifnull(json_extract(data, '$.source.branch'), '') = ?"
-        captured = self._where(f"json_extract(data, '$.fingerprint') NOT NULL AND {of_branch}", branch)
-        return [file.content for file in sorted([*captured, *self._signals("1", of_branch, branch)], key=_path_of)]
+    def open_tests(self, branch: str) -> list[OpenTest]:
+        """Return the tests of this branch's red runs that no later run has answered."""
+        return list(map(OpenTest._make, self._tables.rows("SELECT * FROM open_tests WHERE branch = ?", branch)))
 
     def _signals(self, among: str, condition: str, *arguments: object) -> list[File]:
         """Return the signals, each once: its own file has the last word, and then the first folded file

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from orgmem.events.checkout import Checkout
 from orgmem.events.local_traces import LocalTraces
@@ -13,6 +15,9 @@ from orgmem.failures.known import FailureHistory, KnownFailure, Sighting, is_sam
 from orgmem.failures.lessons import lessons_of
 from orgmem.records.kinds import Flat
 from orgmem.records.text import headline_of
+
+if TYPE_CHECKING:
+    from orgmem.failures.passing import PassingRun
 
 _MAX_FIX_COMMITS = 5  # whose paths are worth keeping
 
@@ -24,21 +29,23 @@ def close_failures(plan: EventPlan, history: FailureHistory, project: Path, *, w
     """
     occurrence, branch = plan.occurrence, plan.occurrence.event.branch
     failing_again = {failure.episode for failure in plan.report.failures}
-    open_failures = [failure for failure in history.still_red(branch) if failure.id not in failing_again]
-    if not open_failures:
-        return
-    from orgmem.failures.passing import PassingRun
 
-    traces = LocalTraces(project)
-    run = PassingRun(
-        occurrence.run,
-        occurrence.source,
-        green=occurrence.outcome == "success",
-        diff_since=occurrence.checkout.lines_changed_since,
-        as_shared=lambda command: traces.removed_from_text(command, branch),
-    )
-    for failure in open_failures:
-        sightings = run.answered(failure.still_red(branch))
+    @cache
+    def run() -> PassingRun:
+        """Read the run. Most green ones find nothing open, and so their output is never read."""
+        from orgmem.failures.passing import PassingRun
+
+        traces = LocalTraces(project)
+        return PassingRun(
+            occurrence.run,
+            occurrence.source,
+            green=occurrence.outcome == "success",
+            diff_since=occurrence.checkout.lines_changed_since,
+            as_shared=lambda command: traces.removed_from_text(command, branch),
+        )
+
+    for failure in history.still_red(branch, lambda test: run().may_answer(test)):
+        sightings = [] if failure.id in failing_again else run().answered(failure.still_red(branch))
         if sightings:
             _close(plan, history, failure, sightings, weigh=weigh)
 

@@ -13,8 +13,9 @@ from typing import Any
 from orgmem.config.events import InstinctSettings
 from orgmem.events.occurrence import Occurrence
 from orgmem.events.triggers import triggered_by
-from orgmem.failures.known import Unmerged, branch_of, unanswered
+from orgmem.failures.known import Unmerged
 from orgmem.records.kinds import MAX_RECORD_BYTES, Flat
+from orgmem.records.runs import branch_of, unanswered
 from orgmem.store import folded
 from orgmem.store.files import Store
 from orgmem.store.layout import SIGNALS

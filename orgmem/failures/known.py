@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.records.kinds import Flat
+from orgmem.records.runs import OpenTest, episode_of, run_of, unanswered
 from orgmem.records.symptoms import Symptoms, clues_in, identity_of, symptoms_of
 from orgmem.records.view import read_as
 
@@ -83,8 +84,8 @@ class KnownFailure(NamedTuple):
         tests_by_episode = {episode["id"]: episode["failedTests"] for episode in self.episodes}
         found = []
         for item in [*self.episodes, *self.of_kind("seen")]:
-            if _run_of(item):
-                id = _episode_of(item)
+            if run_of(item):
+                id = episode_of(item)
                 tests = item.get("tests") or tests_by_episode.get(id, [])
                 found.append(Sighting(id, item.get("timestamp", ""), item["source"], tests, bool(item.get("private"))))
         return sorted(found, key=lambda sighting: sighting.time)
@@ -160,13 +161,16 @@ class FailureHistory:
             failure = successor
         return self._with_merged(failure) if failure else None
 
-    def still_red(self, branch: str) -> list[KnownFailure]:
-        """Return the failures with a sighting on this branch that no later run has answered."""
-        ids = []
+    def still_red(self, branch: str, matters: Callable[[OpenTest], bool] = lambda _: True) -> list[KnownFailure]:
+        """Return the failures with a sighting on this branch that no later run has answered.
+
+        A stored one is loaded only if one of its open tests `matters`.
+        """
+        ids: list[str] = []
         for name in (branch, alias_of(branch)):
-            items = [*self.catalog.files.from_branch(name), *self._waiting.records, *self._waiting.signals]
-            ids += unanswered(items, name)
-        failures = _distinct(map(self.failure_of, ids))
+            ids += [test.episode for test in self.catalog.files.open_tests(name) if matters(test)]
+            ids += unanswered([*self._waiting.records, *self._waiting.signals], name)
+        failures = _distinct(map(self.failure_of, dict.fromkeys(ids)))
         return [failure for failure in failures if failure.still_red(branch)]
 
     def _recorded(self, id: str) -> KnownFailure | None:
@@ -212,35 +216,6 @@ class FailureHistory:
         return KnownFailure(read_as(original.episodes, signals, merged), [*original.episodes, *merged], signals)
 
 
-def unanswered(items: Sequence[Flat], branch: str) -> list[str]:
-    """Return the ids of the episodes that these records and signals show as red on a branch."""
-    answered = {(item["record"], run) for item in items if "record" in item for run in item.get("closes", ())}
-    red = []
-    for item in items:
-        run = _run_of(item)
-        if run and _is_sighting(item) and branch_of(item) == branch and (_episode_of(item), run) not in answered:
-            red.append(_episode_of(item))
-    return list(dict.fromkeys(red))
-
-
-def branch_of(item: Flat) -> object:
-    """Return the branch of the run that left a record or a signal, if any."""
-    source = item.get("source")
-    return source.get("branch", "") if isinstance(source, Mapping) else ""
-
-
-def _run_of(item: Flat) -> str:
-    """Return the id of the run that left a record or a signal, if any."""
-    source = item.get("source")
-    run = source.get("run") if isinstance(source, Mapping) else ""
-    return run if isinstance(run, str) else ""
-
-
-def _episode_of(item: Flat) -> str:
-    """Return an episode's own id, or that of the record which a signal is about."""
-    return str(item.get("record") or item["id"])
-
-
 def _with_lesson(own: Flat, newer: Flat) -> Flat:
     """Return an episode with what another branch has written into it since. This branch's own words stand."""
     merged = dict(own)
@@ -249,12 +224,6 @@ def _with_lesson(own: Flat, newer: Flat) -> Flat:
     merged["learning"] = newer.get("learning", {}) | own["learning"]
     merged["related"] = list(dict.fromkeys([*own["related"], *newer["related"]]))
     return merged
-
-
-def _is_sighting(item: Flat) -> bool:
-    if "record" in item:
-        return item.get("kind") == "seen"
-    return "fingerprint" in item and item["type"] == "episode"
 
 
 def _distinct(failures: Iterable[KnownFailure | None]) -> list[KnownFailure]:

@@ -10,6 +10,7 @@ from orgmem.failures.known import Sighting, Source, is_same_code
 from orgmem.failures.run import Run
 from orgmem.failures.selection import Selection, selection_of
 from orgmem.failures.symptoms import same_test
+from orgmem.records.runs import OpenTest
 from orgmem.records.symptoms import words_of
 
 _SKIP = re.compile(
@@ -38,10 +39,28 @@ class PassingRun:
     ) -> None:
         self._run, self._here, self._green, self._diff_since = run, here, green, diff_since
         self._as_shared = as_shared
-        self._selection = self._selection_in(here)
+        self._selections: dict[str, Selection] = {}
+        self._selection = self._selection_of(str(here.get("command", "")))
 
-    def _selection_in(self, source: Source) -> Selection:
-        return selection_of(self._as_shared(str(source.get("command", ""))))
+    def _selection_of(self, command: str) -> Selection:
+        if command not in self._selections:
+            self._selections[command] = selection_of(self._as_shared(command))
+        return self._selections[command]
+
+    def may_answer(self, red: OpenTest) -> bool:
+        """Rule out most open tests before their failures are loaded. It is never false where `answered` ends one."""
+        results, test = self._run.results, red.test
+        if red.job != self._here.get("job", ""):
+            return False
+        if not results:
+            return self._green
+        if not test or _FILE.search(test) or self._passed.has(test) or self._has_passed_suite(test):
+            return True
+        if results.lists_all:
+            return False
+        selection = self._selection_of(red.command)
+        is_unnamed = not (selection.program and self._selection.program)
+        return is_unnamed or selection == self._selection or self._selection.includes(test)
 
     def answered(self, sightings: Sequence[Sighting]) -> list[Sighting]:
         """Return those of one failure's sightings that this run ends: all of this job and leg, or none."""
@@ -65,7 +84,7 @@ class PassingRun:
 
     def _has_passed(self, red: Sighting) -> bool:
         """Tell whether this run shows that the tests of a sighting pass now."""
-        results, selection = self._run.results, self._selection_in(red.source)
+        results, selection = self._run.results, self._selection_of(str(red.source.get("command", "")))
         is_unnamed = not (selection.program and self._selection.program)
         same_program = is_unnamed or selection.program == self._selection.program
         same_choice = is_unnamed or selection == self._selection
@@ -95,9 +114,14 @@ class PassingRun:
 
         A module that did not load, or a suite whose set-up failed, goes by its own name.
         """
-        results, words = self._run.results, words_of(name)
-        inside = (test for test in (results.passed if results else ()) if words_of(test)[: len(words)] == words)
-        return bool(results and results.lists_all) and any(inside)
+        results = self._run.results
+        return bool(results and results.lists_all) and words_of(name) in self._passed_suites
+
+    @cached_property
+    def _passed_suites(self) -> set[tuple[str, ...]]:
+        """Every start of the words of a test that passed."""
+        passed = map(words_of, self._run.results.passed if self._run.results else ())
+        return {words[:length] for words in passed for length in range(len(words) + 1)}
 
     def _may_have_skipped(self, red: Sighting, tests: Sequence[str], *, same_choice: bool) -> bool:
         """Tell whether the counts, or the change since the red run, leave room for a test being skipped or deleted."""

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from orgmem import Memory, Reporter
-from orgmem.embedding.lookup import find_source
 from orgmem.embedding.cpu_encoder import CpuEncoder
+from orgmem.embedding.lookup import find_source
 from orgmem.search import indexes
 from orgmem.search.passages import MAX_PASSAGES, passages_of
 
