@@ -7,7 +7,7 @@ import argparse
 import json
 import sys
 import tempfile
-import time
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
@@ -19,17 +19,20 @@ HERE = Path(__file__).resolve().parents[1]
 
 
 def measure(records: list[dict[str, object]], source: Path = HERE) -> tuple[float, float]:
+    """The seconds and the peak megabytes, from two runs, since watching the memory takes a core's time."""
+    return run(seconds, records, source), run(lambda command: peak_megabytes(command, every=0.1), records, source)
+
+
+def run(gauge: Callable[[Command], float], records: list[dict[str, object]], source: Path) -> float:
     with tempfile.TemporaryDirectory() as name:
         (project := Path(name, "project")).mkdir()
         Path(name, "records.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
         env = {"ORGMEM_CACHE_DIR": str(Path(name, "cache")), "PYTHONPATH": str(source)}
         seconds(Command([*ORGMEM, "init"], project, env=env))
-        started = time.perf_counter()
-        peak = peak_megabytes(Command([*ORGMEM, "import", "../records.jsonl"], project, env=env), every=0.02)
-        elapsed = time.perf_counter() - started
+        figure = gauge(Command([*ORGMEM, "import", "../records.jsonl"], project, env=env))
         if len(list(project.glob(".claude/memory/episodes/**/*.yaml"))) != len(records):
             raise SystemExit("Not every record was imported.")
-        return elapsed, peak
+        return figure
 
 
 def main() -> None:

@@ -7,10 +7,12 @@ import math
 import time
 from array import array
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.catalog.database import digest_of
-from orgmem.catalog.tables import encode_path
+from orgmem.catalog.openings import opening_of
+from orgmem.catalog.tables import Rows, encode_path
 from orgmem.errors import Problem
 from orgmem.records.dates import date_of
 from orgmem.records.globs import as_labels
@@ -21,7 +23,21 @@ from orgmem.records.text import is_unexplained, text_fields
 from orgmem.records.view import links_of, read_as, was_a_slip
 from orgmem.reporting import Reporter
 from orgmem.store.files import Store
+from orgmem.store.forking import mapped_in_batches
 from orgmem.store.json_indexes import entry_of
+
+_AT_ONCE = 2_000
+_OPENINGS = "openings (rowid, title, rest)"
+
+
+class _Group(NamedTuple):
+    """The files that read as one record, their signals, and the failures that were merged into it, with theirs."""
+
+    paths: dict[str, str]  # by id
+    files: list[Flat]
+    signals: list[Flat]
+    merged: list[Flat]
+    merged_signals: list[Flat]
 
 
 def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], reporter: Reporter) -> None:
@@ -39,16 +55,15 @@ def derive_records(catalog: Catalog, ids: set[str], fingerprints: set[str], repo
             fingerprint = catalog._tables.column("SELECT fingerprint FROM files WHERE path = ?", encode_path(path))[0]
             groups.setdefault((fingerprint, "" if fingerprint else id), {})[id] = path
         else:
-            _note_open_tests(catalog, catalog.signals([id]))  # its episode may be on another branch
-    for done, paths in enumerate(groups.values(), 1):
-        files, signals = [catalog.stored(path) for path in paths.values()], catalog.signals(paths)
-        merged = _merged_into(catalog, list(paths)) if files[0]["type"] == "episode" else []
-        view = read_as(files, signals + catalog.signals(episode["id"] for episode in merged), merged)
-        catalog._tables.db.executemany("INSERT INTO names VALUES (?, ?)", [(id, view["id"]) for id in paths])
-        _note_open_tests(catalog, [*files, *signals])
-        is_listed = bool(merged) or not was_a_slip(view, files, signals)
-        _insert(catalog, view, paths[view["id"]], clues_in([*files, *signals]), is_listed=is_listed)
-        reporter.progress("Cataloguing", done, len(groups))
+            # Its episode may be on another branch.
+            catalog._tables.insert({"open_tests": list(set(open_tests(catalog.signals([id]))))})
+    successors = set(catalog._tables.column("SELECT merged_into FROM files WHERE merged_into NOT NULL"))
+    pending = list(groups.values())
+    for start in range(0, len(pending), _AT_ONCE):
+        loaded = [_load_group(catalog, paths, successors) for paths in pending[start : start + _AT_ONCE]]
+        for done, rows in enumerate(mapped_in_batches(_rows_of, loaded), start + 1):
+            catalog._tables.insert(rows)
+            reporter.progress("Cataloguing", done, len(pending))
 
 
 def summarise(catalog: Catalog, store: Store) -> None:
@@ -119,27 +134,34 @@ def _file_of(catalog: Catalog, id: str) -> str | None:
     return min(paths, key=lambda path: PurePosixPath(path).stem != id, default=None)
 
 
-def _insert(catalog: Catalog, view: Flat, path: str, clues: set[str], *, is_listed: bool) -> None:
-    """Add a record. One that is not listed is found only by its id, and by the failure that it records."""
-    from orgmem.catalog.openings import opening_of
+def _load_group(catalog: Catalog, paths: dict[str, str], successors: set[str]) -> _Group:
+    files = [catalog.stored(path) for path in paths.values()]
+    has_merged = files[0]["type"] == "episode" and not successors.isdisjoint(paths)
+    merged = _merged_into(catalog, list(paths)) if has_merged else []
+    return _Group(paths, files, catalog.signals(paths), merged, catalog.signals(episode["id"] for episode in merged))
 
-    db, id, date, text = catalog._tables.db, view["id"], date_of(view), text_key(view)
+
+def _rows_of(group: _Group) -> Rows:
+    """Return a record's rows. One that is not listed is found only by its id, and by the failure that it records."""
+    view = read_as(group.files, group.signals + group.merged_signals, group.merged)
+    id, date, text = view["id"], date_of(view), text_key(view)
     key = _number(f"{id} {text}")
-    content = json.dumps(view, ensure_ascii=False)
-    db.execute("INSERT INTO views VALUES (?, ?, ?, ?)", (key, id, encode_path(path), content))
-    labels = [("clue", clue) for clue in clues]
-    if is_listed:
+    own = [*group.files, *group.signals]
+    rows: Rows = {
+        "names": [(name, id) for name in group.paths],
+        "views": [(key, id, encode_path(group.paths[id]), json.dumps(view, ensure_ascii=False))],
+        "open_tests": list(set(open_tests(own))),
+    }
+    labels = [("clue", clue) for clue in clues_in(own)]
+    if group.merged or not was_a_slip(view, group.files, group.signals):
         facts = (view["type"], subtype_of(view), view["status"], view["confidence"], date and date.timestamp())
-        db.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (id, key, text, *facts, entry_of(view)))
-        db.execute("INSERT INTO openings (rowid, title, rest) VALUES (?, ?, ?)", (key, *opening_of(view)))
+        rows["records"] = [(id, key, text, *facts, entry_of(view))]
+        rows[_OPENINGS] = [(key, *opening_of(view))]
         labels += _labels(view)
     else:
         labels.append(("fingerprint", view["fingerprint"]))
-    db.executemany("INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?)", [(*label, id, key) for label in labels])
-
-
-def _note_open_tests(catalog: Catalog, items: list[Flat]) -> None:
-    catalog._tables.db.executemany("INSERT OR IGNORE INTO open_tests VALUES (?, ?, ?, ?, ?)", open_tests(items))
+    rows["labels"] = [(*label, id, key) for label in dict.fromkeys(labels)]
+    return rows
 
 
 def _labels(view: Flat) -> list[tuple[str, str]]:

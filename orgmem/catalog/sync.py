@@ -10,15 +10,16 @@ from __future__ import annotations
 import json
 import marshal
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.catalog.database import CacheDamagedError, digest_of, writing
-from orgmem.catalog.tables import encode_path
+from orgmem.catalog.tables import Rows, encode_path
 from orgmem.errors import InvalidRecordError
 from orgmem.reporting import Reporter
 from orgmem.store.files import OWN_FOLDERS, Store
+from orgmem.store.forking import mapped_in_batches
 from orgmem.store.layout import is_private
 from orgmem.store.scanning import Stamp
 
@@ -35,6 +36,14 @@ class Listing(NamedTuple):
 
     started: int
     packed: bytes
+
+
+class _Reading(NamedTuple):
+    """A file's rows, and the records whose reading it affects."""
+
+    rows: Rows
+    ids: list[str | None]
+    fingerprint: str | None
 
 
 def pack(stamps: dict[str, Stamp]) -> bytes:
@@ -79,16 +88,23 @@ class _Update:
         self._ids: set[str] = set()  # of the records whose reading may have changed
         self._fingerprints: set[str] = set()
         self._changed = False
-        self._rows: dict[str, list[tuple[object, ...]]] = {"files": [], "contents": [], "guards": [], "signals": []}
+        self._rows: Rows = {}
 
     def apply(self, stamps: dict[str, Stamp], scanned_at: int) -> None:
         known = self._known_stamps()
         moved = sorted(path for path, _ in stamps.items() - known.items())
         for path in known.keys() - stamps.keys():
             self._forget(path)
-        for start in range(0, len(moved), _AT_ONCE):
-            self._read(moved[start : start + _AT_ONCE], known)
-            self._reporter.progress("Reading records", min(start + _AT_ONCE, len(moved)), len(moved))
+        digests = {path: self._known_digest(path) for path in moved if path in known}
+        readings = mapped_in_batches(lambda path: self._read(path, digests.get(path)), moved)
+        for done, (path, reading) in enumerate(zip(moved, readings, strict=True), 1):
+            if reading and path in known:
+                self._forget(path)
+            if reading:
+                self._keep(reading)
+            if done % _AT_ONCE == 0 or done == len(moved):
+                self._insert_rows()
+                self._reporter.progress("Reading records", done, len(moved))
         if self._changed or self._tables.meta("columns") is None:
             from orgmem.catalog.derivation import derive_records, summarise
 
@@ -132,37 +148,30 @@ class _Update:
         if fingerprint:
             self._fingerprints.add(fingerprint)
 
-    def _read(self, paths: Sequence[str], known: Container[str]) -> None:
+    def _known_digest(self, path: str) -> bytes | None:
+        return next(iter(self._tables.column("SELECT digest FROM files WHERE path = ?", encode_path(path))), None)
+
+    def _read(self, path: str, known_digest: bytes | None) -> _Reading | None:
+        """Return what a file holds, or None if it is as it was. It does not use the database."""
         from orgmem.store.loading import Loaded, load
 
-        for path in paths:
-            try:
-                data = self._store.read(path)
-            except FileNotFoundError:
-                self._forget(path)
-                continue
-            except InvalidRecordError as error:
-                ours = path.partition("/")[0] in OWN_FOLDERS
-                self._forget(path)
-                self._keep(path, b"", Loaded(problems=tuple(error.problems) if ours else ()))
-                continue
-            digest = digest_of(data)
-            if path in known:
-                if self._tables.rows("SELECT 1 FROM files WHERE path = ? AND digest = ?", encode_path(path), digest):
-                    continue
-                self._forget(path)
-            self._keep(path, digest, load(path, data))
-        for table, rows in self._rows.items():
-            if rows:
-                self._db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
-                rows.clear()
+        try:
+            data = self._store.read(path)
+        except FileNotFoundError:
+            return _Reading({}, [], None)
+        except InvalidRecordError as error:
+            is_ours = path.partition("/")[0] in OWN_FOLDERS
+            return self._reading(path, b"", Loaded(problems=tuple(error.problems) if is_ours else ()))
+        digest = digest_of(data)
+        return None if digest == known_digest else self._reading(path, digest, load(path, data))
 
-    def _keep(self, path: str, digest: bytes, loaded: Loaded) -> None:
+    def _reading(self, path: str, digest: bytes, loaded: Loaded) -> _Reading:
+        key = encode_path(path)
+        rows: Rows = {"signals": []}
         if loaded.record and loaded.record.get("guard"):
             as_written = {"guard": loaded.record["guard"], "paths": loaded.record["paths"]}
-            self._rows["guards"].append((encode_path(path), _as_json(as_written)))
+            rows["guards"] = [(key, _as_json(as_written))]
         record, signal, problems, folded = self._door.file(loaded)
-        key = encode_path(path)
         id = fingerprint = successor = None
         signal_for = _SEVERAL if folded else None
         if record:
@@ -172,13 +181,22 @@ class _Update:
             id, successor = record["id"], merged_into(record)
             # A private episode has none, or a team episode could read as a private one.
             fingerprint = identity_of(record) if record["type"] == "episode" and not is_private(path) else None
-            self._rows["contents"].append((key, _as_json(record)))
+            rows["contents"] = [(key, _as_json(record))]
         elif signal:
             signal_for = signal["record"]
-            self._rows["signals"].append((signal_for, key, b"", _as_json(signal)))
+            rows["signals"].append((signal_for, key, b"", _as_json(signal)))
         for name, one in folded.items():
-            self._rows["signals"].append((one["record"], encode_path(name), key, _as_json(one)))
-            self._ids.add(one["record"])
+            rows["signals"].append((one["record"], encode_path(name), key, _as_json(one)))
         listed = _as_json(problems) if problems else None
-        self._rows["files"].append((key, digest, id, signal_for, fingerprint, successor, listed))
-        self._touch(id or signal_for, fingerprint)
+        rows["files"] = [(key, digest, id, signal_for, fingerprint, successor, listed)]
+        return _Reading(rows, [id or signal_for, *(one["record"] for one in folded.values())], fingerprint)
+
+    def _keep(self, reading: _Reading) -> None:
+        for table, rows in reading.rows.items():
+            self._rows.setdefault(table, []).extend(rows)
+        for id in reading.ids:
+            self._touch(id, reading.fingerprint)
+
+    def _insert_rows(self) -> None:
+        self._tables.insert(self._rows)
+        self._rows = {}

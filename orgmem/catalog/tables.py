@@ -10,6 +10,9 @@ from typing import Any
 from orgmem.records.kinds import Flat
 from orgmem.text.secrets.variables import secret_variables
 
+Rows = dict[str, list[tuple[object, ...]]]
+"""New rows, by table."""
+
 
 class Tables:
     def __init__(self, db: sqlite3.Connection) -> None:
@@ -35,6 +38,11 @@ class Tables:
 
     def column(self, sql: str, *arguments: object) -> list[Any]:
         return [row[0] for row in self.db.execute(sql, arguments)]
+
+    def insert(self, rows_by_table: Rows) -> None:
+        for table, rows in rows_by_table.items():
+            if rows:
+                self.db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' for _ in rows[0])})", rows)
 
     def meta(self, name: str) -> Any:
         return next(iter(self.column("SELECT value FROM meta WHERE name = ?", name)), None)

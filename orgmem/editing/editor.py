@@ -42,6 +42,13 @@ class Opened(NamedTuple):
     fields: Document
 
 
+class Drafted(NamedTuple):
+    """A new record without its secrets, and its file's text."""
+
+    record: Flat
+    text: str
+
+
 class Editor:
     def __init__(self, cache: Cache, config: Callable[[], Config], *, allow_private: bool) -> None:
         self._allow_private = allow_private
@@ -109,15 +116,27 @@ class Editor:
         """Return some or all of a record's fields as a write would store them, for comparing with what is stored."""
         return dict(self._redactor.data(fields))
 
-    def add(self, record: Flat, *, area: str | None = None, dated: bool = True, like: Opened | None = None) -> str:
+    def note_redacted(self, kinds: Iterable[str]) -> None:
+        """Have the session's notice name secrets that were taken out elsewhere."""
+        self._redactor.kinds.update(dict.fromkeys(kinds))
+
+    def add(
+        self,
+        record: Flat,
+        *,
+        area: str | None = None,
+        dated: bool = True,
+        like: Opened | None = None,
+        drafted: Drafted | None = None,
+    ) -> str:
         """Write a new record, never over another, and return its id. Undated, it gets today's date.
 
-        `like` is the text it came from, whose comments and layout are kept.
+        `like` is the text it came from, whose comments and layout are kept. `drafted` saves working out its file.
         """
         with self.session():
             if record.get("private") and not self._allow_private:
                 raise InvalidRecordError([Problem("records cannot be added here", field="private")])
-            record = scrub_record(self._redactor, record)
+            record = drafted.record if drafted else scrub_record(self._redactor, record)
             if dated and not date_of(record):
                 record = parse_record(Document(record | {DATE_FIELDS[record["type"]][0]: format_time(self.now)})).record
             id = record["id"] or self._names.new_id(record, self.now, sequential=self._config().ids == "sequential")
@@ -129,7 +148,7 @@ class Editor:
                 text = rewrite_record(like.text, like.record, record, like.path)
                 self.store.create(path, scrub_file(self._redactor, path, text, record))
             else:
-                self.store.create(path, render_record(record))
+                self.store.create(path, drafted.text if drafted and drafted.record == record else render_record(record))
             self._names.created[id], self._written = path, True
             return str(id)
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 import shlex
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from orgmem.events.types import ProjectEvent
 from orgmem.events.wrapper.output import Output
-from orgmem.events.wrapper.signals import Signals
+from orgmem.events.wrapper.signals import Signals, blocked
 from orgmem.events.wrapper.starting import start
 from orgmem.failures.logs.reader import LogReader, LogSummary
 
+_A_MOMENT_SECONDS = 1.0
 _HELD_BLOCKS = 16  # 32 MB of log wait in memory, unsearched
 
 
@@ -36,14 +37,23 @@ def capture(command: Sequence[str], *, stdout: int = 1, stderr: int = 2) -> Proj
     return run_command(command, stdout=stdout, stderr=stderr).event
 
 
-def run_command(command: Sequence[str], *, stdout: int = 1, stderr: int = 2) -> Captured:
+def run_command(
+    command: Sequence[str], *, stdout: int = 1, stderr: int = 2, meanwhile: Callable[[], object] = lambda: None
+) -> Captured:
+    """Run a command as `capture` does. If it takes more than a moment, `meanwhile` is called on another thread."""
     log, started = _Log(), time.time()
+    waiting = threading.Timer(_A_MOMENT_SECONDS, meanwhile)
+    waiting.daemon = True
     with Output(stdout, stderr, log.feed) as output, Signals(output.resize) as signals:
         process = start(command, stdout=output.stdout, stderr=output.stderr, before=signals.before_start())
         signals.after_start(process)
         output.copy()
+        with blocked():
+            waiting.start()
         status = signals.wait_for(process)
+        waiting.cancel()
         output.drain()
+    waiting.join()
     if output.write_error and (status == 0 or output.cut_off):
         name, status = "interrupted", 1
     elif status == 0:

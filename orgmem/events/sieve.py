@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from orgmem.config.events import InstinctSettings
@@ -18,10 +19,11 @@ from orgmem.records.kinds import MAX_RECORD_BYTES, Flat
 from orgmem.records.runs import branch_of, unanswered
 from orgmem.store import folded
 from orgmem.store.files import Store
+from orgmem.store.forking import mapped_in_batches
 from orgmem.store.layout import SIGNALS
 from orgmem.store.loading import Loaded, load
 from orgmem.store.plain_signals import plain_signal, plain_source
-from orgmem.store.scanning import contents
+from orgmem.store.scanning import file_paths, read_file
 from orgmem.store.yaml.plain import NotPlainError, read_plain
 
 _NO_PROCEDURE = (b"signal:\n ", b"episode:\n ", b"knowledge:\n ")
@@ -39,18 +41,12 @@ def concerns_memory(store: Store, occurrence: Occurrence, settings: InstinctSett
     """
     branch = occurrence.event.branch
     name = branch.encode() if _ONE_WORD.fullmatch(branch) else b""  # YAML can spell other text in many ways
-    paths: set[str] = set()
-    records: list[Flat] = []
-    signals: list[Flat] = []
-    in_folds: dict[str, Flat] = {}
-    for path, data in contents(store.folder, MAX_RECORD_BYTES):
-        paths.add(path)
-        if name in data or not _is_no_procedure(data):
-            record, signal, _, held = _look_at(path, data, name)
-            records += [record] if record else []
-            signals += [signal] if signal else []
-            in_folds |= held
-    if not paths.isdisjoint(in_folds):
+    paths = list(file_paths(store.folder))
+    sifted = [loaded for loaded in mapped_in_batches(partial(_sift, str(store.folder), name), paths) if loaded]
+    records = [loaded.record for loaded in sifted if loaded.record]
+    signals = [loaded.signal for loaded in sifted if loaded.signal]
+    in_folds = {path: signal for loaded in sifted for path, signal in loaded.folded.items()}
+    if not in_folds.keys().isdisjoint(paths):
         return True  # the catalog knows which of the two counts
     of_branch = [item for item in [*records, *signals, *in_folds.values()] if branch_of(item) == branch]
     procedures = (record | {"disputed": False} for record in records if record["type"] == "procedural")
@@ -60,10 +56,19 @@ def concerns_memory(store: Store, occurrence: Occurrence, settings: InstinctSett
     )
 
 
+def _sift(folder: str, branch: bytes, path: str) -> Loaded | None:
+    """Return what a file holds, unless its bytes show that it is neither of this branch nor a procedure."""
+    try:
+        data = read_file(f"{folder}/{path}", MAX_RECORD_BYTES)
+    except OSError:
+        return None
+    if len(data) > MAX_RECORD_BYTES or (branch not in data and _is_no_procedure(data)):
+        return None
+    return _look_at(path, data, branch)
+
+
 def _is_no_procedure(data: bytes) -> bool:
-    """Tell whether a file is no procedure, and plainly so, with no other key beside its wrapper and nothing spelt in
-    disguise.
-    """
+    """Tell whether a file is plainly no procedure: it has no key beside its wrapper, and nothing spelt in disguise."""
     data = data.replace(b"\r\n", b"\n")
     return data.startswith(_NO_PROCEDURE) and not _SECOND_KEY.search(data) and _is_literal(data)
 

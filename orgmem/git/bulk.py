@@ -18,6 +18,7 @@ from orgmem.text.decoding import decode_lines
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _SETTINGS = ("-c", "core.bigFileThreshold=1m", "-c", "core.quotePath=false", "-c", "diff.renameLimit=300")
 _PATCH = ("-p", "--unified=0", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
+_NOT_THE_MEMORY = ":(exclude,glob)**/.claude/memory/**"  # it is no code, and one commit may add thousands of files
 _EACH_COMMIT = ("diff-tree", "--stdin", "--always", "--root", "-r")
 _MAX_PATCH_BYTES = 400_000
 _MAX_MESSAGE_BYTES = 8_000
@@ -189,7 +190,7 @@ class CommitReader:
         """Yield patches until git ends or fails, and add their commits to `done`."""
         if not commits:
             return
-        arguments = (*_SETTINGS, *_EACH_COMMIT, "-M", "--format=%x00%H", *_PATCH)
+        arguments = (*_SETTINGS, *_EACH_COMMIT, "-M", "--format=%x00%H", *_PATCH, "--", _NOT_THE_MEMORY)
         pending = b""
         try:
             for piece in git_stream(self._top, *arguments, input=_with_first_parents(commits), env=OFFLINE):

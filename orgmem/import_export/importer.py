@@ -14,6 +14,7 @@ from orgmem.import_export.encodings import Decoder
 from orgmem.import_export.following import Follower
 from orgmem.import_export.merging import Merger
 from orgmem.import_export.notion import NotionExport
+from orgmem.import_export.preparing import Invalid, Prepared, prepare
 from orgmem.import_export.sources import SUFFIXES, files_to_import, is_page
 from orgmem.import_export.structured import Item, read_structured
 from orgmem.import_export.tables import read_table
@@ -21,6 +22,8 @@ from orgmem.records.document import Document
 from orgmem.records.kinds import EPISODE, EPISODE_TYPES, KNOWLEDGE, Kind, choose, find_kind, fold
 from orgmem.reporting import Reporter
 from orgmem.store.files import read_bounded
+from orgmem.store.forking import mapped_in_batches
+from orgmem.text.secrets.redaction import Redactor
 
 MAX_FILE_BYTES = 200_000_000
 
@@ -75,15 +78,7 @@ class Importer:
                     self._decoder,
                     dry_run=self._dry_run,
                 )
-            merger = Merger(self._editor, self._report, dry_run=self._dry_run)
-            with self._editor.store.batch():
-                sources = {file: self._source_of(file) for file in others}
-                for done, (file, item) in enumerate(items, 1):
-                    if isinstance(item, Document):
-                        self._try(merger, item, sources[file])
-                    else:
-                        self._skip(item.problems, Document(None, file.as_posix()))
-                    self._reporter.progress("Importing", done, len(items))
+            self._take_all(items, {file: self._source_of(file) for file in others})
             follower.report_gone(named, prune=prune)
         return self._report
 
@@ -92,13 +87,27 @@ class Importer:
         real, project = Path(os.path.realpath(file)), self._editor.store.project
         return real.relative_to(project).as_posix() if real.is_relative_to(project) else real.name
 
-    def _try(self, merger: Merger, document: Document, source: str) -> None:
-        try:
-            merger.take(document, source)
-        except InvalidRecordError as error:
-            self._skip(error.problems, document)
-        except (ConflictError, AmbiguousIdError) as error:
-            self._skip([document.problem(str(error))], document)
+    def _take_all(self, items: list[tuple[Path, Item]], sources: dict[Path, str]) -> None:
+        merger = Merger(self._editor, self._report, dry_run=self._dry_run)
+        redactor, stored_ids = Redactor(), set(self._editor.catalog.ids_starting(""))
+
+        def prepare_item(entry: tuple[Path, Item]) -> Prepared:
+            file, item = entry
+            if isinstance(item, Document):
+                return prepare(item, sources[file], redactor, stored_ids)
+            return Invalid(item.problems)
+
+        with self._editor.store.batch():
+            for index, prepared in enumerate(mapped_in_batches(prepare_item, items)):
+                file, item = items[index]
+                document = item if isinstance(item, Document) else Document(None, file.as_posix())
+                try:
+                    merger.take(document, prepared)
+                except InvalidRecordError as error:
+                    self._skip(error.problems, document)
+                except (ConflictError, AmbiguousIdError) as error:
+                    self._skip([document.problem(str(error))], document)
+                self._reporter.progress("Importing", index + 1, len(items))
 
     def _skip(self, problems: list[Problem], document: Document) -> None:
         """Report a record as skipped. A fault in the stored file that a record would update is named with that file."""

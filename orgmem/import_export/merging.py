@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import json
 from collections import Counter, deque
-from collections.abc import Mapping
 from functools import cached_property
 
-from orgmem.catalog.database import digest_of
 from orgmem.catalog.derivation import text_key
 from orgmem.editing.editor import Editor
 from orgmem.editing.import_report import ImportReport
@@ -15,13 +13,12 @@ from orgmem.editing.merge.fields import merge_fields, prefer_theirs
 from orgmem.errors import InvalidRecordError
 from orgmem.git.repository import GitError, Repository
 from orgmem.import_export.departures import missing_files
-from orgmem.import_export.exporter import AREA_KEY
 from orgmem.import_export.field_digests import KEY, changed_since, digests_of, without_withdrawn
+from orgmem.import_export.preparing import Invalid, Prepared, PreparedSignal, source_field
 from orgmem.records.dates import DATE_FIELDS
 from orgmem.records.document import Document
 from orgmem.records.kinds import Flat
-from orgmem.records.shapes import parse_record, parse_signal
-from orgmem.records.text import title_of
+from orgmem.records.shapes import parse_record
 from orgmem.records.view import read_as
 from orgmem.store.loading import load
 
@@ -33,26 +30,23 @@ class Merger:
         self._alike: dict[tuple[object, ...], dict[tuple[object, ...], deque[str]]] = {}
         self._signals: dict[str, Counter[str]] = {}
 
-    def take(self, document: Document, source: str) -> None:
-        """Add or update the record of a document. `source` is the lasting name of its file."""
-        data, area = document.data, None
-        if isinstance(data, Mapping) and list(data) == ["signal"]:
-            self._take_signal(parse_signal(document))
+    def take(self, document: Document, prepared: Prepared) -> None:
+        """Add or update the record of a document, or add its signal. Raises InvalidRecordError."""
+        if isinstance(prepared, Invalid):
+            raise InvalidRecordError(prepared.problems)
+        if isinstance(prepared, PreparedSignal):
+            self._take_signal(prepared.signal)
             return
-        if isinstance(data, Mapping) and AREA_KEY in data:
-            area = str(data[AREA_KEY])
-            document = document._replace(data={key: value for key, value in data.items() if key != AREA_KEY})
-        parsed = self._editor.parse(document)
-        stated = self._editor.scrubbed(parsed.stated)
-        stamp = _stamp(parsed.record, stated, source, is_export=_is_export(document))
-        record, stated = parsed.record | stamp, stated | stamp
-        id = record["id"] or self._imported_before(stamp) or self._same_record(self._editor.scrubbed(record))
+        self._editor.warn(prepared.warnings)
+        self._editor.note_redacted(prepared.redacted)
+        record, stated = prepared.record, prepared.stated
+        id = record["id"] or self._imported_before(prepared.stamp) or self._same_record(self._editor.scrubbed(record))
         if id in self._origins:
             raise InvalidRecordError([document.problem(f"duplicate id: {id} is also at {self._origins[id]}", ("id",))])
         if not id or not self._editor.paths_of(id):
             if not self._dry_run:
                 # With an id of its own a record gets no date of ours, so two branches write the same bytes.
-                id = self._editor.add(record, area=area, dated=not id)
+                id = self._editor.add(record, area=prepared.area, dated=not id, drafted=prepared.drafted)
             self._report.added += 1
         elif (record["id"] or id in self._stamped_ids) and self._update(id, stated | {"id": id}, document):
             self._report.updated += 1
@@ -82,11 +76,11 @@ class Merger:
         stored = catalog.stored(catalog.paths_of(id)[0])
         if stored["type"] != stated["type"]:
             raise InvalidRecordError([document.problem(f"{id} is taken by a record of another kind", ("id",))])
-        if _source(stated, "digest"):
-            origin = _source(stored, "path")
-            if self._report.renamed.get(str(origin), origin) != _source(stated, "path"):
+        if source_field(stated, "digest"):
+            origin = source_field(stored, "path")
+            if self._report.renamed.get(str(origin), origin) != source_field(stated, "path"):
                 raise InvalidRecordError([document.problem(f"{id} is taken by a record from elsewhere", ("id",))])
-            if _source(stored, "digest") == _source(stated, "digest"):
+            if source_field(stored, "digest") == source_field(stated, "digest"):
                 return False  # the row is as it was, so any difference is a person's correction
         # An export says what a record is to be, and is no source that a record is derived from.
         digests = _digests_in(stated) and (_digests_in(stored) or self._digests_in_git(id, stored))
@@ -99,7 +93,7 @@ class Merger:
 
     def _digests_in_git(self, id: str, stored: Flat) -> str:
         """Return the digests of a row that was imported without them, from its record as it was first committed."""
-        row_digest = _source(stored, "digest")
+        row_digest = source_field(stored, "digest")
         inner = self._editor.catalog.paths_of(id)[0]
         path, repository = self._editor.store.shown(inner), Repository(self._editor.store.project)
         try:
@@ -157,31 +151,9 @@ class Merger:
         return self._alike[key, fields]
 
 
-def _source(record: Flat, key: str) -> object:
-    return record["source"].get(key) if isinstance(record.get("source"), dict) else None
-
-
-def _is_export(document: Document) -> bool:
-    """Tell whether a document is a whole record, as `export` and `--json` write one."""
-    return isinstance(document.data, Mapping) and {"id", "type", "status", "pinned", "related"} <= document.data.keys()
-
-
-def _stamp(record: Flat, stated: Flat, source: str, *, is_export: bool) -> Flat:
-    """Return the field by which a later import tells what has changed in the source."""
-    if is_export:
-        return {}
-    if _source(stated, "digest"):
-        return {"source": stated["source"] | {KEY: digests_of(stated)}}
-    stamp = {"fields": digests_of(stated)}
-    if not record["id"]:
-        name = [record["type"], title_of(record), *map(record.get, DATE_FIELDS[record["type"]])]
-        stamp |= {"path": source, "key": digest_of(json.dumps(name).encode()).hex()[:12]}
-    return {"imported": stamp}
-
-
 def _digests_in(record: Flat) -> str:
     imported = record.get("imported")
-    return str((imported.get(KEY) if isinstance(imported, dict) else _source(record, KEY)) or "")
+    return str((imported.get(KEY) if isinstance(imported, dict) else source_field(record, KEY)) or "")
 
 
 def _merged(stored: Flat, stated: Flat, digests: str) -> Flat:

@@ -57,7 +57,9 @@ def write_postings(folder: Path, name: str, postings: Mapping[str, list[int]]) -
 def _block(documents: list[int], counts: list[int], most: int) -> bytes:
     """Return a whole posting list in the codec's format. Its own writer takes several calls for each posting."""
     gaps = tuple(map(sub, documents, [0, *documents]))
-    data = zlib.compress(pickle.dumps((gaps, tuple(counts) if most > 1 else None, None), 2), 1)
+    # Most lists are a few bytes long, and setting up zlib's usual window would take twenty times as long as they do.
+    packer = zlib.compressobj(level=1, wbits=9, memLevel=1)
+    data = packer.compress(pickle.dumps((gaps, tuple(counts) if most > 1 else None, None), 2)) + packer.flush()
     info = pickle.dumps((len(gaps), documents[-1], most, 1, 1, 1), 2)
     return b"".join((WHOOSH3_HEADER_MAGIC, pack_int(-len(info) - len(data)), info, data))  # negative: the last block
 

@@ -34,6 +34,7 @@ class _Batch(NamedTuple):
     waiting: dict[str, tuple[str, Path, Path]]  # store path, draft and target
     folders: set[Path]
     drafts: ExitStack
+    checked_folders: set[str]  # that exist, and are behind no link
 
 
 class Store:
@@ -116,7 +117,7 @@ class Store:
         Files created inside wait for the disk together. They may not appear until it ends, and are durable then.
         """
         with self.locked():
-            self._batch = batch = _Batch({}, set(), ExitStack())
+            self._batch = batch = _Batch({}, set(), ExitStack(), set())
             try:
                 yield
             finally:
@@ -218,12 +219,16 @@ class Store:
         if is_private(path):
             return self._private_target(path)
         target = self.folder / path
-        if os.path.realpath(target) != str(target) or not target.is_relative_to(self.folder):
+        folder = path.rpartition("/")[0]
+        checked_folders = self._batch.checked_folders if self._batch else set()
+        is_checked = folder in checked_folders and not os.path.islink(target)
+        if not is_checked and (os.path.realpath(target) != str(target) or not target.is_relative_to(self.folder)):
             raise StoreError(f"{self.shown(path)} is, or is behind, a symbolic link. orgmem does not follow links.")
         if not os.path.lexists(target):
             self._refuse_left_out(target)
-        if not target.parent.is_dir():
+        if not is_checked:
             target.parent.mkdir(parents=True, exist_ok=True)
+            checked_folders.add(folder)
         if is_yaml:
             self._touched.add(path)
         return target

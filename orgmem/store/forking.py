@@ -6,11 +6,13 @@ import os
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import BinaryIO, NoReturn, TypeVar
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 _MAX_CHILDREN = 4
+_BATCH, _WORTH_A_FORK = 100, 400
 
 allowed = False
 """Set by the command. A program that imports us may hold things that a fork would harm."""
@@ -87,6 +89,14 @@ def mapped(work: Callable[[_T], _R], items: Sequence[_T]) -> Generator[_R, None,
             source.close()  # so that a child with more to say ends
         for child in children:
             _succeeded(child)
+
+
+def mapped_in_batches(work: Callable[[_T], _R], items: Sequence[_T]) -> Iterator[_R]:
+    """Yield as `mapped` does, for many small items. A few hundred are done sooner without a fork."""
+    if len(items) < _WORTH_A_FORK:
+        return map(work, items)
+    batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+    return chain.from_iterable(mapped(lambda batch: list(map(work, batch)), batches))
 
 
 def _serve(results: Iterator[object], sink: BinaryIO, sources: Sequence[BinaryIO]) -> NoReturn:

@@ -97,8 +97,8 @@ class Scanner:
                 os.close(handle)
 
 
-def contents(folder: Path, limit: int) -> Iterator[tuple[str, bytes]]:
-    """Yield the files that a scan lists and that can be read, in no order, and without the cost of a stamp for each."""
+def file_paths(folder: Path) -> Iterator[str]:
+    """Yield the regular files that a scan lists, in no order, and without the cost of a stamp for each."""
     folders = [""]
     for prefix in folders:
         with suppress(OSError), os.scandir(f"{folder}/{prefix}") as entries:
@@ -109,12 +109,7 @@ def contents(folder: Path, limit: int) -> Iterator[tuple[str, bytes]]:
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(f"{prefix}{name}/")
                 elif entry.is_file(follow_symlinks=False) and (name.endswith(".yaml") or _may_matter(entry)):
-                    try:
-                        data = read_file(entry.path, limit)
-                    except OSError:
-                        continue
-                    if len(data) <= limit:
-                        yield prefix + name, data
+                    yield prefix + name
 
 
 def read_file(file: str | Path, limit: int) -> bytes:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -89,7 +90,7 @@ def capture(
     from orgmem.events.capturing import run_command
 
     try:
-        happened, status, write_error = run_command(command, stdout=2 if as_json else 1)
+        happened, status, write_error = run_command(command, stdout=2 if as_json else 1, meanwhile=_load_for_a_failure)
     except OSError as error:
         hint = " For a shell line, use: orgmem capture -- sh -c '...'" if " " in command[0] else ""
         try:
@@ -115,6 +116,21 @@ def capture(
         terminal.note(f"orgmem: nothing was recorded. {type(error).__name__}: {error}")
     finally:
         raise typer.Exit(1 if is_held_at_gate and status == 0 else status)
+
+
+def _load_for_a_failure() -> None:
+    """Import what a red run needs, which takes longer than using it, while the user waits for the command anyway."""
+    from orgmem.records.models import Episode
+
+    for module in (
+        "events.handling",
+        "events.recording",
+        "code_history.fixes",
+        "failures.fingerprint",
+        "editing.editor",
+    ):
+        import_module(f"orgmem.{module}")
+    Episode.model_rebuild()
 
 
 def _explain_shut_gate(report: EventReport) -> None:

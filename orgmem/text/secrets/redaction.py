@@ -28,8 +28,7 @@ _SHORTEST_SECRET = 8  # with its label
 # Every label holds one of these.
 _LABEL_WORDS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "pat_", "pat=", "pat:", "pat ", 'pat"',
                 "密", "口令", "秘钥", "令牌", "凭证")  # fmt: skip
-_MOST_REMEMBERED = 10_000
-_LONGEST_REMEMBERED = 80
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 1_000, 20_000
 
 
 def redact(text: str, *, log: bool = False) -> str:
@@ -47,7 +46,7 @@ class Redactor:
         self.kinds: dict[str, None] = {}
         self._log = log
         self._variables = secret_variables(environment)
-        self._known_clean: set[str] = set()  # keys, tags and statuses come again in every record
+        self._known_clean: set[str] = set()  # keys and tags come again, and a write checks a text twice
 
     def find(self, text: str, *, exempt: bool = True) -> list[Secret]:
         """Return the secrets of `text` in order. Without `exempt`, lines that are marked as allowed count too."""
@@ -92,7 +91,9 @@ class Redactor:
         return value
 
     def _remember_clean(self, text: str) -> None:
-        if len(text) <= _LONGEST_REMEMBERED and len(self._known_clean) < _MOST_REMEMBERED:
+        if len(self._known_clean) >= _MOST_REMEMBERED:
+            self._known_clean.clear()
+        if len(text) <= _LONGEST_REMEMBERED:
             self._known_clean.add(text)
 
     def _labelled(self, key: str, value: str) -> str:
