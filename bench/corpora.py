@@ -87,5 +87,5 @@ def build_store(project: Path, records: Iterable[dict[str, Any]], *, embed: bool
     return memory
 
 
-def store_of(folder: Path, work: Path, *, embed: bool = True) -> Memory:
-    return build_store(work / folder.name, map(as_record, read_lines(folder / "corpus.jsonl")), embed=embed)
+def store_of(folder: Path, work: Path) -> Memory:
+    return build_store(work / folder.name, map(as_record, read_lines(folder / "corpus.jsonl")))

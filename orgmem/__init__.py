@@ -8,7 +8,7 @@
 The names in `__init__.pyi` are the public API; every submodule is internal.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def _attach() -> None:

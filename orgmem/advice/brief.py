@@ -88,7 +88,7 @@ def _undo(undo: Undo, markdown: bool) -> str:
     place = f"{undo.path}:{undo.line}"
     action = f"{undo.action}, as one of its commits says" if undo.intended else undo.action
     lines = [f"Commit: {undo.subject}"]
-    if undo.reason:
+    if undo.reason and not any(undo.reason in line for line in undo.lesson):
         lines.append(f"Reason: {one_line(undo.reason, 400)}")
     lines += undo.lesson
     if undo.record:

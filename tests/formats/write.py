@@ -65,6 +65,8 @@ def write_records(memory):
     memory.supersede(memory.add_words("knowledge", "Build indexes at night", {"id": "kn-night"}), "kn-indexes")
     (memory.root / "decision.md").write_text("# Use Redis\n\n## Status\n\nAccepted\n\n## Decision\n\nCache in Redis.\n")
     memory.import_files(memory.root / "decision.md")
+    (memory.root / "rules.yaml").write_text("knowledge: {concept: Pin every dependency}\n")
+    memory.import_files(memory.root / "rules.yaml")
     memory.approve(memory.add(RELEASE))
     memory.run("pr-release")  # pauses at the step that needs a person
     memory.add_words("knowledge", "My staging box hangs", {"id": "kn-mine", "private": True, "related": [failure]})
@@ -99,6 +101,8 @@ def write_state(memory):
     memory.kv.set("orders", {"columns": ["id", "总计"]}, namespace="schemas", ttl="7d")
     memory.kv.set("limit", 5, namespace="preferences")
     memory.query("postgres indexes")
+    memory.inbox.promote(memory.inbox.add("Always tag before publishing.").id, private=True)
+    memory.worth.note_given(["kn-indexes"], commits=1)
     checkpoint = empty_checkpoint() | {"channel_values": {"step": 2}}
     OrgmemSaver(memory).put(THREAD, checkpoint, {"step": 2}, {})
     OrgmemStore(memory).put(("users", "me"), "theme", {"dark": True})

@@ -169,9 +169,10 @@ def _pointer_rows(pointers: Iterable[Pointer], own_title: str) -> Iterator[_Row]
 def _run_rows(report: EventReport) -> Iterator[_Row]:
     told = {failure.cause_from for failure in report.failures}
     told |= {failure.added_by.commit for failure in report.failures if failure.added_by and not failure.fixed_by}
+    causes = {failure.root_cause for failure in report.failures}
     for undo in report.undoes[:_MAX_LISTED]:
         yield "Undone", f"{undo.path}:{undo.line} {undo.action}: {undo.subject}"
-        yield "Its reason", "" if undo.commit in told else undo.reason
+        yield "Its reason", "" if undo.commit in told or undo.reason in causes else undo.reason
     yield "Episode", "" if report.failures else report.title
     yield from _pointer_rows((pointer for pointer in report.pointers if pointer.role == "proposed"), report.title)
     for tip in report.elsewhere:
