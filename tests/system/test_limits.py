@@ -1,4 +1,4 @@
-"""The page of limits says what the product does: input at a stated limit is taken, and input past it is not."""
+"""Input at a limit is taken and input past it is not. Limits that the manual states are read from its page."""
 
 import json
 import re
@@ -39,38 +39,41 @@ def checkpoint(memory, label=None, state=None):
     memory.sessions.checkpoint("talk", label, state=state)
 
 
-# The row, which of its figures is meant, and a call with input of that size.
+# What is limited, the largest size that is taken, and a call with input of a given size.
 # A record's wrapper and its fields take two levels, and the quotes of a JSON string take two bytes.
 REFUSED = [
-    ("Nesting in a record", 0, lambda memory, size: knowledge(memory, extra=nested(size - 2))),
-    ("The length of an id", 0, lambda memory, size: knowledge(memory, id="k" * size)),
-    ("The year of a date", 1, lambda memory, size: knowledge(memory, lastValidated=f"{size}-06-01")),
-    ("The length of a query", 0, lambda memory, size: memory.query(text(size))),
-    ("The text of an inbox item", 0, lambda memory, size: memory.inbox.add(text(size))),
-    ("The text of a working entry", 0, lambda memory, size: memory.working.add(text(size))),
-    ("The name of a working group", 0, lambda memory, size: memory.working.add(text(100), group="g" * size)),
-    ("A turn of a session", 0, lambda memory, size: memory.sessions.append("talk", text(size))),
-    ("The state of a session", 0, lambda memory, size: checkpoint(memory, state=text(size - 2))),
-    ("The state of a session", 1, lambda memory, size: checkpoint(memory, state=nested(size))),
-    ("The name of a session or checkpoint", 0, lambda memory, size: memory.sessions.append("s" * size, "Hello")),
-    ("The name of a session or checkpoint", 0, lambda memory, size: checkpoint(memory, label="c" * size)),
-    ("The role of a turn", 0, lambda memory, size: memory.sessions.append("talk", "Hello", role="r" * size)),
-    ("A key or its namespace", 0, lambda memory, size: memory.kv.set("k" * size, 1)),
-    ("A key or its namespace", 0, lambda memory, size: memory.kv.set("key", 1, namespace="n" * size)),
-    ("A count or a budget", 0, lambda memory, size: memory.context("deploys", budget=size)),
-    ("A key's value", 0, lambda memory, size: memory.kv.set("key", text(size - 2))),
-    ("A key's value", 1, lambda memory, size: memory.kv.set("key", nested(size))),
+    (
+        "Nesting in a record",
+        limit("Nesting in a record"),
+        lambda memory, size: knowledge(memory, extra=nested(size - 2)),
+    ),
+    ("The length of an id", 150, lambda memory, size: knowledge(memory, id="k" * size)),
+    ("The year of a date", 2999, lambda memory, size: knowledge(memory, lastValidated=f"{size}-06-01")),
+    ("The length of a query", 100_000, lambda memory, size: memory.query(text(size))),
+    ("The text of an inbox item", 200_000, lambda memory, size: memory.inbox.add(text(size))),
+    ("The text of a working entry", 10_000, lambda memory, size: memory.working.add(text(size))),
+    ("The name of a working group", 200, lambda memory, size: memory.working.add(text(100), group="g" * size)),
+    ("A turn of a session", 1_000_000, lambda memory, size: memory.sessions.append("talk", text(size))),
+    ("The state of a session", 1_000_000, lambda memory, size: checkpoint(memory, state=text(size - 2))),
+    ("The state of a session", 100, lambda memory, size: checkpoint(memory, state=nested(size))),
+    ("The name of a session or checkpoint", 200, lambda memory, size: memory.sessions.append("s" * size, "Hello")),
+    ("The name of a session or checkpoint", 200, lambda memory, size: checkpoint(memory, label="c" * size)),
+    ("The role of a turn", 40, lambda memory, size: memory.sessions.append("talk", "Hello", role="r" * size)),
+    ("A key or its namespace", 500, lambda memory, size: memory.kv.set("k" * size, 1)),
+    ("A key or its namespace", 500, lambda memory, size: memory.kv.set("key", 1, namespace="n" * size)),
+    ("A count or a budget", 1_000_000_000, lambda memory, size: memory.context("deploys", budget=size)),
+    ("A key's value", 5_000_000, lambda memory, size: memory.kv.set("key", text(size - 2))),
+    ("A key's value", 50, lambda memory, size: memory.kv.set("key", nested(size))),
     (
         "The time to live of a key or a LangGraph item",
-        0,
+        100,
         lambda memory, size: memory.kv.set("key", 1, ttl=f"{size * 365}d"),
     ),
 ]
 
 
-@pytest.mark.parametrize(("row", "place", "call"), REFUSED, ids=[case[0] for case in REFUSED])
-def test_input_past_a_limit_is_refused(row, place, call, project, memory):
-    size = figures(row)[place]
+@pytest.mark.parametrize(("what", "size", "call"), REFUSED, ids=[case[0] for case in REFUSED])
+def test_input_past_a_limit_is_refused(what, size, call, project, memory):
     call(memory, size)
     before = project.files()
     with pytest.raises(OrgmemError):
@@ -79,7 +82,7 @@ def test_input_past_a_limit_is_refused(row, place, call, project, memory):
 
 
 def test_the_earliest_year(memory):
-    year = limit("The year of a date")
+    year = 1900
     knowledge(memory, lastValidated=f"{year}-06-01")
     with pytest.raises(OrgmemError, match=str(year)):
         knowledge(memory, lastValidated=f"{year - 1}-06-01")
