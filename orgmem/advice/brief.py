@@ -41,30 +41,43 @@ def brief(
     """
     if budget < MIN_BUDGET:
         raise InvalidQueryError(f"budget: must be at least {MIN_BUDGET} characters, but is {budget}.")
-    # A guard that flags a thousand lines must not crowd out the lesson behind it.
-    told = advice.same_file_only | {undo.record for undo in advice.undoes}
-    tips = [tip for tip in advice.tips if tip.id not in told]
-    items: list[_Item] = [*advice.undoes, *advice.violations[:_FIRST_VIOLATIONS], *advice.earlier_fixes, *tips]
-    items += advice.fixes
-    items += advice.violations[_FIRST_VIOLATIONS:]
-    collapsed = len(advice.same_file_only)
-    left_out = advice.left_out - len(advice.same_file_only - {tip.id for tip in advice.tips})
-    if not (items or left_out or collapsed):
+    items = _items_by_priority(advice)
+    # Failures that only touched the same files are counted in a note, and so not also among those left out.
+    same_file_count = len(advice.same_file_only)
+    same_file_past_limit = advice.same_file_only - {tip.id for tip in advice.tips}
+    past_limit = advice.left_out - len(same_file_past_limit)
+    if not (items or past_limit or same_file_count):
         return "Nothing in memory applies."
 
     def page(shown: Sequence[_Item]) -> str:
-        text = _page(shown, len(items) - len(shown) + left_out, markdown)
-        note = f"{counted(collapsed, 'past failure')} touched the same files; `orgmem advise --path FILE` lists them."
-        noted = finish(f"{text}\n\n{note}".strip())
-        return noted if collapsed and len(noted) < budget else finish(text)
+        """Return the finished text of these items, with the note on the same files if there is room for it."""
+        left_out = len(items) - len(shown) + past_limit
+        text = _page(shown, left_out, markdown)
+        failures = counted(same_file_count, "past failure")
+        note = f"{failures} touched the same files; `orgmem advise --path FILE` lists them."
+        with_note = finish(f"{text}\n\n{note}".strip())
+        return with_note if same_file_count and len(with_note) < budget else finish(text)
 
-    count = bisect_left(range(1, len(items) + 1), budget, key=lambda count: len(page(items[:count])))
-    tip = items[count] if count < len(items) else None
-    if isinstance(tip, Tip):
-        with_bare_title = page([*items[:count], tip._replace(lesson=[], title=one_line(tip.title, 80))])
-        if len(with_bare_title) < budget:
-            return with_bare_title
-    return page(items[:count])
+    # A binary search for the number of items whose page is still shorter than the budget.
+    fitting = bisect_left(range(1, len(items) + 1), budget, key=lambda count: len(page(items[:count])))
+    shown = items[:fitting]
+    next_item = items[fitting] if fitting < len(items) else None
+    if isinstance(next_item, Tip):
+        without_lesson = next_item._replace(lesson=[], title=one_line(next_item.title, 80))
+        fuller_page = page([*shown, without_lesson])
+        if len(fuller_page) < budget:
+            return fuller_page
+    return page(shown)
+
+
+def _items_by_priority(advice: Advice) -> list[_Item]:
+    """Return what a brief can list, starting with what most deserves the room."""
+    mentioned_elsewhere = advice.same_file_only | {undo.record for undo in advice.undoes}
+    tips = [tip for tip in advice.tips if tip.id not in mentioned_elsewhere]
+    # A guard that flags a thousand lines must not crowd out the lesson behind it.
+    first_violations = advice.violations[:_FIRST_VIOLATIONS]
+    other_violations = advice.violations[_FIRST_VIOLATIONS:]
+    return [*advice.undoes, *first_violations, *advice.earlier_fixes, *tips, *advice.fixes, *other_violations]
 
 
 def _page(items: Sequence[_Item], left_out: int, markdown: bool) -> str:

@@ -12,7 +12,7 @@ import re
 from collections.abc import Mapping
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.catalog.openings import keys_opening_with
@@ -49,13 +49,18 @@ _SMALL_TALK = """
     好 继续 接着 谢谢 可以 行 不对 没错 没问题 再试一次 一下 重来 还是 看看 嗯 开始 停 等等 就这样 下一步"""
 
 
+class _Candidate(NamedTuple):
+    record: Flat
+    lead: float
+
+
 def records_for(services: Services, catalog: Catalog, prompt: str, limit: int) -> list[Flat]:
     """Return the active records that apply, best first, starting with those that the prompt names by id."""
     prompt = prompt if len(prompt) <= 2 * _ENDS else f"{prompt[:_ENDS]}\n{prompt[-_ENDS:]}"
     prompt = storable(prompt)
     found = {record["id"]: record for record in _named(catalog, prompt)}
     if len(found) < limit and not _SLASH_COMMAND.match(prompt) and (pieces := _pieces(prompt)):
-        for record in _called_to_mind(services, catalog, pieces):
+        for record in _relevant_records(services, catalog, pieces):
             found.setdefault(record["id"], record)
     return [services.present(record) for record in islice(found.values(), max(0, limit))]
 
@@ -107,20 +112,45 @@ def _says_something(text: str) -> bool:
     return len(words) + len(characters) / 2 >= 2
 
 
-def _called_to_mind(services: Services, catalog: Catalog, pieces: list[str]) -> list[Flat]:
-    meaning = _existing_vectors(services, catalog)
-    leads: dict[int, float] = {}
+def _relevant_records(services: Services, catalog: Catalog, pieces: list[str]) -> list[Flat]:
+    """Return the active records that clear the bar for any piece of a prompt, best first.
+
+    Those that are far behind the best one are left out.
+    """
+    leads = _best_leads(services, catalog, pieces)
+    candidates: list[_Candidate] = []
+    for key in sorted(leads, key=lambda key: -leads[key]):
+        entry = catalog.entry_by_key(key)
+        if entry and entry.record["status"] == "active":
+            candidates.append(_Candidate(entry.record, leads[key]))
+            if len(candidates) == _CANDIDATES:
+                break
+    if not candidates:
+        return []
+    candidates.sort(key=lambda candidate: (-candidate.lead, -candidate.record["confidence"], candidate.record["id"]))
+    lowest_lead = candidates[0].lead - _BEHIND_THE_BEST
+    return [candidate.record for candidate in candidates if candidate.lead >= lowest_lead]
+
+
+def _best_leads(services: Services, catalog: Catalog, pieces: list[str]) -> dict[int, float]:
+    """Return, by key, each record's greatest lead for any of the pieces. A record below the bar is left out."""
+    existing_vectors = _existing_vectors(services, catalog)
+    best_leads: dict[int, float] = {}
     for piece in pieces:
         coverage = _coverage(catalog, query_terms(piece), chinese=is_chinese(piece))
-        try:
-            own = _by_meaning(*meaning, piece, coverage, len(pieces)) if meaning else _by_words(coverage)
-        except ModelUnavailableError:
-            meaning, own = None, _by_words(coverage)
-        leads |= {key: lead for key, lead in own.items() if lead >= leads.get(key, 0.0)}
-    entries = ((leads[key], catalog.entry_by_key(key)) for key in sorted(leads, key=lambda key: -leads[key]))
-    active = ((lead, entry.record) for lead, entry in entries if entry and entry.record["status"] == "active")
-    best = sorted(islice(active, _CANDIDATES), key=lambda pair: (-pair[0], -pair[1]["confidence"], pair[1]["id"]))
-    return [record for lead, record in best if lead >= best[0][0] - _BEHIND_THE_BEST]
+        if existing_vectors:
+            columns, vectors = existing_vectors
+            try:
+                leads = _by_meaning(columns, vectors, piece, coverage, tries=len(pieces))
+            except ModelUnavailableError:
+                existing_vectors = None  # the remaining pieces go by words too
+                leads = _by_words(coverage)
+        else:
+            leads = _by_words(coverage)
+        for key, lead in leads.items():
+            if lead >= best_leads.get(key, 0.0):
+                best_leads[key] = lead
+    return best_leads
 
 
 def _coverage(catalog: Catalog, terms: Mapping[str, float], *, chinese: bool) -> dict[int, float]:

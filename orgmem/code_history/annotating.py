@@ -14,25 +14,29 @@ from orgmem.records.view import LAST_FIXES, time_of
 
 
 def with_fixes(history: Fixes, record: Flat, signals: Sequence[Flat]) -> Flat:
-    """Return an episode with its fixes as this clone has them. Until a cause is written, their reason stands in."""
-    fixed = sorted((signal for signal in signals if signal["kind"] == "fixed"), key=time_of)
-    latest = [signal for signal in fixed if signal["commits"] or signal.get("lines")][-LAST_FIXES:]
-    linked = history.linked(latest) if latest else None
-    if not (linked and any(linked)):
+    """Return an episode whose `fixedBy` and `lastFixes` name its fixes by the commits that this clone has.
+
+    If nobody has written a root cause, the reason that a fix gives is added as `causeFromFix`.
+    """
+    fixed_signals = sorted((signal for signal in signals if signal["kind"] == "fixed"), key=time_of)
+    traceable_signals = [signal for signal in fixed_signals if signal["commits"] or signal.get("lines")]
+    latest_signals = traceable_signals[-LAST_FIXES:]
+    if not latest_signals:
         return record
-    fixes = [fix for own in linked for fix in own]
-    successors = {fix.recorded: fix.commit for fix in fixes if fix.commit}
-    commits = [*(successors.get(commit, commit) for commit in record["fixedBy"]), *successors.values()]
-    listed: dict[str, Flat] = {}
-    for signal, own in zip(reversed(latest), reversed(linked), strict=True):
-        for fix in reversed(own):
-            entry: Flat = {"commit": fix.commit or fix.recorded, "subject": fix.subject, "date": signal["timestamp"]}
-            if not fix.commit:
-                entry["lost"] = True  # no branch here has the commit, so it is not shown
-            listed.setdefault(fix.commit or fix.recorded, entry)
-    record = record | {"fixedBy": list(dict.fromkeys(commits)), "lastFixes": list(listed.values())[:LAST_FIXES]}
-    cause = None if record["learning"].get("rootCause") else _latest_cause(record, linked)
-    return record | {"causeFromFix": {"commit": cause.commit, "text": cause.reason}} if cause else record
+    fixes_by_signal = history.linked(latest_signals)
+    if not fixes_by_signal or not any(fixes_by_signal):
+        return record
+
+    record = record | {
+        "fixedBy": _current_commits(record["fixedBy"], fixes_by_signal),
+        "lastFixes": _last_fixes(latest_signals, fixes_by_signal),
+    }
+    if record["learning"].get("rootCause"):
+        return record
+    cause = _latest_cause(record, fixes_by_signal)
+    if not cause:
+        return record
+    return record | {"causeFromFix": {"commit": cause.commit, "text": cause.reason}}
 
 
 def with_dead_names(history: Fixes, record: Flat) -> Flat:
@@ -43,6 +47,27 @@ def with_dead_names(history: Fixes, record: Flat) -> Flat:
         for name in dead
     }
     return record | {"outdated": list(by_name.values())} if dead else record
+
+
+def _current_commits(recorded: Sequence[str], fixes_by_signal: Sequence[Sequence[LinkedFix]]) -> list[str]:
+    """Return the `recorded` commits under the ids they have now, as after a rebase, and then the other fixes found."""
+    current_ids = {fix.recorded: fix.commit for fixes in fixes_by_signal for fix in fixes if fix.commit}
+    commits = [current_ids.get(commit, commit) for commit in recorded]
+    commits += current_ids.values()
+    return list(dict.fromkeys(commits))
+
+
+def _last_fixes(signals: Sequence[Flat], fixes_by_signal: Sequence[Sequence[LinkedFix]]) -> list[Flat]:
+    """Return the entries of `lastFixes`, newest first and each commit once."""
+    entries: dict[str, Flat] = {}
+    for signal, fixes in zip(reversed(signals), reversed(fixes_by_signal), strict=True):
+        for fix in reversed(fixes):
+            commit = fix.commit or fix.recorded
+            entry: Flat = {"commit": commit, "subject": fix.subject, "date": signal["timestamp"]}
+            if not fix.commit:
+                entry["lost"] = True  # no branch here has the commit, so it is not shown
+            entries.setdefault(commit, entry)
+    return list(entries.values())[:LAST_FIXES]
 
 
 def _latest_cause(record: Flat, linked: Sequence[Sequence[LinkedFix]]) -> LinkedFix | None:

@@ -70,7 +70,7 @@ class CommitDiff:
         """Return the row of the removed line that an added one comes from, and whether they mean the same."""
         old, new = _tokens(hunk.removed), _tokens(hunk.added)
         if old and len(old) + len(new) <= _MAX_TOKENS:
-            same = self._only_rewrapped(old, new, row, is_whole=_ends_statement(hunk.added[row]))
+            same = self._row_before_rewrapping(old, new, row, ends_statement=_ends_statement(hunk.added[row]))
             if same is not None:
                 return same, True
         likenesses = [_likeness(line, hunk.added[row]) for line in hunk.removed[:500]]
@@ -81,33 +81,42 @@ class CommitDiff:
             return row, False
         return best, self._is_sweep and likenesses[best] >= _MOSTLY_ALIKE
 
-    def _only_rewrapped(self, old: Sequence[_Token], new: Sequence[_Token], row: int, *, is_whole: bool) -> int | None:
-        """Return the old row that most of a line's words come from, if none of them is new and none is lost.
+    def _row_before_rewrapping(
+        self, old: Sequence[_Token], new: Sequence[_Token], row: int, *, ends_statement: bool
+    ) -> int | None:
+        """Return the old row that most of the new `row` comes from, or None if the line gained or lost a token.
 
-        A line that `is_whole` ends a statement, so the words that followed it in its old row are lost.
+        A name that the commit renames counts as the same token. If the line `ends_statement`, the tokens that followed
+        it in its old row count as lost.
         """
         matcher = SequenceMatcher(None, [token.text for token in old], [token.text for token in new], autojunk=False)
-        rows: Counter[int] = Counter()
-        last_kept = 0
-        for step, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        characters_by_old_row: Counter[int] = Counter()
+        last_kept = 0  # the index in `old` of the line's last token
+        for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
             before, after = old[old_start:old_end], new[new_start:new_end]
-            own = [offset for offset, token in enumerate(after) if token.row == row]
-            if step == "equal" or (own and self._is_renaming(before, after)):
-                for offset in own:
-                    rows[before[offset].row] += len(after[offset].text)
+            offsets_in_line = [offset for offset, token in enumerate(after) if token.row == row]
+            if offsets_in_line:
+                if operation != "equal" and not self._is_renaming(before, after):
+                    return None  # the line has a new token
+                for offset in offsets_in_line:
+                    characters_by_old_row[before[offset].row] += len(after[offset].text)
                     last_kept = old_start + offset
-            elif own:
-                return None
-            elif step == "delete":
+            elif operation == "delete":
                 neighbours = new[max(0, new_start - 1) : new_start + 1]
-                if all(token.row == row for token in neighbours) or _ends_row(old, old_start, old_end, rows):
-                    return None
-            elif new_start and new[new_start - 1].row == row and not is_whole and after[0].text in _OPERATORS:
-                return None  # the statement now goes on in the next line
-        is_cut_short = last_kept + 1 < len(old) and old[last_kept + 1].row == old[last_kept].row
-        if not rows or (is_whole and is_cut_short):
+                is_inside_line = all(token.row == row for token in neighbours)
+                if is_inside_line or _ends_row(old, old_start, old_end, characters_by_old_row):
+                    return None  # the line has lost a token
+            elif operation in ("insert", "replace"):
+                follows_line = new_start > 0 and new[new_start - 1].row == row
+                if follows_line and not ends_statement and after[0].text in _OPERATORS:
+                    return None  # the statement now goes on in the next line
+        if not characters_by_old_row:
             return None
-        return rows.most_common(1)[0][0]
+        old_row_went_on = last_kept + 1 < len(old) and old[last_kept + 1].row == old[last_kept].row
+        if ends_statement and old_row_went_on:
+            return None
+        old_row, _ = characters_by_old_row.most_common(1)[0]
+        return old_row
 
     def _is_renaming(self, before: Sequence[_Token], after: Sequence[_Token]) -> bool:
         if len(before) != len(after):

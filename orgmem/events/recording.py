@@ -176,10 +176,16 @@ class Recorder:
         plan.add_signal(known.id, "seen", **fields)
         # Only a return counts against a lesson: not a build that stayed red, nor one that was never fixed.
         if known.of_kind("fixed") and not known.still_red(self._occurrence.event.branch):
-            knowledge = [lesson for lesson in lessons if lesson["type"] == "semantic"]
-            warnings = [lesson for lesson in knowledge if lesson["category"] in _WARNINGS]
-            plan.weigh(warnings, supports=True, private=plan.private)
-            plan.weigh(knowledge, supports=False, private=plan.private)
+            self._weigh_after_return(lessons)
+
+    def _weigh_after_return(self, lessons: Sequence[Flat]) -> None:
+        """Plan evidence for the lessons that warned of a returned failure, and against the other knowledge about it."""
+        plan = self._plan
+        knowledge = [lesson for lesson in lessons if lesson["type"] == "semantic"]
+        warnings = [lesson for lesson in knowledge if lesson["category"] in _WARNINGS]
+        remedies = [lesson for lesson in knowledge if lesson["category"] not in _WARNINGS]
+        plan.weigh(warnings, supports=True, private=plan.private)
+        plan.weigh(remedies, supports=False, private=plan.private)
 
     def _add_episode(self, cause: Recognised, guessed: Sequence[str], body: str) -> NewEpisode:
         occurrence = self._occurrence

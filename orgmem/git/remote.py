@@ -137,16 +137,21 @@ class Remote(Repository):
             refspecs.append(f"+{self.kept_ref}:{review_ref}")
         if advertised.default:
             refspecs.append(f"+refs/heads/{advertised.default_name}:{self._default_ref}")
-        while refspecs:
+        if not refspecs:
+            return Tips()
+
+        while True:
             self._fetch(refspecs, self._depths[0] if review_ref else 0)
             tips = Tips(
                 review=self.resolve(review_ref) if review_ref else "",
                 default=self.resolve(self._default_ref) if advertised.default else "",
             )
-            if not (all(tips) and self.shallow and self._depths[1:]) or self.merge_base(*tips):
+            if not (tips.review and tips.default):
                 return tips
-            del self._depths[0]
-        return Tips()
+            can_fetch_deeper = self.shallow and len(self._depths) > 1
+            if not can_fetch_deeper or self.merge_base(tips.review, tips.default):
+                return tips
+            del self._depths[0]  # the branches do not meet yet, so this and later fetches go deeper
 
     def fetched(self) -> Tips:
         """Return the two branches as they were fetched last, by orgmem or by the user."""

@@ -65,17 +65,19 @@ class Repository:
         return self._git("symbolic-ref", "--quiet", f"{prefix}HEAD").text.removeprefix(prefix)
 
     def default_tips(self, remote: str = "origin") -> tuple[str, list[str]]:
-        """Return the default branch's name, and its commits on the remote and here.
+        """Return the default branch's name, and the distinct commits of its remote-tracking and its local branch.
 
-        Without a note of it, a usual name.
+        If this clone has not noted the remote's default branch, the first usual name that exists is taken.
+        If there is no such branch, both are empty.
         """
-        name = self.default_branch(remote)
-        names = [name] if name else ["main", "master", "trunk"]
-        refs = [f"refs/{place}/{name}" for name in names for place in (f"remotes/{remote}", "heads")]
-        listed = self._git("for-each-ref", "--format=%(refname) %(objectname)", *refs).text.split()
-        found = dict(zip(listed[::2], listed[1::2], strict=True))
-        for name, pair in zip(names, zip(refs[::2], refs[1::2], strict=True), strict=True):
-            tips = [found[ref] for ref in pair if ref in found]
+        noted_name = self.default_branch(remote)
+        names = [noted_name] if noted_name else ["main", "master", "trunk"]
+        refs_by_name = {name: (f"refs/remotes/{remote}/{name}", f"refs/heads/{name}") for name in names}
+        all_refs = [ref for refs in refs_by_name.values() for ref in refs]
+        words = self._git("for-each-ref", "--format=%(refname) %(objectname)", *all_refs).text.split()
+        commit_by_ref = dict(zip(words[::2], words[1::2], strict=True))
+        for name, refs in refs_by_name.items():
+            tips = [commit_by_ref[ref] for ref in refs if ref in commit_by_ref]
             if tips:
                 return name, list(dict.fromkeys(tips))
         return "", []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -33,21 +33,34 @@ class Section(NamedTuple):
     items: list[Item]
 
 
+class _News(NamedTuple):
+    heading: str
+    detail: str
+    weight: int  # under its heading, the heaviest comes first
+
+
 def summarise(records: Sequence[Flat], signals: Sequence[Flat], titles: Mapping[str, str]) -> tuple[Section, ...]:
     """Summarise a batch for its reviewer.
 
     `titles` are those of the other records that the signals speak of. What happened most comes first.
     """
-    new = {record["id"]: record for record in records}
-    about: dict[str, list[Flat]] = defaultdict(list, {id: [] for id in new})
+    new_records = {record["id"]: record for record in records}
+    signals_by_record: dict[str, list[Flat]] = {id: [] for id in new_records}
     for signal in signals:
-        about[signal["record"]].append(signal)
-    sections: dict[str, list[tuple[int, Item]]] = {heading: [] for heading in _HEADINGS}
-    for id, message in about.items():
-        title = visible(one_line(title_of(new[id]) if id in new else titles.get(id, "")))
-        for heading, times, detail in _news(new.get(id), message):
-            sections[heading].append((-times, Item(id, title, visible(detail))))
-    return tuple(Section(name, [item for _, item in sorted(items)]) for name, items in sections.items() if items)
+        signals_by_record.setdefault(signal["record"], []).append(signal)
+
+    ranked_items: dict[str, list[tuple[int, Item]]] = {heading: [] for heading in _HEADINGS}
+    for id, its_signals in signals_by_record.items():
+        title = title_of(new_records[id]) if id in new_records else titles.get(id, "")
+        title = visible(one_line(title))
+        for news in _news(new_records.get(id), its_signals):
+            ranked_items[news.heading].append((-news.weight, Item(id, title, visible(news.detail))))
+
+    sections = []
+    for heading, ranked in ranked_items.items():
+        if ranked:
+            sections.append(Section(heading, [item for _, item in sorted(ranked)]))
+    return tuple(sections)
 
 
 def as_text(summary: Sequence[Section]) -> str:
@@ -89,31 +102,41 @@ def _shown(summary: Sequence[Section]) -> Iterator[tuple[str, list[Item], str]]:
         yield f"{heading} ({len(items):,})", items[:_MOST_ITEMS], more
 
 
-def _news(record: Flat | None, signals: Sequence[Flat]) -> Iterator[tuple[str, int, str]]:
-    """Yield each heading that a record belongs under, how often that happened, and the words for it."""
+def _news(new_record: Flat | None, signals: Sequence[Flat]) -> Iterator[_News]:
+    """Yield what the batch says of one record, once for each heading that it belongs under.
+
+    `new_record` is None if the batch has only signals about the record, and not the record itself.
+    """
     new, returned, fixed, flaky, weighed, other = _HEADINGS
     times = Counter(signal["kind"] for signal in signals)
 
-    def values(kind: str, field: str) -> list[str]:
-        return [value for signal in signals if signal["kind"] == kind for value in signal.get(field) or ()]
-
-    seen = f"seen {count(times['seen'] + bool(record), 'time')}"
-    if record and record.get("episodeType") == "failure":
-        yield new, times["seen"], seen
-    elif record:
-        yield other, 0, seen if times["seen"] else ""
+    if new_record:
+        seen = f"seen {count(times['seen'] + 1, 'time')}"  # the record itself is the first sighting
+        if new_record.get("episodeType") == "failure":
+            yield _News(new, seen, weight=times["seen"])
+        else:
+            yield _News(other, seen if times["seen"] else "", weight=0)
     elif times["seen"]:
-        late = sum(bool(signal.get("afterLesson")) for signal in signals)
-        yield returned, times["seen"], seen + (f", {late:,} after its lesson was written" if late else "")
+        detail = f"seen {count(times['seen'], 'time')}"
+        after_lesson = sum(1 for signal in signals if signal.get("afterLesson"))
+        if after_lesson:
+            detail += f", {after_lesson:,} after its lesson was written"
+        yield _News(returned, detail, weight=times["seen"])
+
     if times["fixed"]:
         commits = _listed(commit for signal in signals if signal["kind"] == "fixed" for commit in _commits(signal))
-        yield fixed, times["fixed"], f"by {commits}" if commits else "no commit is named"
+        yield _News(fixed, f"by {commits}" if commits else "no commit is named", weight=times["fixed"])
+
     if times["flaky"]:
-        tests = _listed(values("flaky", "tests"))
-        yield flaky, times["flaky"], f"passed unchanged {count(times['flaky'], 'time')}" + (tests and f": {tests}")
+        detail = f"passed unchanged {count(times['flaky'], 'time')}"
+        tests = _listed(test for signal in signals if signal["kind"] == "flaky" for test in signal.get("tests") or ())
+        if tests:
+            detail += f": {tests}"
+        yield _News(flaky, detail, weight=times["flaky"])
+
     verdicts = [f"{word} {count(times[kind], 'time')}" for kind, word in _VERDICTS.items() if times[kind]]
     if verdicts:
-        yield weighed, times["contradicted"], ", ".join(verdicts)
+        yield _News(weighed, ", ".join(verdicts), weight=times["contradicted"])
 
 
 def _commits(signal: Flat) -> Iterator[str]:

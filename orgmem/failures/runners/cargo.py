@@ -1,6 +1,7 @@
 """`cargo test`: plain, with -q and with --nocapture."""
 
 import re
+from typing import NamedTuple
 
 from orgmem.failures.model import Results
 from orgmem.failures.runners.blocks import blocks, failures_of
@@ -21,38 +22,72 @@ _THREAD = re.compile(
 _STOPPED = re.compile(r"^error: (?:could not compile|test failed, to rerun)", re.MULTILINE)
 
 
+class _NamedTests(NamedTuple):
+    output_of_failed: dict[str, str]
+    passed: set[str]
+    skipped: set[str]
+    passing_lines: int  # can exceed the size of `passed`, since several targets may use one name
+
+
 def read(log: str) -> Results:
-    results = Results()
-    failed: dict[str, None] = {}
-    said = {_id_of(thread[1]): text for thread, text in blocks(log, _THREAD) if thread[1]}
-    passes = 0
-    for heading, text in blocks(log, _HEADING):
-        test = _id_of(heading[1] or heading[2] or heading[3] or "")
-        if heading[2]:
-            said[test] = text
-            if rust.PANIC.search(text) and test not in results.passed:
-                failed[test] = None
-        elif heading[3]:
-            failed[test] = None
-        elif heading[4]:
-            names = text.strip("\n").partition("\n\n")[0].split("\n")
-            failed |= dict.fromkeys(_id_of(name[4:]) for name in names if name[:4] == "    " and name[-3:] != "...")
-        elif test and (outcome := _OUTCOME.search(text)):
-            if outcome[1] == "FAILED":
-                failed[test] = None
-                said.setdefault(test, text[: outcome.start()])
-            else:
-                passes += bool(outcome[1])
-                (results.passed if outcome[1] else results.skipped).add(test)
+    """Return what a log of `cargo test` says about its tests. Cargo prints totals for each target that it runs."""
+    tests = _named_tests(log)
     totals = _TOTALS.findall(log)
-    passed, failures, results.skips = (sum(int(total[index]) for total in totals) for index in range(3))
-    results.failures = failures_of({test: said.get(test, "") for test in failed}, rust.failure_of)
-    results.passed -= failed.keys() | results.skipped
-    results.lists_all = bool(totals) and passes >= passed
-    results.ran = passed + failures
-    went_on = not _STOPPED.search(log) or bool(re.search(r"^error: \d+ targets? failed", log, re.MULTILINE))
-    results.finished = 0 < len(totals) >= len(_STARTED.findall(log)) and went_on and len(failed) >= failures
-    return results
+    passes_counted = sum(int(passed) for passed, _, _ in totals)
+    failures_counted = sum(int(failed) for _, failed, _ in totals)
+    every_target_ended = bool(totals) and len(totals) >= len(_STARTED.findall(log))
+    stopped_early = _STOPPED.search(log) and not re.search(r"^error: \d+ targets? failed", log, re.MULTILINE)
+    return Results(
+        failures_of(tests.output_of_failed, rust.failure_of),
+        passed=tests.passed,
+        skipped=tests.skipped,
+        lists_all=bool(totals) and tests.passing_lines >= passes_counted,
+        ran=passes_counted + failures_counted,
+        skips=sum(int(ignored) for _, _, ignored in totals),
+        finished=every_target_ended and not stopped_early and len(tests.output_of_failed) >= failures_counted,
+    )
+
+
+def _named_tests(log: str) -> _NamedTests:
+    """Return the tests that the log names, by outcome."""
+    # With --nocapture, a panic is printed as it happens, under its thread's name, which is that of its test.
+    output = {_id_of(thread[1]): text for thread, text in blocks(log, _THREAD) if thread[1]}
+    failed: list[str] = []
+    passed: set[str] = set()
+    skipped: set[str] = set()
+    passing_lines = 0
+    for heading, text in blocks(log, _HEADING):
+        started_test, captured_test, quietly_failed_test, list_of_failures = heading.groups()
+        test = _id_of(started_test or captured_test or quietly_failed_test or "")
+        if captured_test:  # "---- NAME stdout ----"
+            output[test] = text
+            if rust.PANIC.search(text) and test not in passed:
+                failed.append(test)
+        elif quietly_failed_test:  # "NAME --- FAILED"
+            failed.append(test)
+        elif list_of_failures:  # "failures:"
+            failed += _tests_in_list(text)
+        elif test:  # "test NAME ... "
+            outcome = _OUTCOME.search(text)
+            if not outcome:
+                continue
+            if outcome[1] == "FAILED":
+                failed.append(test)
+                output.setdefault(test, text[: outcome.start()])
+            elif outcome[1] == "ok":
+                passed.add(test)
+                passing_lines += 1
+            else:
+                skipped.add(test)
+    output_of_failed = {test: output.get(test, "") for test in failed}
+    return _NamedTests(output_of_failed, passed.difference(failed, skipped), skipped, passing_lines)
+
+
+def _tests_in_list(text: str) -> list[str]:
+    """Return the ids of the tests that are indented under `failures:`, less one whose name was cut short."""
+    first_paragraph = text.strip("\n").partition("\n\n")[0]
+    lines = first_paragraph.split("\n")
+    return [_id_of(line.removeprefix("    ")) for line in lines if line.startswith("    ") and not line.endswith("...")]
 
 
 def _id_of(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
+from collections.abc import Container, Iterable
 
 from orgmem.failures.model import Failure, Frame, Results
 from orgmem.failures.runners.blocks import blocks, failures_of, is_cut
@@ -114,38 +115,61 @@ def _agree(brief: Failure, whole: Failure) -> bool:
 
 
 def _traces(log: str, errors: dict[str, str]) -> tuple[dict[str, str], str]:
-    """Return the failures with their tracebacks.
+    """Return the tracebacks by test, and the text under FAILURES that no test heads, as `--tb=line` prints it.
 
-    A traceback's heading lacks the file, so it is paired with a listed test; namesakes come in the same order.
+    A traceback's heading lacks the file, so it is paired with a test in `errors`; namesakes come in the same order.
     """
-    listed: defaultdict[str, deque[str]] = defaultdict(deque)
-    for test in errors:
+    tests_by_name = _by_short_names(errors)
+    traces: dict[str, str] = {}
+    teardown_traces: dict[str, str] = {}
+    unheaded = ""
+    section_has_failures = True
+    for heading, text in blocks(log, _HEADING):
+        title, section = heading.groups()  # "___ title ___" or "=== section ==="
+        if section:
+            section_has_failures = section not in ("PASSES", "XFAILURES", "XPASSES", "rerun test summary info")
+            if section == "FAILURES":
+                unheaded += text
+        elif title and section_has_failures:
+            name = _name_in_title(title, tests_by_name)
+            namesakes = tests_by_name.get(name)
+            if namesakes:
+                # The last one stays, since its subtests and its teardown have tracebacks of their own.
+                test = namesakes.popleft() if len(namesakes) > 1 else namesakes[0]
+            elif python.MARK.search(text):
+                test = name  # it is not listed, but it does have a traceback
+            else:
+                continue
+            trace = _CAPTURED.split(text, 1)[0]
+            if title.startswith("ERROR at teardown"):
+                teardown_traces.setdefault(test, trace)
+            else:
+                traces.setdefault(test, trace)
+    # As in a JUnit report, a test's own failure wins over that of its teardown.
+    return teardown_traces | traces, unheaded
+
+
+def _by_short_names(tests: Iterable[str]) -> dict[str, deque[str]]:
+    """Return the tests under each name that a heading may give them: `a.b.c[1]` is also `b.c[1]` and `c[1]`."""
+    tests_by_name: defaultdict[str, deque[str]] = defaultdict(deque)
+    for test in tests:
         name, bracket, parameters = test.partition("[")
         words = name.split(".")
         for start in range(max(0, len(words) - 12), len(words)):
-            listed[".".join(words[start:]) + bracket + parameters].append(test)
-    traces: dict[str, str] = {}
-    teardowns: dict[str, str] = {}  # as in a JUnit report, a test's own failure goes first
-    unheaded, failing = "", True
-    for heading, text in blocks(log, _HEADING):
-        if heading[2]:
-            failing = heading[2] not in ("PASSES", "XFAILURES", "XPASSES", "rerun test summary info")
-            unheaded += text if heading[2] == "FAILURES" else ""
-        elif heading[1] and failing:
-            name = _PHASE.sub("", heading[1])
-            name = _id_of(name) if heading[1].startswith("ERROR collecting") else name
-            if " " in name.partition("[")[0]:  # a subtest
-                name = name.partition(" ")[0]
-            elif "] (" in name and name not in listed:
-                name = name.partition("] (")[0] + "]"
-            namesakes = listed.get(name)
-            if namesakes:
-                name = namesakes.popleft() if len(namesakes) > 1 else namesakes[0]
-            elif not python.MARK.search(text):
-                continue
-            kept = teardowns if heading[1].startswith("ERROR at teardown") else traces
-            kept.setdefault(name, _CAPTURED.split(text, 1)[0])
-    return teardowns | traces, unheaded
+            tests_by_name[".".join(words[start:]) + bracket + parameters].append(test)
+    return tests_by_name
+
+
+def _name_in_title(title: str, known_names: Container[str]) -> str:
+    """Return the name of the test or module in a traceback's heading, less its phase and its subtest."""
+    name = _PHASE.sub("", title)
+    if title.startswith("ERROR collecting"):
+        name = _id_of(name)
+    if " " in name.partition("[")[0]:  # a subtest
+        return name.partition(" ")[0]
+    if "] (" in name and name not in known_names:  # a subtest of a test with parameters
+        return name.partition("] (")[0] + "]"
+    return name
 
 
 def _from_single_lines(text: str, errors: dict[str, str]) -> dict[str, Failure]:

@@ -19,43 +19,58 @@ _RULE = "-" * 70
 
 
 def read(log: str) -> Results:
+    """Return what a log of unittest says about its tests. The log may hold several runs."""
     traces: dict[str, str] = {}
-    reported = fixtures = 0
+    failures_reported = 0  # a test with subtests can be reported more than once
+    failed_fixtures = 0  # such as `setUpClass`, which is reported like a test but not counted as one
     for heading, text in blocks(log, _HEADING):
-        if heading[1]:
-            reported += 1
-            fixtures += heading[2].startswith("setUp")
-            outcome = heading[1].lower() if " " in heading[1] else ""  # such as "unexpected success"
-            trace = _BUFFERED.split(text.partition(_RULE)[2], 1)[0] or outcome
-            traces.setdefault(_id_of(heading[2], heading[3]), trace)
-    passed, skipped = set(), set()
-    for heading, text in blocks(log, _VERBOSE):
-        outcome = _OUTCOME.search(text)
-        if outcome and outcome[1] == "ok":
-            passed.add(_id_of(heading[1], heading[2]))
-        elif outcome and outcome[1].startswith(("skipped", "expected")):
-            skipped.add(_id_of(heading[1], heading[2]))
+        outcome, name, owner = heading.groups()
+        if not outcome:
+            continue  # a rule that only ends the previous traceback
+        failures_reported += 1
+        if name.startswith("setUp"):
+            failed_fixtures += 1
+        below_rule = text.partition(_RULE)[2]
+        trace = _BUFFERED.split(below_rule, 1)[0]
+        if not trace and outcome == "UNEXPECTED SUCCESS":
+            trace = outcome.lower()
+        traces.setdefault(_id_of(name, owner), trace)
+    passed, skipped = _passed_and_skipped(log)
+    passed -= traces.keys()
+
     totals = _RAN.findall(log)
     counts: Counter[str] = Counter()
-    for _, verdict in totals:
+    for _, verdict in totals:  # such as " (failures=2, skipped=1)"
         counts.update({word: int(number) for word, number in re.findall(r"[(,] ?(\w[\w ]*)=(\d{1,9})", verdict)})
     skips = counts["skipped"] + counts["expected failures"]
     ran = max(0, sum(int(number) for number, _ in totals) - skips)
-    unloaded = fixtures or "(unittest.loader._FailedTest" in log
-    passed -= traces.keys()
+
+    some_never_started = failed_fixtures > 0 or "(unittest.loader._FailedTest" in log
     # A run that -f stopped looks like one whose last test failed.
     may_have_stopped = len(traces) == 1 and bool(re.search(r"(?:[FE]|FAIL\n|ERROR\n)\n={70}\n", log))
+    has_every_failure = failures_reported >= counts["failures"] + counts["errors"]
     return Results(
         failures_of(traces, python.failure_of),
         passed=passed,
         skipped=skipped,
-        lists_all=bool(totals) and len(passed) + len(traces) - fixtures >= ran,
+        lists_all=bool(totals) and len(passed) + len(traces) - failed_fixtures >= ran,
         ran=ran,
         skips=skips,
-        finished=bool(totals)
-        and not (unloaded or may_have_stopped)
-        and reported >= counts["failures"] + counts["errors"],
+        finished=bool(totals) and has_every_failure and not some_never_started and not may_have_stopped,
     )
+
+
+def _passed_and_skipped(log: str) -> tuple[set[str], set[str]]:
+    """Return the tests that -v lists as passed, and those that it lists as skipped or as expected failures."""
+    passed, skipped = set(), set()
+    for heading, text in blocks(log, _VERBOSE):
+        name, owner = heading.groups()
+        outcome = _OUTCOME.search(text)
+        if outcome and outcome[1] == "ok":
+            passed.add(_id_of(name, owner))
+        elif outcome and outcome[1].startswith(("skipped", "expected")):
+            skipped.add(_id_of(name, owner))
+    return passed, skipped
 
 
 def _id_of(name: str, owner: str) -> str:
