@@ -51,9 +51,10 @@ def with_dead_names(history: Fixes, record: Flat) -> Flat:
 
 def _current_commits(recorded: Sequence[str], fixes_by_signal: Sequence[Sequence[LinkedFix]]) -> list[str]:
     """Return the `recorded` commits under the ids they have now, as after a rebase, and then the other fixes found."""
-    current_ids = {fix.recorded: fix.commit for fixes in fixes_by_signal for fix in fixes if fix.commit}
+    found = [fix for fixes in fixes_by_signal for fix in fixes if fix.commit]
+    current_ids = {fix.recorded: fix.commit for fix in found}
     commits = [current_ids.get(commit, commit) for commit in recorded]
-    commits += current_ids.values()
+    commits += [fix.commit for fix in found]
     return list(dict.fromkeys(commits))
 
 

@@ -91,6 +91,18 @@ def test_a_fix_that_passed_before_its_commit_is_linked_to_that_commit(limits):
     assert (failure["fixedBy"], failure["causeFrom"], failure["rootCause"]) == ([fix], fix, REASON)
 
 
+def test_each_fix_that_passed_before_its_commit_stays_linked(limits):
+    fixes = []
+    for mended in FIXED, BUGGY.replace("if high and", "if high != None and"):
+        id = limits.failure()["episode"]
+        limits.save(mended)
+        limits.capture()
+        fixes.append(limits.commit(f"{SUBJECT}\n\n{REASON}"))
+        limits.save(BUGGY)
+        limits.commit("Simplify the check")
+    assert limits.json("show", id)["fixedBy"] == fixes
+
+
 def test_of_several_commits_between_red_and_green_none_is_taken_for_the_cause(limits):
     limits.capture()
     limits.save("x = 1\n", "other.py")
