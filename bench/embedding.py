@@ -1,4 +1,4 @@
-"""Bulk embedding in NumPy, as the base install does it, against sentence-transformers on the same cores.
+"""Bulk embedding, as the base install does it, against sentence-transformers on the same cores.
 
 python bench/embedding.py WORK_FOLDER DATA_FOLDER...
 

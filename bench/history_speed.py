@@ -1,4 +1,4 @@
-"""The first reading of a history against `git log -p`, and `advise` afterwards against a cold query.
+"""The first reading of a history against `git log -p`, and then a cold query with and without that history.
 
 python bench/history_speed.py WORK_FOLDER CLONE
 
@@ -50,6 +50,23 @@ def first_reading(clone: Path, cache: Path, rounds: int) -> None:
     )
 
 
+def later_commands(clone: Path, without_history: Path, rounds: int) -> None:
+    """Time a query and `advise` in the clone, against a query in a copy of its store that has no history."""
+    shutil.copytree(clone / ".claude", without_history / ".claude", dirs_exist_ok=True)
+    subprocess.run(["git", "init", "-q", str(without_history)], check=True)
+    for folder in clone, without_history:
+        subprocess.run([ORGMEM, "reindex"], cwd=folder, check=True, capture_output=True)
+    query = [ORGMEM, "query", "error in the parser"]
+    commands = {
+        "query over records alone": Command(query, without_history),
+        "query": Command(query, clone),
+        "advise": Command([ORGMEM, "advise"], clone),
+    }
+    times = medians(commands, rounds)
+    for name, seconds in times.items():
+        print(f"{name:<26}{seconds * 1000:5.0f} ms: {seconds / times['query over records alone']:.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=Path)
@@ -60,9 +77,7 @@ def main() -> None:
     first_reading(arguments.clone, work / "cache", arguments.rounds)
     for commits in (10_000, 50_000):
         first_reading(make_history(work / f"history-{commits}", commits), work / "cache", 1)
-    commands = {"advise": [ORGMEM, "advise"], "query": [ORGMEM, "query", "error in the parser"]}
-    times = medians({name: Command(words, arguments.clone) for name, words in commands.items()}, 3 * arguments.rounds)
-    print(f"advise takes {times['advise'] / times['query']:.2f} cold queries")
+    later_commands(arguments.clone, work / "records-alone", 5 * arguments.rounds)
 
 
 if __name__ == "__main__":

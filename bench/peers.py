@@ -1,6 +1,6 @@
 """A cold hybrid `orgmem query` against a cold `mempalace search`, on the same documents.
 
-python bench/peers.py WORK_FOLDER DATA_FOLDER PEER_VENV [--accuracy]
+python bench/peers.py WORK_FOLDER DATA_FOLDER PEER_VENV [--accuracy] [--history CLONE]
 
 The first run installs mempalace into PEER_VENV and loads the documents, which takes about four minutes
 for each thousand. If it is stopped, the next run carries on.
@@ -92,12 +92,22 @@ class Mempalace:
         return subprocess.check_output(command, cwd=self._folder, env=env, input=given, encoding="utf-8")
 
 
+def with_history(project: Path, repository: Path, folder: Path) -> Path:
+    """Return a clone of the repository that also holds the project's store, with records and commits embedded."""
+    if not folder.exists():
+        subprocess.run(["git", "clone", "-q", repository, folder], check=True)
+    shutil.copytree(project / ".claude", folder / ".claude", dirs_exist_ok=True)
+    subprocess.run([ORGMEM, "reindex"], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=Path, help="where both stores are built, and kept for the next run")
     parser.add_argument("folder", type=Path, help="a BEIR-layout folder")
     parser.add_argument("venv", type=Path, help="the peer's virtual environment, made if it is missing")
     parser.add_argument("--accuracy", action="store_true", help="also score nDCG@10")
+    parser.add_argument("--history", type=Path, help="also time a query that searches this repository's commits too")
     parser.add_argument("--rounds", type=int, default=11)
     arguments = parser.parse_args()
     questions = questions_in(arguments.folder)
@@ -111,11 +121,14 @@ def main() -> None:
         "orgmem": Command([ORGMEM, "query", text, "--limit", "10"], memory.root),
         "mempalace": peer.search(text),
     }
+    if arguments.history:
+        project = with_history(memory.root, arguments.history, arguments.work / "with-history")
+        commands["orgmem with commits"] = Command([ORGMEM, "query", text, "--limit", "10"], project)
     times = medians(commands, arguments.rounds)
     print(f"Cold query of {len(text):,} characters, {len(memory.ids()):,} documents, mempalace {VERSION}")
     for name, command in commands.items():
-        print(f"{name:<10}{times[name] * 1000:6.0f} ms {peak_megabytes(command):6.0f} MB")
-    print(f"mempalace / orgmem: {times['mempalace'] / times['orgmem']:.2f}", flush=True)
+        ratio = times["mempalace"] / times[name]
+        print(f"{name:<20}{times[name] * 1000:6.0f} ms {peak_megabytes(command):6.0f} MB {ratio:5.2f} times as fast")
     if arguments.accuracy:
         own, theirs = score(memory, questions, "hybrid")[0], peer.ndcg(questions)
         print(f"nDCG@10 on {len(questions)} queries: orgmem {own:.3f}, mempalace {theirs:.3f}")
