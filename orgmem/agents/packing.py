@@ -11,7 +11,9 @@ from orgmem.text.markdown import markdown_prose
 from orgmem.text.tokens import estimate_tokens
 from orgmem.text.wording import Wording, say_the_same
 
-_LENGTHS = (2_000, 1_000, 500, 240, 120, 60, 30)
+_LENGTHS = (2_000, 1_000, 500, 240, 120, 60, 30)  # in characters; a line is cut to each in turn until its item fits
+_USUAL_LENGTHS = _LENGTHS[:4]
+_SHORTEST_LENGTHS = _LENGTHS[-2:]
 _LIST_MARK = re.compile(r"^(\d*)([-+=.)*](?=[-= ]|$)|(?<!\d)[>#\[])")
 _FEWEST_TELLING_WORDS = 4
 _REPEAT = "(says what another item here says)"
@@ -75,9 +77,14 @@ class Packer:
                 self.texts[section.title] = text
                 budget -= estimate_tokens(text)
 
-    def _fill(self, section: Section, room: int, most: int) -> str:
-        overhead = estimate_tokens(section.heading + "\n")
-        room -= overhead
+    def _fill(self, section: Section, room: int, budget_left: int) -> str:
+        """Return a section's Markdown with the items that fit in `room` tokens, or "" if none does.
+
+        Rather than stay empty, a section shortens its best item further than it would the others. If that is not
+        enough, the item may use all of `budget_left`, which includes what was set aside for later sections.
+        """
+        heading_tokens = estimate_tokens(section.heading + "\n")
+        room -= heading_tokens
         chosen: list[tuple[int, int, str]] = []
         for place, item in enumerate(section.items):
             if room <= 0 and chosen:
@@ -86,9 +93,12 @@ class Packer:
             lines = item.lines if section.distinct else self._news_in(item)
             if not lines:
                 continue
-            # Rather than stay empty, a section shortens its best item, and then takes from later sections.
-            text = _fitted(lines, room, _LENGTHS[:4]) if chosen else _fitted(lines, room, _LENGTHS)
-            text = text or ("" if chosen else _fitted(lines, most - overhead, _LENGTHS[-2:]))
+            if chosen:
+                text = _fitted(lines, room, _USUAL_LENGTHS)
+            else:
+                text = _fitted(lines, room, _LENGTHS)
+                if not text:
+                    text = _fitted(lines, budget_left - heading_tokens, _SHORTEST_LENGTHS)
             if text:
                 chosen.append((item.order, place, text))
                 room -= estimate_tokens(text)
@@ -98,7 +108,9 @@ class Packer:
                 break
             else:
                 self.left_out += 1
-        return section.heading + "".join(text for _, _, text in sorted(chosen)) + "\n" if chosen else ""
+        if not chosen:
+            return ""
+        return section.heading + "".join(text for _, _, text in sorted(chosen)) + "\n"
 
     def _news_in(self, item: Item) -> Sequence[Line]:
         if _texts(item) in self._shown:

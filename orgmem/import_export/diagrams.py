@@ -75,26 +75,42 @@ class Graph(NamedTuple):
 
 
 def link_graph(catalog: Catalog, id: str | None, depth: int, tags: Iterable[str], limit: int | None) -> Graph:
-    """Return the graph: around one record, nearest first; else every linked record, the largest cluster first."""
+    """Return a graph of at most `limit` records and the links between them.
+
+    With an `id`, it has that record and those within `depth` links, nearest first; `tags` filters the latter.
+    With `tags` alone, it has the tagged records and, unless `depth` is 0, their direct neighbours.
+    With neither, it has every linked record, the largest cluster first.
+    """
     neighbours = _neighbours(catalog)
-    wanted: list[str] = []
-    for text in map(str.casefold, [tags] if isinstance(tags, str) else tags):
-        wanted += [text] if catalog.labels.keys_tagged(text) else split_words(text)
-    wanted += [tag[1:] for tag in wanted if tag.startswith("#")]  # as tags are shown
-    tagged = [found for tag in wanted for found in catalog.labels.ids_with("tags", tag)]
+    wanted_tags = _tags_meant(catalog, tags)
+    tagged_ids = [tagged for tag in wanted_tags for tagged in catalog.labels.ids_with("tags", tag)]
     if id:
-        entry = catalog.entry(catalog.resolve(id))
-        start = [entry.record["id"]] if entry else []
-        ids = [near for near in _around(start, neighbours, depth) if not wanted or near in start or near in tagged]
-    elif wanted:
-        ids = _around(tagged, neighbours, min(depth, 1))
+        centre = catalog.entry(catalog.resolve(id))
+        start = [centre.record["id"]] if centre else []
+        ids = _around(start, neighbours, depth)
+        if wanted_tags:
+            ids = [nearby for nearby in ids if nearby in start or nearby in tagged_ids]
+    elif wanted_tags:
+        ids = _around(tagged_ids, neighbours, min(depth, 1))
     else:
         ids = _by_cluster(neighbours)
-    records = [entry.record for item in ids[:limit] if (entry := catalog.entry(item))]
-    shown = {name: record["id"] for record in records for name in (record["id"], *record.get("duplicates", ()))}
+    kept_ids = ids[:limit]
+    records = [entry.record for entry in map(catalog.entry, kept_ids) if entry]
+    # A link to one of a record's duplicates ends at that record's node.
+    node_ids = {alias: record["id"] for record in records for alias in (record["id"], *record.get("duplicates", ()))}
     nodes = list(map(_node, records))
-    edges = dict.fromkeys(edge for record in records for edge in _edges(record, shown) if edge.source != edge.target)
-    return Graph(nodes, list(edges), len(ids) - len(ids[:limit]))
+    edges = dict.fromkeys(edge for record in records for edge in _edges(record, node_ids) if edge.source != edge.target)
+    return Graph(nodes, list(edges), left_out=len(ids) - len(kept_ids))
+
+
+def _tags_meant(catalog: Catalog, given: Iterable[str]) -> list[str]:
+    """Return the tags to look for. A text that is no tag in the store is read as a list of tags."""
+    texts = [given] if isinstance(given, str) else given
+    tags: list[str] = []
+    for text in map(str.casefold, texts):
+        tags += [text] if catalog.labels.keys_tagged(text) else split_words(text)
+    # Tags are shown with a leading "#", so people may type one.
+    return tags + [tag[1:] for tag in tags if tag.startswith("#")]
 
 
 def _node(record: Flat) -> Node:

@@ -29,19 +29,31 @@ def leaves_requests_to_us(top: Path) -> bool:
 
 
 def _keys(top: Path, path: str, seen: set[str]) -> Iterator[str]:
+    """Yield the top-level keys of a CI file and of the files that it includes, except orgmem's own jobs.
+
+    A file that cannot be found in the repository yields `_UNKNOWN`, which counts as a job.
+    """
     if path in seen or _OURS.fullmatch(path):
         return
     seen.add(path)
-    if ".." in path.split("/") or not (file := GeneratedFile(top, path)).exists:  # a wildcard, or a variable
+    if ".." in path.split("/"):
+        yield _UNKNOWN
+        return
+    file = GeneratedFile(top, path)
+    if not file.exists:  # the path may hold a wildcard or a variable
         yield _UNKNOWN
         return
     # The base loader takes any tag, such as !reference.
     for document in YAML(typ="base").load_all(file.text):
-        if isinstance(document, dict):
-            yield from (str(key) for key in document if not re.match(r"(mr-)?orgmem-", str(key)))
-            included = document.get("include") or []
-            for one in included if isinstance(included, list) else [included]:
-                yield from _included(top, one if isinstance(one, dict) else {"local": one}, seen)
+        if not isinstance(document, dict):
+            continue
+        yield from (str(key) for key in document if not re.match(r"(mr-)?orgmem-", str(key)))
+        includes = document.get("include") or []
+        if not isinstance(includes, list):
+            includes = [includes]
+        for include in includes:
+            long_form = include if isinstance(include, dict) else {"local": include}
+            yield from _included(top, long_form, seen)
 
 
 def _included(top: Path, include: dict[str, Any], seen: set[str]) -> Iterator[str]:

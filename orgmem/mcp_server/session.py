@@ -45,19 +45,29 @@ class Session:
             return self._memories[project]
 
     def follow(self, cwd: str | None, paths: list[str]) -> None:
-        """Turn this call to the worktree that holds `cwd`, or else the paths. Subagents share a server, so no more."""
+        """Make this call use the store of the worktree that holds `cwd` or, without a `cwd`, one of the paths.
+
+        Only other worktrees of the server's own clone count, and a server that was given a root stays there.
+        The choice lasts for one call, because subagents in different worktrees share a server.
+        """
         self._call.project = None
         if cwd and not (os.path.isabs(cwd) and os.path.isdir(cwd)):
             raise InvalidQueryError("cwd: must be the absolute path of a folder that exists.")
         start = Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".").resolve()
-        if self._root or not (home := work_tree_of(start)):
+        if self._root:
             return
-        for place in [cwd] if cwd else [path for path in paths if os.path.isabs(path) and "\0" not in path]:
-            top = work_tree_of(Path(os.path.realpath(place)))
-            if top and top != home and clone_of(top).resolve() == clone_of(home).resolve():
-                self._call.project = find_project(top / start.relative_to(home))
+        own_worktree = work_tree_of(start)
+        if not own_worktree:
+            return
+        places = [cwd] if cwd else [path for path in paths if os.path.isabs(path) and "\0" not in path]
+        for place in places:
+            worktree = work_tree_of(Path(os.path.realpath(place)))
+            if not worktree or worktree == own_worktree:
+                continue
+            if clone_of(worktree).resolve() == clone_of(own_worktree).resolve():
+                self._call.project = find_project(worktree / start.relative_to(own_worktree))
                 if not self._call.project:
-                    self.notices.notice(f"The worktree {top} has no {STORE}, so this call uses {home}.")
+                    self.notices.notice(f"The worktree {worktree} has no {STORE}, so this call uses {own_worktree}.")
                 return
 
     def require_store(self) -> None:

@@ -37,19 +37,25 @@ LEAST_CANDIDATES = 100  # by keywords, and as many by meaning
 def ranking(
     scope: Scope, search: Search, embedder: Embedder | None, now: datetime, present: Callable[[Flat], Flat]
 ) -> Iterator[tuple[Engine, Pool]]:
-    """Return the local ranker, and the records to run it on."""
+    """Fetch a search's candidates from the database, and yield the local ranker with the pool that holds them.
+
+    If few records pass the filters, all of them are candidates. Otherwise the database picks the likeliest.
+    """
     encoder = _Remembering(embedder.encoder) if embedder else None
     wanted = max(LEAST_CANDIDATES, MAX_LIMIT if search.limit is None else 2 * search.limit)
-    whole = scope.listed is not None and len(scope.listed) <= 2 * wanted
-    if scope.listed is not None and whole:
+    if scope.listed is not None and len(scope.listed) <= 2 * wanted:
         numbers = set(scope.listed.tolist())
+        is_whole_scope = True
     else:
         numbers = set(_likeliest(scope, search, encoder, now, wanted))
+        is_whole_scope = False
     with closing(Pool(scope, numbers, vectors=bool(encoder))) as pool:
-        vectors = (
-            _Vectors(pool, None if whole else scope, encoder, embedder.calibration) if embedder and encoder else None
-        )
-        yield Engine(_Backend(_Keywords(pool, scope, whole=whole), vectors), present), pool
+        vectors = None
+        if embedder and encoder:
+            wider_scope = None if is_whole_scope else scope
+            vectors = _Vectors(pool, wider_scope, encoder, embedder.calibration)
+        keywords = _Keywords(pool, scope, whole=is_whole_scope)
+        yield Engine(_Backend(keywords, vectors), present), pool
 
 
 def _likeliest(scope: Scope, search: Search, encoder: Encoder | None, now: datetime, wanted: int) -> Iterator[int]:

@@ -33,17 +33,18 @@ class Pool(InMemoryCatalog):
     """A record's key is its number in the database. `members` is in the order of positions."""
 
     def __init__(self, scope: Scope, numbers: Collection[int], *, vectors: bool) -> None:
+        """Fetch the records with these numbers, and with `vectors` their embeddings too."""
         self._names = scope.names
         rows = scope.db.execute(_READ, (vectors, list(numbers)), binary=True).fetchall()
-        read = {
-            number: Candidate(
-                Entry(json.loads(record), path), date, Analysed(title.split(), text.split(), chinese), *rest
-            )
-            for number, record, path, date, title, text, chinese, *rest in rows
-        }
-        order = sorted(read, key=lambda number: (read[number].entry.record["id"], self.repository_of(number)))
-        self.members = {number: read[number] for number in order}
+        fetched: dict[int, Candidate] = {}
+        for number, record, path, date, title_terms, text_terms, chinese, opening, embeddings in rows:
+            entry = Entry(json.loads(record), path)
+            words = Analysed(title_terms.split(), text_terms.split(), chinese)
+            fetched[number] = Candidate(entry, date, words, opening, embeddings)
+        order = sorted(fetched, key=lambda number: (fetched[number].entry.record["id"], self.repository_of(number)))
+        self.members = {number: fetched[number] for number in order}
         records = [member.entry.record for member in self.members.values()]
+        # The ranking's columns, packed end to end: key, confidence, date, and whether the record is active.
         columns = (
             np.array(order, np.int64),
             np.array([record["confidence"] for record in records], np.float64),

@@ -41,10 +41,18 @@ def schema(name: str, base: type[Result] = Result, /, **fields: Any) -> type[Res
     return create_model(name, __base__=base, **definitions)
 
 
-def _serialised(kind: Any) -> Any:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if hasattr(kind, "_fields") or is_dataclass(kind):
-        return _DESCRIBED.get(kind) or schema_of(kind)
+def _serialised(annotation: Any) -> Any:
+    """Return the type that a value of this type has in a JSON reply.
+
+    A named tuple or dataclass becomes its schema, also within a list or a union, and `tuple[X, ...]` becomes a list.
+    """
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    is_named_tuple = hasattr(annotation, "_fields")
+    if is_named_tuple or is_dataclass(annotation):
+        return _DESCRIBED.get(annotation) or schema_of(annotation)
     if origin is list or (origin is tuple and arguments[-1] is Ellipsis):
-        return list.__class_getitem__(_serialised(arguments[0]))
-    return reduce(or_, map(_serialised, arguments)) if origin in (Union, UnionType) else kind
+        item_type = _serialised(arguments[0])
+        return list.__class_getitem__(item_type)  # list[item_type], which a type checker refuses for a variable
+    if origin in (Union, UnionType):
+        return reduce(or_, map(_serialised, arguments))  # A | B | ...
+    return annotation

@@ -42,14 +42,20 @@ def serve(
     on_listening: Callable[[Listening], None],
 ) -> None:
     """Serve until interrupted. `own` also has the private records, and only the generated token reaches it."""
-    shared, read_only = _token("ORGMEM_TOKEN"), _token("ORGMEM_READ_TOKEN")
-    if shared and shared == read_only:
+    shared_token, read_token = _token("ORGMEM_TOKEN"), _token("ORGMEM_READ_TOKEN")
+    if shared_token and shared_token == read_token:
         raise InvalidQueryError("ORGMEM_READ_TOKEN must differ from ORGMEM_TOKEN.")
-    generated = secrets.token_urlsafe(24) if own or not shared else ""
+    generated_token = secrets.token_urlsafe(24) if own or not shared_token else ""
     member = Caller(team, _twin(team), embedder=Embedder(team))
-    callers = {shared: member, read_only: member._replace(writer=None)}
-    callers |= {generated: Caller(own, _twin(own), private=True, embedder=Embedder(own)) if own else member}
-    callers.pop("", None)
+    callers: dict[str, Caller] = {}  # by token
+    if shared_token:
+        callers[shared_token] = member
+    if read_token:
+        callers[read_token] = member._replace(writer=None)
+    if own:
+        callers[generated_token] = Caller(own, _twin(own), private=True, embedder=Embedder(own))
+    elif generated_token:
+        callers[generated_token] = member
     names = [_allowed_name(name) for name in allowed_hosts]
     with _listen(host, port) as listener:
         address, port = ipaddress.ip_address(listener.getsockname()[0]), listener.getsockname()[1]
@@ -69,7 +75,7 @@ def serve(
         sys.setswitchinterval(_SWITCH_SECONDS)
         threading.Thread(target=_warm, args=([team, own] if own else [team],), daemon=True).start()
         with suppress(KeyboardInterrupt):
-            link = _url(address, port) + (f"#token={generated}" if generated else "")
+            link = _url(address, port) + (f"#token={generated_token}" if generated_token else "")
             on_listening(Listening(link, _warnings(address.is_loopback, callers)))
             uvicorn.Server(config).run([listener])
 

@@ -40,19 +40,38 @@ def without_filters(command: str) -> str:
 
 
 def outcome_of(command: str, output: str, *, has_code: bool = True) -> Literal["passed", "failed", "unknown"]:
-    """Tell how a command went whose exit code is 0 or unknown. With an unknown code it never counts as passed."""
-    pieces = _OPERATOR.split(_QUOTED.sub("_", _HERE_TEXT.sub(r"\2", command[:_END])).strip("; \n"))
-    steps, operators = [_PREFIX.sub("", piece, count=1) for piece in pieces[::2]], pieces[1::2]
-    first = next((index for index, step in enumerate(steps) if not _READER.match(step)), len(steps))
+    """Return how a command went whose exit code is 0 or, without `has_code`, unknown.
+
+    A code of 0 is believed if nothing can have replaced it. Otherwise the output decides.
+    With an unknown code, a command never counts as passed.
+    """
+    steps, operators = _steps_and_operators(command)
+    # Leading steps that only read or print, such as `cd` or `cat`, have no failure to hide.
+    first_working_step = next((index for index, step in enumerate(steps) if not _READER.match(step)), len(steps))
     if not has_code:
-        return "failed" if first < len(steps) and _verdict_in(output) == "failed" else "unknown"
-    if all(operator == "&&" for operator in operators[first:]):
+        does_work = first_working_step < len(steps)
+        return "failed" if does_work and _verdict_in(output) == "failed" else "unknown"
+    # After any operator but `&&`, the next step's exit code may replace a failure's.
+    if all(operator == "&&" for operator in operators[first_working_step:]):
         return "passed"
     verdict = _verdict_in(output)
     if verdict:
         return verdict
     filters = [step for operator, step in zip(operators, steps[1:], strict=True) if operator in ("|", "|&")]
-    return "passed" if all(re.match(_KEEPS_END, step, re.IGNORECASE) for step in filters) else "unknown"
+    failure_would_show = all(re.match(_KEEPS_END, step, re.IGNORECASE) for step in filters)
+    return "passed" if failure_would_show else "unknown"
+
+
+def _steps_and_operators(command: str) -> tuple[list[str], list[str]]:
+    """Split a shell command into its steps, without prefixes such as `sudo`, and the operator after each but the last.
+
+    Here-documents and quoted text are taken out first, since they may hold the operators' characters.
+    """
+    without_here_text = _HERE_TEXT.sub(r"\2", command[:_END])
+    without_quotes = _QUOTED.sub("_", without_here_text)
+    pieces = _OPERATOR.split(without_quotes.strip("; \n"))
+    steps = [_PREFIX.sub("", piece, count=1) for piece in pieces[::2]]
+    return steps, pieces[1::2]
 
 
 def _verdict_in(output: str) -> Literal["passed", "failed"] | None:

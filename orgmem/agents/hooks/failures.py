@@ -55,31 +55,40 @@ def _without_cuts(output: str) -> str:
 
 
 def about_failure(history: FailureHistory, plan: EventPlan) -> list[Reminder]:
-    """Return what to tell an agent of a red run: its known failures and their lessons, or records that quote it.
+    """Return what to tell an agent of a failed run: the same failures seen before, similar ones, and lessons.
 
-    Of the user's private records, it tells only of a captured failure that the agent has before it anyway.
+    If none of those teaches anything, records that quote the error are added. Private records are left out, except
+    for an unexplained record of this same failure: it holds only what the agent has just seen.
     """
     catalog = history.catalog
-    known, alike, lessons = [], [], []
+    same_failures, similar_failures, lessons = [], [], []
     for cause, report in zip(plan.causes, plan.report.failures, strict=True):
         if cause.known:
             lessons += lessons_of(history, cause.known)
             if cause.known.record["status"] == "active":
-                known.append(
-                    Reminder(cause.known.record, _history_of(cause.known, report), signals=cause.known.signals)
-                )
+                facts = _history_of(cause.known, report)
+                same_failures.append(Reminder(cause.known.record, facts, signals=cause.known.signals))
         elif cause.past and _has_lesson(cause.past):
-            alike.append(Reminder(cause.past.record, ((f"This may be another failure, though {cause.why}.", ""),)))
-        elif past := _by_test_alone(history, cause.failures):
-            doubt = "This may be another failure: the same test fails, but the output does not show its error."
-            alike.append(Reminder(past.record, ((doubt, ""),)))
-    labelled = present_forms(catalog, catalog.labels.ids_with("fingerprint", plan.occurrence.run.fingerprint))
-    lessons += [record for record in labelled if record["type"] != "episode"]
-    others = [*alike, *map(Reminder, [*lessons, *runbooks_of(catalog, lessons)][:_MAX_LESSONS])]
-    if not any(teaches(reminder.record) for reminder in [*known, *others]):
+            doubt = f"This may be another failure, though {cause.why}."
+            similar_failures.append(Reminder(cause.past.record, ((doubt, ""),)))
+        else:
+            past = _by_test_alone(history, cause.failures)
+            if past:
+                doubt = "This may be another failure: the same test fails, but the output does not show its error."
+                similar_failures.append(Reminder(past.record, ((doubt, ""),)))
+
+    ids_with_fingerprint = catalog.labels.ids_with("fingerprint", plan.occurrence.run.fingerprint)
+    lessons += [record for record in present_forms(catalog, ids_with_fingerprint) if record["type"] != "episode"]
+    advice = [*lessons, *runbooks_of(catalog, lessons)][:_MAX_LESSONS]
+    others = similar_failures + [Reminder(record) for record in advice]
+    if not any(teaches(reminder.record) for reminder in [*same_failures, *others]):
         others += _quoting(catalog, plan.occurrence.headline)
-    known = [reminder for reminder in known if is_unexplained(reminder.record) or not reminder.record.get("private")]
-    return known + [reminder for reminder in others if not reminder.record.get("private")]
+
+    shown = [
+        reminder for reminder in same_failures if is_unexplained(reminder.record) or not reminder.record.get("private")
+    ]
+    shown += [reminder for reminder in others if not reminder.record.get("private")]
+    return shown
 
 
 def _has_lesson(failure: KnownFailure) -> bool:

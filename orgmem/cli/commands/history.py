@@ -110,13 +110,16 @@ def _change_line(change: "Change") -> str:
         items += [f"-{_short(item)}" for item in old or () if item not in (new or ())]
         return f"    {field}: {', '.join(items) or 'reordered'}"
     if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > _WIDTH:
-        # Long texts are shown from just before the place where they part.
-        common = next(
-            (n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new))
-        )
-        if common > _LEAD:
-            old, new = ("…" + text[common - _LEAD :] for text in (old, new))
+        # Long texts are shown from just before their first difference.
+        start = _common_prefix_length(old, new) - _LEAD
+        if start > 0:
+            old, new = "…" + old[start:], "…" + new[start:]
     return f"    {field}: {_short(old)} -> {_short(new)}"
+
+
+def _common_prefix_length(old: str, new: str) -> int:
+    shorter = min(len(old), len(new))
+    return next((index for index in range(shorter) if old[index] != new[index]), shorter)
 
 
 def _short(value: object) -> str:

@@ -167,12 +167,8 @@ def _pointer_rows(pointers: Iterable[Pointer], own_title: str) -> Iterator[_Row]
 
 
 def _run_rows(report: EventReport) -> Iterator[_Row]:
-    told = {failure.cause_from for failure in report.failures}
-    told |= {failure.added_by.commit for failure in report.failures if failure.added_by and not failure.fixed_by}
-    causes = {failure.root_cause for failure in report.failures}
-    for undo in report.undoes[:_MAX_LISTED]:
-        yield "Undone", f"{undo.path}:{undo.line} {undo.action}: {undo.subject}"
-        yield "Its reason", "" if undo.commit in told or undo.reason in causes else undo.reason
+    """Yield the rows about the run as a whole, which follow those of its failures. `_filled` drops the empty ones."""
+    yield from _undo_rows(report)
     yield "Episode", "" if report.failures else report.title
     yield from _pointer_rows((pointer for pointer in report.pointers if pointer.role == "proposed"), report.title)
     for tip in report.elsewhere:
@@ -195,11 +191,26 @@ def _run_rows(report: EventReport) -> Iterator[_Row]:
         yield "Note", report.note
     if report.private:
         yield "Private", "It stays out of git until you write its cause or share it."
-    if report.written and any(not (failure.after_lesson or failure.root_cause) for failure in report.failures):
+    all_explained = all(failure.after_lesson or failure.root_cause for failure in report.failures)
+    if report.written and not all_explained:
         yield "Next", 'Once you know why: orgmem learn "the cause"' + _which(report)
     for failure in report.failures:
-        if failure.like and failure.episode not in (None, failure.like):
+        has_own_episode = failure.episode not in (None, failure.like)
+        if failure.like and has_own_episode:
             yield "If the same", f"orgmem supersede {failure.episode} {failure.like}"
+
+
+def _undo_rows(report: EventReport) -> Iterator[_Row]:
+    """Yield each earlier fix that the change undoes, with its reason unless a failure's rows already give that."""
+    quoted_commits = {failure.cause_from for failure in report.failures}
+    quoted_commits |= {
+        failure.added_by.commit for failure in report.failures if failure.added_by and not failure.fixed_by
+    }
+    quoted_causes = {failure.root_cause for failure in report.failures}
+    for undo in report.undoes[:_MAX_LISTED]:
+        yield "Undone", f"{undo.path}:{undo.line} {undo.action}: {undo.subject}"
+        if undo.commit not in quoted_commits and undo.reason not in quoted_causes:
+            yield "Its reason", undo.reason
 
 
 def _which(report: EventReport) -> str:

@@ -64,6 +64,11 @@ class Succession(NamedTuple):
     replaced_by: list[str]
 
 
+class _StatusEntry(NamedTuple):
+    day: str  # YYYY-MM-DD, or empty
+    state: str
+
+
 def decision_fields(page: Page) -> Flat:
     state = _state(page)
     title = _NUMBER_IN_TITLE.sub("", page.title) or page.title
@@ -187,25 +192,46 @@ def _is_a_state(line: str, word: re.Match[str]) -> bool:
 
 
 def _state(page: Page) -> str:
-    """Return a decision's state.
+    """Return a decision's state: a key of `_STATES`, or "" if the page gives none.
 
-    A status may be a log, in which the latest entry holds. A line that lists the choices says nothing.
+    A status may be a log. Its latest entry holds: by date if every entry has one, and otherwise the last.
+    A decision that names a successor is superseded whatever its status says, unless that says "partly".
     """
-    entries: list[tuple[str, str]] = []
+    entries = _status_entries(page)
+    if all(entry.day for entry in entries):
+        entries.sort(key=lambda entry: entry.day)
+    state = entries[-1].state if entries else ""
+    if state != "partly-superseded" and succession_in(page).replaced_by:
+        return "superseded"
+    return state
+
+
+def _status_entries(page: Page) -> list[_StatusEntry]:
+    """Return an entry for each status line that gives a state, in the page's order."""
+    entries: list[_StatusEntry] = []
     for line in _status_lines(page):
-        words = list(_STATE.finditer(line))
-        is_menu = line.startswith("[ ]") or (len(words) > 2 and re.search("[/|]", line))
-        name, _, value = line.replace("：", ":").partition(":")
-        is_unset = names.SUPERSEDED_BY.fullmatch(folded(name)) and is_filler(value) and entries
-        if is_menu or is_unset or _PREDECESSOR.match(line):
+        state_words = list(_STATE.finditer(line))
+        lists_choices = line.startswith("[ ]") or (len(state_words) > 2 and re.search("[/|]", line))
+        if not state_words or lists_choices or _PREDECESSOR.match(line):
             continue
-        if entries and words and not _is_a_state(line, words[0]):
+        if entries and not _is_a_further_entry(line, state_words[0]):
             continue
-        if words and (not entries or len(DAY.sub("", line[: words[0].start()]).strip(" -:")) < 6):
-            day = re.search(r"\d{4}-\d\d-\d\d", line)
-            word = words[-1] if re.search("→|->", line) else words[0]
-            entries.append((day[0] if day else "", list(_STATES)[(word.lastindex or 1) - 1]))
-    if entries and all(day for day, _ in entries):
-        entries.sort(key=lambda entry: entry[0])
-    state = entries[-1][1] if entries else ""
-    return "superseded" if state != "partly-superseded" and succession_in(page).replaced_by else state
+        is_transition = re.search("→|->", line)
+        word = state_words[-1] if is_transition else state_words[0]
+        # `_STATE` has one group for each state, in the order of `_STATES`.
+        state = list(_STATES)[(word.lastindex or 1) - 1]
+        day = re.search(r"\d{4}-\d\d-\d\d", line)
+        entries.append(_StatusEntry(day[0] if day else "", state))
+    return entries
+
+
+def _is_a_further_entry(line: str, state_word: re.Match[str]) -> bool:
+    """Tell whether a line below the first entry changes the state, and is neither a remark nor an empty field.
+
+    Its state must stand at or near its start, not counting a date.
+    """
+    name, _, value = line.replace("：", ":").partition(":")
+    if names.SUPERSEDED_BY.fullmatch(folded(name)) and is_filler(value):
+        return False
+    text_before = DAY.sub("", line[: state_word.start()]).strip(" -:")
+    return _is_a_state(line, state_word) and len(text_before) < 6

@@ -68,25 +68,35 @@ def split_rules(page: Page) -> list[str]:
 
 
 def rule_fields(page: Page) -> Flat:
-    """Return the record for one piece that `split_rules` made."""
+    """Return the record for one piece that `split_rules` made.
+
+    Its concept is "heading: first sentence". A list item that makes sense alone goes without the heading, which is
+    then kept under `applications`.
+    """
     headings, blocks = _parts(page)
     topic = headings[-1].text if headings else ""
-    first = next((block for block in blocks if block.kind != "code" and block.kind != "table"), None)
-    lead = next(sentences(first.text), "").rstrip(":：") if first else ""
-    if first and first.level:
-        lead = " ".join(f"{first.text}: {next(sentences(summary(blocks[1:])), '')}".split())
-    alone = len(blocks) == 1 and blocks[0].is_item
-    if topic and first and first.is_item and not alone:
+    prose = [block for block in blocks if block.kind not in ("code", "table")]
+    is_single_item = len(blocks) == 1 and blocks[0].is_item
+    opens_with_list = bool(prose) and prose[0].is_item and not is_single_item
+
+    if not prose or (topic and opens_with_list):
         lead = ""  # one item does not speak for its list
-    in_context = topic and (not alone or len(lead.encode()) < _SHORT // 2 or _NEGATION.search(topic))
-    concept = ": ".join(filter(None, [topic.rstrip(":：") if in_context else "", lead]))
-    text = blocks[0].text if alone else summary(blocks, 1500)
+    elif prose[0].level:  # a bold label, with its text in the blocks after it
+        sentence = next(sentences(summary(blocks[1:])), "")
+        lead = " ".join(f"{prose[0].text}: {sentence}".split())
+    else:
+        lead = next(sentences(prose[0].text), "").rstrip(":：")
+
+    is_clear_alone = is_single_item and len(lead.encode()) >= _SHORT // 2 and not _NEGATION.search(topic)
+    concept_parts = [lead] if is_clear_alone else [topic.rstrip(":："), lead]
+    concept = ": ".join(part for part in concept_parts if part)
+    text = blocks[0].text if is_single_item else summary(blocks, 1500)
     return {
         "type": "semantic",
-        "category": _category(topic, summary(block for block in blocks if block.kind not in ("code", "table"))),
+        "category": _category(topic, summary(prose)),
         "concept": clipped(concept or text.partition("\n")[0] or page.title, 160),
         "definition": clipped(text, 1500),
-        "applications": [topic] if topic and not in_context else [],
+        "applications": [topic] if topic and is_clear_alone else [],
     }
 
 

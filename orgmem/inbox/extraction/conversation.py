@@ -74,21 +74,36 @@ def _turn(item: object) -> Turn | None:
 
 
 def _from_lines(text: str) -> list[Turn]:
-    """Read a conversation from labelled lines.
+    """Read a conversation from lines such as "user: hello". An unlabelled line continues the turn before it.
 
-    People's names count when one of them speaks twice, which the labels of a note rarely do.
+    The result is empty unless the first line starts a turn and there are at least two turns.
     """
-    lines = [(line, _SPEAKER.match(line)) for line in text.split("\n")]
-    counts = Counter(found[1] for _, found in lines if found and not _LABEL.fullmatch(found[1]))
-    speakers = set(filter(_ROLE.fullmatch, counts))
-    if len(speakers) < 2 and len(counts) > 1 and max(counts.values()) > 1:
-        speakers = set(counts)
-    if not lines[0][1] or lines[0][1][1] not in speakers or sum(counts[name] for name in speakers) < 2:
+    lines = text.split("\n")
+    matches = [_SPEAKER.match(line) for line in lines]
+    names = [match[1] if match else None for match in matches]
+    times_named = Counter(name for name in names if name and not _LABEL.fullmatch(name))
+    speakers = _speakers(times_named)
+    turn_count = sum(times_named[name] for name in speakers)
+    if names[0] not in speakers or turn_count < 2:
         return []
     turns: list[tuple[str, list[str]]] = []
-    for line, found in lines:
-        if found and found[1] in speakers:
-            turns.append((found[1], [found[2]]))
+    for line, name, match in zip(lines, names, matches, strict=True):
+        if match and name in speakers:
+            speaker, first_line = match.groups()
+            turns.append((speaker, [first_line]))
         else:
-            turns[-1][1].append(line)
+            _, message = turns[-1]
+            message.append(line)
     return [Turn(role, "\n".join(message).strip()) for role, message in turns]
+
+
+def _speakers(times_named: Counter[str]) -> set[str]:
+    """Return which of the names that open lines are speakers.
+
+    Roles such as "user" always are. With fewer than two roles, all the names are, provided that there are several and
+    one of them speaks twice, which the labels of a note rarely do.
+    """
+    roles = set(filter(_ROLE.fullmatch, times_named))
+    if len(roles) < 2 and len(times_named) > 1 and max(times_named.values()) > 1:
+        return set(times_named)
+    return roles

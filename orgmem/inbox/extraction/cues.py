@@ -100,23 +100,27 @@ _BINDING = _cue(
 
 
 def role_of(sentence: str) -> Role:
+    """Return the part that a sentence plays in a note, by the cue words outside its code spans."""
     bare = re.sub(r"`[^`]*`", "``", sentence[:1000])
-    general = _GENERAL.search(bare)
+    is_conditional = _GENERAL.search(bare)
     if _ASIDE.search(bare):
         return "aside"
     prevention = _PREVENTION.search(bare)
     if prevention:
-        return "failure" if not general and _FAILURE.search(bare[: prevention.start()]) else "prevention"
+        reports_failure_first = not is_conditional and _FAILURE.search(bare[: prevention.start()])
+        return "failure" if reports_failure_first else "prevention"
     if _DECISION.search(bare):
         return "decision"
     if _CAUSE.search(bare):
         return "cause"
-    failure, order = _FAILURE.search(bare), _ORDER.search(bare)
+    failure, instruction = _FAILURE.search(bare), _ORDER.search(bare)
     # "The deploy failed, so always…" tells a story; "Failed jobs must be retried" does not.
-    tells = failure and order and re.search(r"[,;，；]|\bso\b|because", bare[failure.end() : order.end()])
-    if order and (general or not tells):
+    tells_story = (
+        failure and instruction and re.search(r"[,;，；]|\bso\b|because", bare[failure.end() : instruction.end()])
+    )
+    if instruction and (is_conditional or not tells_story):
         return "rule"
-    if general:
+    if is_conditional:
         return "fact" if failure or _FACT.search(bare) or _PRESENT_FAILURE.search(bare) else "other"
     if _FIX.search(bare):
         return "fix"

@@ -47,18 +47,26 @@ def replace(text: str, path: Path, value: str) -> str:
 
 
 def remove(text: str, path: Path) -> str:
+    """Remove the member at `path` and the comma that parts it from a neighbour. Comments beside it stay."""
     plain = _blanked(text)
-    start = _locate(plain, path[:-1])
-    members, close = _members(plain, start)
+    opening = _locate(plain, path[:-1])
+    members, closing = _members(plain, opening)
+    # Of keys with the same name, JSON readers take the last.
     index = max(position for position, member in enumerate(members) if member.name == path[-1])
+    removed = members[index]
     if len(members) == 1:
-        cut = (start + 1, close)
+        cut_start, cut_end = opening + 1, closing
+    elif index == 0:
+        cut_start, cut_end = removed.start, members[1].start
     else:
-        cut = (members[index - 1].end, members[index].end) if index else (members[0].start, members[1].start)
-    # Comments beside the member stay.
-    gaps = ((cut[0], members[index].start), (members[index].end, cut[1]))
-    kept = ("".join(text[i] for i in range(*gap) if plain[i] != ",") for gap in gaps)
-    return text[: cut[0]] + "".join(gap for gap in kept if gap.strip()) + text[cut[1] :]
+        cut_start, cut_end = members[index - 1].end, removed.end
+
+    def comments_between(start: int, end: int) -> str:
+        gap = "".join(text[position] for position in range(start, end) if plain[position] != ",")
+        return gap if gap.strip() else ""
+
+    comments = comments_between(cut_start, removed.start) + comments_between(removed.end, cut_end)
+    return text[:cut_start] + comments + text[cut_end:]
 
 
 def _blanked(text: str) -> str:

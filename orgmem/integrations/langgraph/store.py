@@ -192,15 +192,22 @@ class OrgmemStore(BaseStore):
         return Item(**{name: getattr(found, name) for name in Item.__slots__}) if found else None
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
-        query, end, test = (op.query or "").strip(), op.offset + op.limit, value_test(op.filter or {})
-        rows = self._items.under(op.namespace_prefix, -1 if query or op.filter else end)
+        """Return one page of the stored items that pass the filter: best first with a query, else newest first."""
+        query = (op.query or "").strip()
+        page_end = op.offset + op.limit
+        passes_filter = value_test(op.filter or {})
+        if query or op.filter:
+            rows = self._items.under(op.namespace_prefix)
+        else:
+            rows = self._items.under(op.namespace_prefix, limit=page_end)
         if op.filter:
-            rows = [row for row in rows if test(json.loads(row.value))]
+            rows = [row for row in rows if passes_filter(json.loads(row.value))]
         ranked: Iterable[tuple[Row, float | None]] = (
             self._finder.rank(query, rows) if query and rows else ((row, None) for row in rows)
         )
-        page = list(ranked)[op.offset : end]
-        self._items.refresh([row for row, _ in page if op.refresh_ttl])
+        page = list(ranked)[op.offset : page_end]
+        if op.refresh_ttl:
+            self._items.refresh([row for row, _ in page])
         return [row.item(score) for row, score in page]
 
     def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
@@ -216,6 +223,7 @@ class OrgmemStore(BaseStore):
 
 
 def _checked(op: Op) -> Op:
+    """Return the operation with its limit and offset capped. Raise if any of its arguments is invalid."""
     if isinstance(op, GetOp | PutOp):
         _check_namespace(op.namespace)
         if not isinstance(op.key, str) or len(op.key) > MAX_NAME_CHARACTERS:
@@ -238,7 +246,9 @@ def _checked(op: Op) -> Op:
             _check_namespace(condition.path)
     for name in ("limit", "offset", "max_depth"):
         count = getattr(op, name, 0)
-        if not (isinstance(count, int) and count >= 0) and (name, count) != ("max_depth", None):
+        if name == "max_depth" and count is None:
+            continue
+        if not isinstance(count, int) or count < 0:
             raise InvalidQueryError(f"{name}: must be a whole number, 0 or more, not {count!r}.")
     return op._replace(limit=min(op.limit, _MAX_COUNT), offset=min(op.offset, _MAX_COUNT))
 

@@ -52,38 +52,44 @@ def summary_text(sentences: Iterable[Sentence]) -> str:
 
 
 def summarise(sentences: Sequence[Sentence], budget: int) -> list[Sentence]:
-    """Return the best that fit `budget` tokens, in their order. The first that is no greeting usually sets the task."""
+    """Return the most informative sentences that fit in `budget` tokens, in their original order.
+
+    The first sentence that is longer than a greeting is chosen before any other, since it usually states the task.
+    Each choice lowers the weight of its terms, so that the next one tends to say something else.
+    """
     wordings = [Wording(sentence.text) for sentence in sentences]
     costs = [estimate_tokens(f"{sentence}\n") for sentence in sentences]
-    latest = {tuple(wording.stems): place for place, wording in enumerate(wordings)}
-    task = next((place for place, wording in enumerate(wordings) if len(wording.stems) > _GREETING_WORDS), None)
-    if task is not None:
-        latest[tuple(wordings[task].stems)] = task
-    weights = _weights([wordings[place] for place in latest.values()])
+    task_index = next((index for index, wording in enumerate(wordings) if len(wording.stems) > _GREETING_WORDS), None)
+    # Of sentences with the same words only one is a candidate: the task, or else the latest.
+    index_by_stems = {tuple(wording.stems): index for index, wording in enumerate(wordings)}
+    if task_index is not None:
+        index_by_stems[tuple(wordings[task_index].stems)] = task_index
+    candidates = list(index_by_stems.values())
+    weights = _weights([wordings[index] for index in candidates])
 
-    def worth(place: int) -> float:
-        message = math.fsum(weights[term] for term in _terms(wordings[place]))
-        emphasis = _CONCLUSION_WEIGHT if _CONCLUSION.search(sentences[place].text) else 1.0
+    def worth(index: int) -> float:
+        information = math.fsum(weights[term] for term in _terms(wordings[index]))
+        emphasis = _CONCLUSION_WEIGHT if _CONCLUSION.search(sentences[index].text) else 1.0
         # Without a lean towards the new, a full summary would never change again.
-        recency = 1 + 0.5 * sentences[place].turn / sentences[-1].turn
-        return math.inf if place == task else message * emphasis * recency / math.sqrt(costs[place])
+        recency = 1 + 0.5 * sentences[index].turn / sentences[-1].turn
+        return math.inf if index == task_index else information * emphasis * recency / math.sqrt(costs[index])
 
-    waiting = sorted((-worth(place), place) for place in latest.values())
+    heap = sorted((-worth(index), index) for index in candidates)  # the highest worth is on top
     chosen = []
-    while waiting:
-        _, place = heapq.heappop(waiting)
-        if costs[place] > budget:
+    while heap:
+        _, index = heapq.heappop(heap)
+        if costs[index] > budget:
             continue
         # Worth only falls as sentences are chosen, so only the one on top needs weighing again.
-        now = (-worth(place), place)
-        if waiting and now > waiting[0]:
-            heapq.heappush(waiting, now)
+        reweighed = (-worth(index), index)
+        if heap and reweighed > heap[0]:
+            heapq.heappush(heap, reweighed)
             continue
-        chosen.append(place)
-        budget -= costs[place]
-        for term in _terms(wordings[place]):
+        chosen.append(index)
+        budget -= costs[index]
+        for term in _terms(wordings[index]):
             weights[term] *= _SAID_ALREADY
-    return [sentences[place] for place in sorted(chosen)]
+    return [sentences[index] for index in sorted(chosen)]
 
 
 def _terms(wording: Wording) -> frozenset[str]:

@@ -45,15 +45,21 @@ def matching(db: sqlite3.Connection, text: str, session: int | None, limit: int 
     """Return the turns that match, best first by BM25, then newest first."""
     terms = query_terms(text)
     # One Chinese character in common says little, so single ones count only where no word matches, and all together.
+    # A character that is a word by itself in the query has the full weight of 1; one cut from a longer run has less.
     words = [term for term, weight in terms.items() if weight == 1 or len(term) > 1]
     characters = [term for term in terms if term not in words]
     sql = (
         f"SELECT {_COLUMNS} FROM session_terms CROSS JOIN {_LIVE} AND turn.key = session_terms.rowid "
         "AND session_terms MATCH ? AND session = ifnull(?, session) ORDER BY bm25(session_terms), turn.key DESC LIMIT ?"
     )
-    for joint, wanted in ((" OR ", words), (" AND ", characters)):
-        expression = joint.join(f'"{term}"' for term in wanted)  # no term holds a quote
-        if expression and (found := _turns(db, sql, expression, session, -1 if limit is None else limit)):
+    # No term holds a quote, so none needs escaping.
+    any_word = " OR ".join(f'"{word}"' for word in words)
+    every_character = " AND ".join(f'"{character}"' for character in characters)
+    for expression in (any_word, every_character):
+        if not expression:
+            continue
+        found = _turns(db, sql, expression, session, -1 if limit is None else limit)
+        if found:
             return found
     return []
 

@@ -99,10 +99,13 @@ def _item(caller: Caller, id: str) -> InboxItem:
 def _is_visible(caller: Caller, item: InboxItem) -> bool:
     """Tell whether a caller may see an item.
 
-    An agent's proposal can quote a private record, so a shared token sees only those about the team's.
+    A caller without access to private records sees it only if it changes none but the team's records, and adds no
+    private one. An agent's proposal can quote a private record.
     """
     if caller.private:
         return True
-    named = [proposal["id"] for proposal in item.proposals if proposal["action"] != "add"]
-    added = [proposal["record"] for proposal in item.proposals if proposal["action"] == "add"]
-    return all(id in caller.memory.ids(id) for id in named) and not any(record.get("private") for record in added)
+    changed_ids = [proposal["id"] for proposal in item.proposals if proposal["action"] != "add"]
+    added_records = [proposal["record"] for proposal in item.proposals if proposal["action"] == "add"]
+    # This caller's memory lists only the team's records.
+    changes_only_team_records = all(id in caller.memory.ids(prefix=id) for id in changed_ids)
+    return changes_only_team_records and not any(record.get("private") for record in added_records)
