@@ -36,21 +36,28 @@ def neighbours(catalog: Catalog, text: str, limit: int = 20, *, titles_only: boo
     terms = dict(list(query_terms(text).items())[:_MAX_TERMS])
     if not terms:
         return []
-    expression = ("title: ({})" if titles_only else "{}").format(" OR ".join(f'"{term}"' for term in terms))
+    any_term = " OR ".join(f'"{term}"' for term in terms)
+    expression = f"title: ({any_term})" if titles_only else any_term
     rows = catalog._tables.rows(
         "SELECT rowid, title, rest FROM openings(?) ORDER BY bm25(openings, 2.0), title LIMIT ?", expression, limit
     )
     if not rows:
         return []
-    weights = {term: share_of(weight, _holders(catalog, term), catalog.count) for term, weight in terms.items()}
+    rarities = {term: share_of(weight, _holders(catalog, term), catalog.count) for term, weight in terms.items()}
     found = []
     for key, title, rest in rows:
-        entry, held = catalog.entry_by_key(key), {*title.split(), *rest.split()}
-        if entry and entry.record["status"] == "active":
-            own = query_terms(title_of(entry.record)[:_TITLE])
-            shared = sum(own[term] for term in own if term in terms)
-            coverage = sum(weights[term] for term in weights if term in held) / sum(weights.values())
-            found.append(Neighbour(entry.record, coverage, shared / sum(own.values()) if shared >= 2 else 0.0))
+        entry = catalog.entry_by_key(key)
+        if not entry or entry.record["status"] != "active":
+            continue
+        record_terms = {*title.split(), *rest.split()}
+        rarity_held = sum(rarity for term, rarity in rarities.items() if term in record_terms)
+        coverage = rarity_held / sum(rarities.values())
+
+        title_weights = query_terms(title_of(entry.record)[:_TITLE])
+        shared_weight = sum(weight for term, weight in title_weights.items() if term in terms)
+        # A word weighs about 1, and one word in common says too little.
+        title_share = shared_weight / sum(title_weights.values()) if shared_weight >= 2 else 0.0
+        found.append(Neighbour(entry.record, coverage, title_share))
     return found
 
 

@@ -82,7 +82,7 @@ class _Update:
     def __init__(self, catalog: Catalog, store: Store, reporter: Reporter) -> None:
         from orgmem.catalog.redacting import Door
 
-        self._door = Door(environment={})
+        self._redactor = Door(environment={})
         self._catalog, self._db, self._store, self._reporter = catalog, catalog._tables.db, store, reporter
         self._tables = catalog._tables
         self._ids: set[str] = set()  # of the records whose reading may have changed
@@ -166,30 +166,40 @@ class _Update:
         return None if digest == known_digest else self._reading(path, digest, load(path, data))
 
     def _reading(self, path: str, digest: bytes, loaded: Loaded) -> _Reading:
-        key = encode_path(path)
+        """Return the rows for one file, which holds a record, a signal, several folded signals or only problems."""
+        encoded_path = encode_path(path)
         rows: Rows = {"signals": []}
         if loaded.record and loaded.record.get("guard"):
+            # Not redacted, since a guard's pattern must match as it was written.
             as_written = {"guard": loaded.record["guard"], "paths": loaded.record["paths"]}
-            rows["guards"] = [(key, _as_json(as_written))]
-        record, signal, problems, folded = self._door.file(loaded)
+            rows["guards"] = [(encoded_path, _as_json(as_written))]
+
+        redacted = self._redactor.file(loaded)
+        record, signal = redacted.record, redacted.signal
         id = fingerprint = successor = None
-        signal_for = _SEVERAL if folded else None
+        signal_for = _SEVERAL if redacted.folded else None
         if record:
             from orgmem.records.symptoms import identity_of
             from orgmem.records.view import merged_into
 
-            id, successor = record["id"], merged_into(record)
-            # A private episode has none, or a team episode could read as a private one.
-            fingerprint = identity_of(record) if record["type"] == "episode" and not is_private(path) else None
-            rows["contents"] = [(key, _as_json(record))]
+            id = record["id"]
+            successor = merged_into(record)
+            # A private episode has no fingerprint, or a team episode could read as a private one.
+            if record["type"] == "episode" and not is_private(path):
+                fingerprint = identity_of(record)
+            rows["contents"] = [(encoded_path, _as_json(record))]
         elif signal:
             signal_for = signal["record"]
-            rows["signals"].append((signal_for, key, b"", _as_json(signal)))
-        for name, one in folded.items():
-            rows["signals"].append((one["record"], encode_path(name), key, _as_json(one)))
-        listed = _as_json(problems) if problems else None
-        rows["files"] = [(key, digest, id, signal_for, fingerprint, successor, listed)]
-        return _Reading(rows, [id or signal_for, *(one["record"] for one in folded.values())], fingerprint)
+            not_folded = b""
+            rows["signals"].append((signal_for, encoded_path, not_folded, _as_json(signal)))
+
+        affected_ids = [id or signal_for]
+        for name, folded_signal in redacted.folded.items():
+            rows["signals"].append((folded_signal["record"], encode_path(name), encoded_path, _as_json(folded_signal)))
+            affected_ids.append(folded_signal["record"])
+        problems = _as_json(redacted.problems) if redacted.problems else None
+        rows["files"] = [(encoded_path, digest, id, signal_for, fingerprint, successor, problems)]
+        return _Reading(rows, affected_ids, fingerprint)
 
     def _keep(self, reading: _Reading) -> None:
         for table, rows in reading.rows.items():

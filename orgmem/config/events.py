@@ -103,18 +103,24 @@ class _Reader:
         self._problems: list[Problem] = []
 
     def settings(self) -> InstinctSettings:
-        data, place = self._document.data, tuple[str | int, ...]()
-        if isinstance(data, Mapping) and (wrapper := next((key for key in data if fold(key) == "memory"), None)):
-            misplaced = [key for key in data if fold(key) in map(fold, _ONLY_OURS)]
+        """Read the settings, which stand either under a top-level `memory` key or at the top level themselves."""
+        data: Any = self._document.data
+        place: Place = ()
+        top_keys = list(data) if isinstance(data, Mapping) else []
+        memory_key = next((key for key in top_keys if fold(key) == "memory"), None)
+        if memory_key:
+            misplaced = [key for key in top_keys if fold(key) in map(fold, _ONLY_OURS)]
             if misplaced:
-                message = f"belongs under `{wrapper}`; indent it"
+                message = f"belongs under `{memory_key}`; indent it"
                 return _unreadable([self._document.problem(message, (key,)) for key in misplaced])
-            data, place = data[wrapper], (wrapper,)  # other top-level sections are other tools'
+            data = data[memory_key]  # other top-level sections are other tools'
+            place = (memory_key,)
+
         given = self._fields(data, place, _SETTINGS)
         if data is not None and not isinstance(data, Mapping):
-            return _unreadable(self._problems)
-        values: dict[str, Any] = {name: self._truth(given, key, place) for key, name in _SWITCHES.items()}
-        if "triggers" in given:
+            return _unreadable(self._problems)  # `_fields` has noted that a mapping was expected
+        values: dict[str, Any] = {attribute: self._truth(given, key, place) for key, attribute in _SWITCHES.items()}
+        if "triggers" in given:  # otherwise the default triggers hold
             values["triggers"] = tuple(self._triggers(given["triggers"], (*place, "triggers")))
         values["procedures"] = tuple(self._bindings(given.get("procedures"), (*place, "procedures")))
         return InstinctSettings(**values, problems=tuple(self._problems))

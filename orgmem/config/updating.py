@@ -110,19 +110,29 @@ def _with_settings(text: str, settings: Mapping[str, Any]) -> str:
 
 
 def _with_setting(lines: list[str], name: str, value: object) -> list[str]:
-    plain = not isinstance(value, str) or re.fullmatch(r"[A-Za-z][\w./-]*", value)
-    new = f"{name}: {value if plain else json.dumps(value, ensure_ascii=False)}"
+    """Return the lines with a setting changed or added, or removed if `value` is None. A comment beside it stays."""
+    needs_quotes = isinstance(value, str) and not re.fullmatch(r"[A-Za-z][\w./-]*", value)
+    written_value = json.dumps(value, ensure_ascii=False) if needs_quotes else value
+    new_line = f"{name}: {written_value}"
     for number, line in enumerate(lines):
-        found = _LINE.fullmatch(line)
-        if found and fold(found["key"].strip("\"' ")) == fold(name):
-            comment = found["comment"] or ""
-            kept = comment.lstrip() if value is None else new + comment
-            return [*lines[:number], *([kept] if kept else []), *lines[number + 1 :]]
+        setting = _LINE.fullmatch(line)
+        if not setting or fold(setting["key"].strip("\"' ")) != fold(name):
+            continue
+        comment = setting["comment"] or ""
+        if value is not None:
+            replacement = [new_line + comment]
+        elif comment:
+            replacement = [comment.lstrip()]
+        else:
+            replacement = []
+        return [*lines[:number], *replacement, *lines[number + 1 :]]
     if value is None:
         return lines
-    # Below the comment that explains it, where there is one.
-    place = next((number + 1 for number, line in enumerate(lines) if line.startswith(f"# {name}:")), len(lines))
-    return [*lines[:place], new, *lines[place:]]
+    # A new setting goes below the comment that explains it, where there is one.
+    for number, line in enumerate(lines):
+        if line.startswith(f"# {name}:"):
+            return [*lines[: number + 1], new_line, *lines[number + 1 :]]
+    return [*lines, new_line]
 
 
 def _by_name(config: Config) -> dict[str, Any]:

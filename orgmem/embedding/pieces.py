@@ -30,6 +30,8 @@ CREATE TABLE setup (settings BLOB, pipeline BLOB, checksum INTEGER);
 """
 _PARAMETERS = 999  # The most that every SQLite build accepts.
 
+_Piece = tuple[str, Any, int]  # a row of `pieces`: its text, its score, and its id in the full model
+
 
 class PieceTokenizer:
     """Raises `sqlite3.Error`, on opening or in use, if the file is absent or damaged. Not thread-safe."""
@@ -45,31 +47,46 @@ class PieceTokenizer:
             self.close()
             raise sqlite3.DatabaseError(f"{path} is damaged") from error
         self._bpe: dict[str, Any] | None = settings.get("bpe")
-        self._fixed: list[tuple[str, Any, int]] = [tuple(piece) for piece in settings["fixed"]]
+        self._fixed: list[_Piece] = [tuple(piece) for piece in settings["fixed"]]
         self._before: list[int] = settings["before"]
         self._after: list[int] = settings["after"]
         self._added: list[str] = settings["added"]
 
     def ids(self, texts: Sequence[str], max_tokens: int) -> list[list[int]]:
+        """Return each text's token ids in the full model, special tokens included, cut to `max_tokens`."""
+        pieces = self._pieces_in(texts)
+        self._tokenizer.model = self._small_model(pieces)
+        # The small model numbers its pieces by their place in the list.
+        full_ids = [id for _, _, id in pieces]
+        room = max_tokens - len(self._before) - len(self._after)
+        sequences = []
+        for text in texts:
+            places = self._tokenizer.encode(text).ids[:room]
+            sequences.append([*self._before, *(full_ids[place] for place in places), *self._after])
+        return sequences
+
+    def _pieces_in(self, texts: Sequence[str]) -> list[_Piece]:
+        """Return the pieces that every text needs, and then those that occur in these texts."""
         words = {word for text in texts for word in self._words(text)}
-        if self._bpe is not None:  # it drops a character that it lacks, such as NUL, and the neighbours may merge
-            known = {piece[0] for piece in self._select("pieces", set().union(*words))}
+        if self._bpe is not None:
+            # BPE drops a character that it lacks, such as NUL, and the neighbours may then merge.
+            characters = {character for word in words for character in word}
+            known = {character for character, _, _ in self._select("pieces", characters)}
             words |= {"".join(filter(known.__contains__, word)) for word in words}
         candidates = self._substrings(words).difference(text for text, _, _ in self._fixed)
-        pieces = [*self._fixed, *self._select("pieces", candidates)]
+        return [*self._fixed, *self._select("pieces", candidates)]
+
+    def _small_model(self, pieces: list[_Piece]) -> models.Model:
+        """Return a model that has only these pieces."""
         if self._bpe is None:
-            self._tokenizer.model = models.Unigram([(text, score) for text, score, _ in pieces], unk_id=0)
-        else:
-            merges = sorted(
-                (rank, text[:index], text[index:]) for text, own, _ in pieces for rank, index in json.loads(own)
-            )
-            vocabulary = {text: place for place, (text, _, _) in enumerate(pieces)}
-            self._tokenizer.model = models.BPE(vocabulary, [merge[1:] for merge in merges], **self._bpe)
-        room = max_tokens - len(self._before) - len(self._after)
-        return [
-            [*self._before, *(pieces[n][2] for n in self._tokenizer.encode(text).ids[:room]), *self._after]
-            for text in texts
-        ]
+            return models.Unigram([(text, score) for text, score, _ in pieces], unk_id=0)
+        ranked_merges = sorted(
+            (rank, text[:left_length], text[left_length:])
+            for text, merges_as_json, _ in pieces
+            for rank, left_length in json.loads(merges_as_json)
+        )
+        vocabulary = {text: place for place, (text, _, _) in enumerate(pieces)}
+        return models.BPE(vocabulary, [(left, right) for _, left, right in ranked_merges], **self._bpe)
 
     def _read_setup(self) -> tuple[dict[str, Any], Tokenizer]:
         settings, pipeline, checksum = self._db.execute("SELECT * FROM setup").fetchone()
@@ -134,7 +151,7 @@ def write_pieces(tokenizer: Tokenizer, path: Path) -> None:
         temporary.unlink(missing_ok=True)
 
 
-def _pieces(model: dict[str, Any]) -> dict[str, tuple[str, Any, int]]:
+def _pieces(model: dict[str, Any]) -> dict[str, _Piece]:
     if model["type"] == "Unigram":
         return {text: (text, score, n) for n, (text, score) in enumerate(model["vocab"])}
     merges: dict[str, list[str]] = {}
@@ -158,33 +175,45 @@ def _is_supported(spec: dict[str, Any]) -> bool:
 
 
 def _setup(tokenizer: Tokenizer, spec: dict[str, Any]) -> tuple[bytes, bytes, int]:
-    """Return the tokenizer with only the pieces that every text needs, which then come first in each small model."""
-    model, added = spec["model"], spec["added_tokens"]
+    """Return the row of the `setup` table: the settings of `PieceTokenizer`, its pipeline, and their checksum.
+
+    The pipeline is the tokenizer with only the fixed pieces. Every text needs those, so they come first in each
+    small model.
+    """
+    model, added_tokens = spec["model"], spec["added_tokens"]
     settings: dict[str, Any] = {}
+    fixed: list[_Piece]
+    small_model: dict[str, Any]
     if model["type"] == "BPE":
-        fixed = [[token["content"], "[]", token["id"]] for token in added]
-        small: dict[str, Any] = {"vocab": {text: place for place, (text, _, _) in enumerate(fixed)}, "merges": []}
+        no_merges = "[]"
+        fixed = [(token["content"], no_merges, token["id"]) for token in added_tokens]
+        small_model = {"vocab": {text: place for place, (text, _, _) in enumerate(fixed)}, "merges": []}
         settings["bpe"] = {"ignore_merges": bool(model.get("ignore_merges"))}
     else:
+        texts = [text for text, _ in model["vocab"]]
+        scores = [score for _, score in model["vocab"]]
         # An unknown character is scored relative to the worst piece, so that one is always present.
-        worst = min(range(len(model["vocab"])), key=lambda n: model["vocab"][n][1])
-        needed = dict.fromkeys([model["unk_id"], *(token["id"] for token in added), worst])
-        fixed = [[*model["vocab"][n], n] for n in needed]
-        small = {"unk_id": 0, "vocab": [piece[:2] for piece in fixed]}
+        worst_id = scores.index(min(scores))
+        needed_ids = dict.fromkeys([model["unk_id"], *(token["id"] for token in added_tokens), worst_id])
+        fixed = [(texts[id], scores[id], id) for id in needed_ids]
+        small_model = {"unk_id": 0, "vocab": [(text, score) for text, score, _ in fixed]}
+
+    # Any text shows which special tokens go before and after it. They belong to no sequence.
     probe = tokenizer.encode("a")
-    content = [place for place, sequence in enumerate(probe.sequence_ids) if sequence is not None]
+    text_places = [place for place, sequence in enumerate(probe.sequence_ids) if sequence is not None]
     settings |= {
         "fixed": fixed,
-        "added": sorted((token["content"] for token in added), key=len, reverse=True),
-        "before": probe.ids[: content[0]],
-        "after": probe.ids[content[-1] + 1 :],
+        "added": sorted((token["content"] for token in added_tokens), key=len, reverse=True),
+        "before": probe.ids[: text_places[0]],
+        "after": probe.ids[text_places[-1] + 1 :],
     }
-    ids = [piece[2] for piece in fixed]
+    fixed_ids = [id for _, _, id in fixed]
     pipeline = spec | {
-        "model": model | small,
-        "added_tokens": [token | {"id": ids.index(token["id"])} for token in added],
+        "model": model | small_model,
+        "added_tokens": [token | {"id": fixed_ids.index(token["id"])} for token in added_tokens],
         "post_processor": None,
         "truncation": None,
     }
-    encoded = json.dumps(settings).encode(), json.dumps(pipeline).encode()
-    return *encoded, zlib.crc32(b"".join(encoded))
+    settings_json = json.dumps(settings).encode()
+    pipeline_json = json.dumps(pipeline).encode()
+    return settings_json, pipeline_json, zlib.crc32(settings_json + pipeline_json)

@@ -39,21 +39,20 @@ class Deleted(NamedTuple):
 
 
 def deleted_records(store: Store, catalog: Catalog, *, private: bool) -> list[Deleted]:
-    """Return the latest deleted records that have a valid version, newest first."""
-    history = StoreHistory(store)
-    committed = sorted(_in_commits(history), key=lambda version: version.date, reverse=True)
-    uncommitted = [*_in_copies(store, history, private=private), *_in_head(history)]
-    uncommitted.sort(key=lambda version: version.date, reverse=True)
-    # A deletion that was committed later also has a copy. Only the commit can tell its twins.
-    in_git = {(version.path, version.data) for version in committed}
-    uncommitted = [version for version in uncommitted if (version.path, version.data) not in in_git]
+    """Return the latest deleted records that have a valid version, newest first.
 
-    found: dict[str, Deleted] = {}
-    first_of_failure: dict[tuple[str, str], Deleted] = {}
-    for version in [*uncommitted, *committed]:
-        record = None if os.path.lexists(store.folder / version.path) else version.record()
-        if not record or catalog.has(record["id"]) or record["id"] in found:
+    Episodes of one failure that were deleted together are listed once, with the others as its `twins`.
+    """
+    listed: list[Deleted] = []
+    seen_ids: set[str] = set()
+    first_by_failure_and_commit: dict[tuple[str, str], Deleted] = {}
+    for version in _deleted_versions(store, private=private):
+        if os.path.lexists(store.folder / version.path):
             continue
+        record = version.record()
+        if not record or catalog.has(record["id"]) or record["id"] in seen_ids:
+            continue
+        seen_ids.add(record["id"])
         deleted = Deleted(
             id=record["id"],
             kind=kind_of(record).name,
@@ -63,14 +62,29 @@ def deleted_records(store: Store, catalog: Catalog, *, private: bool) -> list[De
             private=bool(record.get("private")),
             twins=[],
         )
-        found[deleted.id] = deleted
-        identity = identity_of(record) if deleted.kind == "episode" and not deleted.private else None
-        first = first_of_failure.setdefault((identity, deleted.commit), deleted) if identity else deleted
-        if first is not deleted:
-            first.twins.append(deleted.id)
-    twins = {twin for deleted in found.values() for twin in deleted.twins}
-    listed = [deleted for deleted in found.values() if deleted.id not in twins]
-    return sorted(listed, key=lambda deleted: deleted.date or "9", reverse=True)[:_MOST]
+        failure = identity_of(record) if deleted.kind == "episode" and not deleted.private else None
+        if failure:
+            first = first_by_failure_and_commit.get((failure, deleted.commit))
+            if first:
+                first.twins.append(deleted.id)
+                continue
+            first_by_failure_and_commit[failure, deleted.commit] = deleted
+        listed.append(deleted)
+    after_any_date = "9"  # a deletion without a date is not yet committed, so it counts as the newest
+    listed.sort(key=lambda deleted: deleted.date or after_any_date, reverse=True)
+    return listed[:_MOST]
+
+
+def _deleted_versions(store: Store, *, private: bool) -> list[Version]:
+    """Return the last versions of files that may be gone: the uncommitted, then the committed, each newest first."""
+    history = StoreHistory(store)
+    committed = sorted(_in_commits(history), key=lambda version: version.date, reverse=True)
+    uncommitted = [*_in_copies(store, history, private=private), *_in_head(history)]
+    uncommitted.sort(key=lambda version: version.date, reverse=True)
+    # A deletion that was committed later also has a copy. Only the commit can tell its twins.
+    in_git = {(version.path, version.data) for version in committed}
+    uncommitted = [version for version in uncommitted if (version.path, version.data) not in in_git]
+    return [*uncommitted, *committed]
 
 
 def _in_commits(history: StoreHistory) -> Iterator[Version]:

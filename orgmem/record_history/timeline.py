@@ -71,25 +71,25 @@ class Timeline:
         ]
 
     def _identify(self, catalog: Catalog, name: str) -> tuple[str, str | None]:
-        """Find the record that a name means.
+        """Return the id of the record that a name means, and the path of its file if it still has one.
 
-        As elsewhere an exact id wins, but deleted records and broken files count too.
+        As elsewhere an exact id wins over the start of one, but deleted records and broken files count too.
         """
-        errors = (problem.path for problem in catalog.problems() if problem.severity == "error")
-        paths = (path.removeprefix(f"{STORE}/") for path in errors)
-        broken = {PurePosixPath(path).stem: path for path in paths if not path.startswith(f"{SIGNALS}/")}
+        broken_files = _broken_files(catalog)
         if not name or not name.isprintable() or "/" in name:
             raise RecordNotFoundError(name)
-        ids = [name] if catalog.paths_of(name) or name in broken else self._ids_starting(catalog, name, broken)
+        is_exact = bool(catalog.paths_of(name)) or name in broken_files
+        ids = [name] if is_exact else self._ids_starting(catalog, name, broken_files)
         if len(ids) > 1:
             raise AmbiguousIdError(name, ids)
         id = ids[0] if ids else catalog.resolve(name)
-        files = catalog.paths_of(id)
-        if len(files) > 1:
-            raise InvalidRecordError(
-                problem for problem in catalog.problems() if problem.path in map(Store.shown, files)
-            )
-        return id, files[0] if files else broken.get(id)
+
+        paths = catalog.paths_of(id)
+        if len(paths) > 1:  # several files claim the id, which the catalog lists among its problems
+            shown_paths = [Store.shown(path) for path in paths]
+            raise InvalidRecordError(problem for problem in catalog.problems() if problem.path in shown_paths)
+        path = paths[0] if paths else broken_files.get(id)
+        return id, path
 
     def _ids_starting(self, catalog: Catalog, name: str, broken: dict[str, str]) -> list[str]:
         copied = copied_ids(self._store, private=self._private)
@@ -160,6 +160,16 @@ class Timeline:
             self.versions.append(now)
         elif not self.versions[-1].touch:
             self.versions[-1] = now
+
+
+def _broken_files(catalog: Catalog) -> dict[str, str]:
+    """Return the paths of the files with errors, other than signals, by the id that each file's name suggests."""
+    paths = {}
+    for problem in catalog.problems():
+        path = problem.path.removeprefix(f"{STORE}/")
+        if problem.severity == "error" and not path.startswith(f"{SIGNALS}/"):
+            paths[PurePosixPath(path).stem] = path
+    return paths
 
 
 def _time(seconds: float) -> str:

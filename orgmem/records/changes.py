@@ -64,23 +64,34 @@ def _flat_steps(key: str, value: object, record: Flat) -> list[str]:
     return steps
 
 
-def _set(parent: Any, model: type[Model] | None, steps: list[str], value: Any, where: Document, at: Place) -> None:
-    step, rest = steps[0], steps[1:]
-    operation = step[-1] if not rest and step[-1:] in ("+", "-") else ""
-    key = _key_in(parent, model, step.removesuffix(operation), where, at)
-    child_model = model if isinstance(key, int) else _model_of(model, key)
-    present = parent[key] if isinstance(key, int) else parent.get(key)
-    if operation:
+def _set(parent: Any, model: type[Model] | None, steps: list[str], value: Any, where: Document, place: Place) -> None:
+    """Change, in place, the field that `steps` lead to from `parent`, by the rules of `apply_changes`.
+
+    `parent` is a mapping or a list at `place` in the record. `model` describes it, or its items.
+    """
+    step, *later_steps = steps
+    is_list_edit = not later_steps and step.endswith(("+", "-"))
+    operation = step[-1] if is_list_edit else ""
+    key = _key_in(parent, model, step.removesuffix(operation), where, place)
+    child_place = (*place, key)
+    if isinstance(key, int):
+        child_model, present = model, parent[key]
+    else:
+        child_model, present = _model_of(model, key), parent.get(key)
+
+    if is_list_edit:
         if not isinstance(present, list):
-            raise InvalidRecordError([where.problem(f"is not a list, so use = and not {operation}=", (*at, key))])
+            raise InvalidRecordError([where.problem(f"is not a list, so use = and not {operation}=", child_place)])
         parent[key] = _edit_list(present, operation, value, words=key in _WORD_LISTS)
-    elif rest or (isinstance(value, Mapping) and isinstance(present, dict)):
+    elif later_steps:
         if not isinstance(present, dict | list):
             if child_model is None:
-                raise InvalidRecordError([where.problem("has no fields inside it", (*at, key))])
+                raise InvalidRecordError([where.problem("has no fields inside it", child_place)])
             parent[key] = {}
-        for inner, item in [(rest, value)] if rest else [([str(name)], item) for name, item in value.items()]:
-            _set(parent[key], child_model, inner, item, where, (*at, key))
+        _set(parent[key], child_model, later_steps, value, where, child_place)
+    elif isinstance(value, Mapping) and isinstance(present, dict):
+        for name, inner_value in list(value.items()):
+            _set(present, child_model, [str(name)], inner_value, where, child_place)
     elif value is not None:
         parent[key] = value
     elif present is not None:

@@ -57,43 +57,59 @@ class Engine:
         self.query_vectors = QueryVectors()
 
     def search(self, catalog: Catalog, search: Search, now: datetime) -> MemoryResult:
+        """Return the records that pass the filters and match the text, in the order that was asked for."""
         columns = self.indexes.columns(catalog)
         search = with_whole_tags(search, catalog)
-        allowed, held = allowed_by(search, columns), tags_held(search, columns)
+
+        # Filter. Each mask and each score is an array with one place for each record.
+        allowed = allowed_by(search, columns)
+        tag_counts = tags_held(search, columns)
         if search.tags:
-            allowed &= held >= (len(search.tags) if search.all_tags else 1)
+            tags_needed = len(search.tags) if search.all_tags else 1
+            allowed &= tag_counts >= tags_needed
         if search.keywords:
             allowed &= holding_a_keyword(search, columns, self.indexes.keywords())
+
+        # Compare with the question. A record's score is the sum of its `parts`.
         parts: dict[str, Scores] = {}
-        match, found = None, allowed
+        match = None
+        found = allowed
         if search.question and allowed.any():
             period = period_in(search.text, now)
-            match = self.match(search.question, search.mode, allowed, period.words if period else "")
-            keywords = self.indexes.keywords() if match.keywords else None
-            exact = exact_bonus(search.question, columns, keywords, match.keywords, allowed)
+            match = self.match(search.question, search.mode, allowed, optional=period.words if period else "")
+            keyword_index = self.indexes.keywords() if match.keywords else None
+            exact = exact_bonus(search.question, columns, keyword_index, match.keywords, allowed)
             parts = {"keywords": match.scores.keyword, "meaning": match.scores.meaning, "exact": exact}
             if period:
                 parts["date"] = _DATE * period.nearness(columns.date)
             if search.text:
                 found = allowed & (match.scores.matches | (exact > 0))
+        # A record without a date cannot meet `since` or `until`. It is left out, but counted.
         undated = found & undated_in(search, columns)
         found = found & ~undated
+
+        # Add the parts that only rank.
         if search.background and found.any():
-            scores = self.match(search.background, search.mode, found).scores
-            parts["context"] = _CONTEXT * (scores.keyword + scores.meaning)
+            context_scores = self.match(search.background, search.mode, found).scores
+            parts["context"] = _CONTEXT * (context_scores.keyword + context_scores.meaning)
         if len(search.tags) > 1:
-            parts["tags"] = _TAGS * (held - 1)
+            parts["tags"] = _TAGS * (tag_counts - 1)
         parts["confidence"] = _CONFIDENCE * columns.confidence
-        parts["freshness"] = _FRESHNESS * np.exp(np.minimum(columns.date - now.timestamp(), 0) / (365 * 86400))
-        if search.rank == "spec":
+        age_in_years = np.maximum(now.timestamp() - columns.date, 0) / (365 * 86400)
+        parts["freshness"] = _FRESHNESS * np.exp(-age_in_years)
+        if search.rank == "spec":  # its formula replaces all the other parts
             parts = {"spec": _spec_scores(search, columns, found)}
+
+        # Order, and describe the best.
         positions = _ordered(search, columns, np.flatnonzero(found), parts, match)
-        if match and search.text and (search.sort_by, search.rank) == ("relevance", "hybrid"):
+        ranks_by_text = bool(search.text) and search.rank == "hybrid"
+        if match and ranks_by_text and search.sort_by == "relevance":
             positions = _with_variety(search, columns, positions, parts, match)
-        hits = [self._hit(search, columns, position, parts, match) for position in positions[: search.limit].tolist()]
-        if match and search.text and search.rank == "hybrid":
+        best_positions = positions[: search.limit].tolist()
+        hits = [self._hit(search, columns, position, parts, match) for position in best_positions]
+        if match and ranks_by_text:
             strong = _strong(match.scores, parts["exact"], found)
-            for hit, position in zip(hits, positions.tolist(), strict=False):
+            for hit, position in zip(hits, best_positions, strict=True):
                 if hit:
                     hit.weak = not strong[position]
         result = MemoryResult([hit for hit in hits if hit], len(positions))

@@ -47,19 +47,44 @@ class Period(NamedTuple):
 
 
 def period_in(text: str, now: datetime) -> Period | None:
-    """Return the period that a question names. A date in a pasted log is not what its owner is asking about."""
-    text = text.lower() if len(text) <= _MAX_TYPED else ""
-    try:
-        for pattern in _WITH_YEAR if re.search(r"\d{4}", text) else ():
-            match = re.search(pattern, text)
-            if match:
-                return Period(match[0], [_span(int(match["year"]), match.groupdict())])
-        if any(f" {month}" in text for month in _MONTHS) and (match := re.search(_NAMED_MONTH, text)):
-            return Period(match[0], [_span(year, match.groupdict()) for year in range(now.year - 5, now.year + 1)])
-    except (ValueError, OverflowError):
+    """Return the period that a question names: a date, else a month without its year, else words such as "last week".
+
+    A long text names none. It is a pasted log, whose dates are not what its owner is asking about.
+    """
+    if len(text) > _MAX_TYPED:
         return None
-    recent = (Period(words, [(now - timedelta(days=days), now)]) for words, days in _DAYS_AGO.items() if words in text)
-    return next(recent, None)
+    text = text.lower()
+    try:
+        period = _period_with_year(text) or _period_without_year(text, now)
+    except (ValueError, OverflowError):  # there is no such date
+        return None
+    if period:
+        return period
+    for words, days in _DAYS_AGO.items():
+        if words in text:
+            return Period(words, [(now - timedelta(days=days), now)])
+    return None
+
+
+def _period_with_year(text: str) -> Period | None:
+    if not re.search(r"\d{4}", text):  # this spares compiling the patterns
+        return None
+    for pattern in _WITH_YEAR:
+        match = re.search(pattern, text)
+        if match:
+            return Period(match[0], [_span(int(match["year"]), match.groupdict())])
+    return None
+
+
+def _period_without_year(text: str, now: datetime) -> Period | None:
+    """Return a named month, or a day of it, in this year and in each of the five before."""
+    if not any(f" {month}" in text for month in _MONTHS):  # this spares compiling the pattern
+        return None
+    match = re.search(_NAMED_MONTH, text)
+    if not match:
+        return None
+    years = range(now.year - 5, now.year + 1)
+    return Period(match[0], [_span(year, match.groupdict()) for year in years])
 
 
 def _span(year: int, parts: dict[str, str | None]) -> tuple[datetime, datetime]:

@@ -134,16 +134,25 @@ def given_fields(query: str | MemoryQuery | Mapping[str, Any] | None, given: Map
 
 def make_search(query: str | MemoryQuery | Mapping[str, Any] | None, given: Mapping[str, Any], now: datetime) -> Search:
     """Merge a query and keyword arguments over the defaults. Raises InvalidQueryError."""
-    values = vars(MemoryQuery()) | given_fields(query, given)
-    start, end = _read("time_range", _ends, values.pop("time_range") or (None, None))
-    values |= {"since": values["since"] or start, "until": values["until"] or end}
-    tags = values["tags"] = _read("tags", _items, values["tags"])
+    defaults = vars(MemoryQuery())
+    values = defaults | given_fields(query, given)
+
+    time_range = values.pop("time_range") or (None, None)
+    start, end = _read("time_range", _ends, time_range)
+    values["since"] = values["since"] or start
+    values["until"] = values["until"] or end
+
+    # The tags are needed both split into words and as they were given, and an iterator can be read only once.
+    tags_as_given = _read("tags", _items, values["tags"])
+    values["tags"] = tags_as_given
+    listed_tags = tuple(text.casefold() for text in tags_as_given if len(split_words(text)) > 1)
+
     readers: dict[str, Callable[[Any], Any]] = _READERS | {
         "since": lambda value: parse_bound(value, now) if value else None,
         "until": lambda value: parse_bound(value, now, end=True) if value else None,
     }
-    search = Search(**{name: _read(name, readers[name], value) for name, value in values.items()})
-    search = search._replace(listed_tags=tuple(item.casefold() for item in tags if len(split_words(item)) > 1))
+    checked = {name: _read(name, readers[name], value) for name, value in values.items()}
+    search = Search(**checked, listed_tags=listed_tags)
     if search.since and search.until and search.since > search.until:
         raise InvalidQueryError(f"since: {search.since:%Y-%m-%d} is after until, {search.until:%Y-%m-%d}.")
     return search

@@ -33,7 +33,11 @@ def find_project(start: Path) -> Path | None:
 
 
 def locate_project(path: str | os.PathLike[str] | None, *, create: bool, search: bool, optional: bool = False) -> Path:
-    """Return the project folder to open. Without a `path`, `ORGMEM_ROOT` names it, else the search starts here."""
+    """Return the project folder to open. Without a `path`, `ORGMEM_ROOT` names it, else the search starts here.
+
+    With `search`, the folders above count too. Where there is no store, it returns the folder that would get one
+    if `create` is set, or if `optional` is set and this is a git work tree. Otherwise it raises StoreNotFoundError.
+    """
     if path is None and os.environ.get("ORGMEM_ROOT"):
         path, search = os.environ["ORGMEM_ROOT"], False
     start = Path(path or ".").expanduser().resolve()
@@ -41,7 +45,12 @@ def locate_project(path: str | os.PathLike[str] | None, *, create: bool, search:
         start = start.parent.parent
     if not start.is_dir():
         raise StoreNotFoundError(f"{start} is not a folder.")
-    project = find_project(start) if search else start if (start / STORE).is_dir() else None
+    if search:
+        project = find_project(start)
+    elif (start / STORE).is_dir():
+        project = start
+    else:
+        project = None
     if create or not optional:
         if not project:
             _refuse_left_out(STORE, [start, *start.parents] if search else [start])

@@ -94,29 +94,44 @@ def query_terms(text: str) -> dict[str, float]:
 
 
 def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int, str]]:
-    """Yield where these terms occur in the text, for highlighting: start, end and term."""
-    wants_pairs = any(len(term) == 2 and any(match[1] for match in _chunks(term)) for term in terms)
+    """Yield where these terms occur in the text, for highlighting: start, end and term.
+
+    If any term is a pair of Chinese characters, a run of Chinese is searched for pairs and not for single ones.
+    """
+    has_chinese_pair = any(len(term) == 2 and any(chunk[1] for chunk in _chunks(term)) for term in terms)
     # Stemming every word of a long record would take longer than the search did.
-    starts = re.compile("|".join({re.escape(term[:3]) for term in terms}), re.IGNORECASE)
-    for match in _chunks(text):
-        if match[0].isascii() and not starts.search(match[0]):
+    start_of_a_term = re.compile("|".join({re.escape(term[:3]) for term in terms}), re.IGNORECASE)
+    for chunk in _chunks(text):
+        if chunk[0].isascii() and not start_of_a_term.search(chunk[0]):
             continue
-        run = match[1]
-        if run:
-            for offset, term in enumerate(_pairs(run) if wants_pairs and len(run) > 1 else run):
+        chinese = chunk[1]
+        if chinese:
+            candidates = _pairs(chinese) if has_chinese_pair and len(chinese) > 1 else chinese
+            for start, term in enumerate(candidates, chunk.start()):
                 if term in terms:
-                    yield match.start() + offset, match.start() + offset + len(term), term
-            continue
-        found = [term for term in _word_terms(normalise(match[0])) if term in terms]
-        if found and found[0] != _word_terms(normalise(match[0]))[0] and _JOINT.search(match[0]):
-            # Only part of a path or dotted name matched, so mark only that part.
-            for part in _NAME.finditer(match[0]):
-                for term in _word_terms(normalise(part[0])):
-                    if term in terms:
-                        yield match.start() + part.start(), match.start() + part.end(), term
+                    yield start, start + len(term), term
         else:
-            for term in found:
-                yield match.start(), match.end(), term
+            yield from _spans_in_word(chunk[0], chunk.start(), terms)
+
+
+def _spans_in_word(word: str, start: int, terms: Collection[str]) -> Iterator[tuple[int, int, str]]:
+    """Yield the spans of the terms in a word that begins at `start`.
+
+    A span is the whole word, unless only a part of a path or dotted name matches.
+    """
+    word_terms = _word_terms(normalise(word))
+    found = [term for term in word_terms if term in terms]
+    if not found:
+        return
+    whole_word = word_terms[0]
+    if whole_word in found or not _JOINT.search(word):
+        for term in found:
+            yield start, start + len(word), term
+        return
+    for part in _NAME.finditer(word):
+        for term in _word_terms(normalise(part[0])):
+            if term in terms:
+                yield start + part.start(), start + part.end(), term
 
 
 def _chunks(text: str) -> Iterator[re.Match[str]]:

@@ -77,28 +77,38 @@ _ORDERS: dict[str, Callable[[Forgotten], tuple[float, ...]]] = {
 def forget(
     services: Services, own_uses: Mapping[str, int], max_records: int | None, policy: str | None, *, apply: bool
 ) -> Forgetting:
+    """Choose the active records that are over the limit, and archive them if `apply` is set.
+
+    The team's settings stand in for a `max_records` or `policy` of None. A limit of 0 means no limit.
+    """
     config = services.config.read()
     limit = config.max_records if max_records is None else max_records
     check_count("max-records", limit)
     try:
-        order = choose(policy or config.forget_policy, FORGET_POLICIES)
+        policy_name = choose(policy or config.forget_policy, FORGET_POLICIES)
     except ValueError as error:
         raise InvalidQueryError(f"policy: {error}.") from None
-    both = services.with_private()
-    cited_privately = (
-        set() if both is services else both.cache.read(lambda catalog: catalog.labels.cited_ids(), quiet=True)
-    )
+    policy_order = _ORDERS[policy_name]
+    cited_privately = _cited_privately(services)
 
     def plan(catalog: Catalog) -> Forgetting:
         active = list(catalog.records.active())
         cited = catalog.labels.cited_ids() | cited_privately
-        free = [_weighed(catalog, record, own_uses) for record in active if not _is_spared(catalog, record, cited)]
+        candidates = [
+            _weighed(catalog, record, own_uses) for record in active if not _is_spared(catalog, record, cited)
+        ]
         excess = max(0, len(active) - limit) if limit else 0
         # Whatever the policy, a failure that nobody explained goes before anything that someone wrote.
         unexplained = {record["id"] for record in active if is_unexplained(record)}
-        in_order = sorted(free, key=lambda record: (record.id not in unexplained, *_ORDERS[order](record)))
-        chosen = tuple(in_order[:excess])
-        return Forgetting(chosen, len(active), len(active) - len(free), limit or None, order, apply)
+        candidates.sort(key=lambda record: (record.id not in unexplained, *policy_order(record)))
+        return Forgetting(
+            records=tuple(candidates[:excess]),
+            active=len(active),
+            spared=len(active) - len(candidates),
+            max_records=limit or None,
+            policy=policy_name,
+            applied=apply,
+        )
 
     if not apply:
         return services.cache.read(plan)
@@ -108,6 +118,14 @@ def forget(
             services.editor.update(record.id, {"status": "archived"})
             services.reporter.progress("Archiving", done, len(planned.records))
         return planned
+
+
+def _cited_privately(services: Services) -> set[str]:
+    """Return the ids that are cited once the user's private records count too, or none if there are no such records."""
+    with_private = services.with_private()
+    if with_private is services:
+        return set()
+    return with_private.cache.read(lambda catalog: catalog.labels.cited_ids(), quiet=True)
 
 
 def _ids(record: Flat) -> list[str]:

@@ -81,11 +81,14 @@ def _returns(catalog: Catalog) -> dict[str, dict[str, int]]:
         if not first_fix:
             continue
         returns = [signal for signal in signals if signal["kind"] == "seen" and time_of(signal) > first_fix]
-        returned = {"withLesson" if signal.get("afterLesson") else "withoutLesson" for signal in returns}
+        sides_of_returns = {"withLesson" if signal.get("afterLesson") else "withoutLesson" for signal in returns}
         has_lesson = any(record["learning"].values()) or catalog.labels.ids_with("evidence", record["id"])
-        for side in returned | {"withLesson" if has_lesson else "withoutLesson"}:
+        present_side = "withLesson" if has_lesson else "withoutLesson"
+        for side in sides_of_returns:
             counts[side]["fixed"] += 1
-            counts[side]["returned"] += side in returned
+            counts[side]["returned"] += 1
+        if present_side not in sides_of_returns:
+            counts[present_side]["fixed"] += 1
     return counts
 
 

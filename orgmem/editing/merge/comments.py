@@ -50,22 +50,35 @@ def _removals(old: Flat, new: Flat) -> Iterator[_Part]:
         if before == after:
             continue
         if isinstance(before, list):
-            items = after or []
-            kept = pair_up(list(map(_words, before)), list(map(_words, items)))
-            for index in sorted(set(range(len(before))) - kept.keys()):
-                place = max(
-                    (kept[earlier] + 1 for earlier in kept if earlier < index), default=len(items) if index else 0
-                )
+            new_items = after or []
+            new_index_of = pair_up(list(map(_words, before)), list(map(_words, new_items)))
+            for index, item in enumerate(before):
+                if index in new_index_of:
+                    continue
+                place = _place_to_restore(index, new_index_of, len(new_items))
                 without_it = _numbered([*before[:index], *before[index + 1 :]])
-                with_it = _numbered([*items[:place], before[index], *items[place:]])
-                yield _Part(key, before[index], old | {key: without_it}, new | {key: with_it})
+                with_it = _numbered([*new_items[:place], item, *new_items[place:]])
+                yield _Part(key, item, old | {key: without_it}, new | {key: with_it})
         elif isinstance(before, dict) and isinstance(after, dict):
             for part in _removals(before, after):
                 field = f"{key}.{part.field}"
                 yield _Part(field, part.value, old | {key: part.old_without_it}, new | {key: part.new_with_it})
         elif not after:
-            others = {name: value for name, value in old.items() if name != key}
-            yield _Part(key, before, others | ({key: after} if key in new else {}), new | {key: before})
+            old_without_it = {name: value for name, value in old.items() if name != key}
+            if key in new:  # it was emptied, and not taken out
+                old_without_it[key] = after
+            yield _Part(key, before, old_without_it, new | {key: before})
+
+
+def _place_to_restore(old_index: int, new_index_of: dict[int, int], new_length: int) -> int:
+    """Return where a removed item goes in the new list: after the kept items that came before it.
+
+    If none of those was kept, the first item goes first and any other goes last.
+    """
+    kept_before = [new_index for index, new_index in new_index_of.items() if index < old_index]
+    if kept_before:
+        return max(kept_before) + 1
+    return 0 if old_index == 0 else new_length
 
 
 def _words(item: Any) -> str:

@@ -111,37 +111,54 @@ def _candidates(texts: list[str], records: list[Flat | None], merged: Flat, path
 
 
 def _with_comments_from(source: str, text: str, base: str) -> str:
-    """Return `text` with the comments that `source` added or dropped, each by the line that says the same."""
-    lines, given = text.split("\n"), source.split("\n")
-    old, new, present = (set(COMMENT.findall(item)) for item in (base, source, text))
-    message, wanted = ([COMMENT.sub("", line).strip() for line in side] for side in (lines, given))
-    known, dropped = old | present, old - new
-    with_code = [number for number, code in enumerate(wanted) if code]
-    lines_saying: dict[str, list[int]] = {}
-    for number, code in enumerate(message):
-        lines_saying.setdefault(code, []).append(number)
-    above: dict[int, list[str]] = {}
-    for number, line in enumerate(given):
-        comment = COMMENT.search(line)
-        if not comment or comment[0] in known:
+    """Return `text` with the comments that `source` added to `base`, and without those that it dropped.
+
+    An added comment belongs to the YAML on its own line, or else to the next line of YAML. It goes to the nearest
+    line of `text` that has the same YAML, or to the end if there is none.
+    """
+    base_comments = set(COMMENT.findall(base))
+    known_comments = base_comments | set(COMMENT.findall(text))
+    dropped_comments = base_comments - set(COMMENT.findall(source))
+
+    lines = text.split("\n")
+    numbers_by_yaml: dict[str, list[int]] = {}
+    for number, line in enumerate(lines):
+        numbers_by_yaml.setdefault(_yaml_on(line), []).append(number)
+    source_lines = source.split("\n")
+    source_numbers_with_yaml = [number for number, line in enumerate(source_lines) if _yaml_on(line)]
+
+    comments_above: dict[int, list[str]] = {}
+    for source_number, source_line in enumerate(source_lines):
+        comment = COMMENT.search(source_line)
+        if not comment or comment[0] in known_comments:
             continue
-        index = bisect_left(with_code, number)
-        anchor = with_code[index] if index < len(with_code) else None
-        places = [] if anchor is None else lines_saying.get(wanted[anchor], [])
-        place = min(places, key=lambda n: abs(n - number), default=len(lines) - 1)
-        if places and anchor == number and not COMMENT.search(lines[place]):
-            lines[place] += f"  {comment[0]}"
+        candidates = []
+        next_with_yaml = bisect_left(source_numbers_with_yaml, source_number)
+        if next_with_yaml < len(source_numbers_with_yaml):
+            commented_line = source_lines[source_numbers_with_yaml[next_with_yaml]]
+            candidates = numbers_by_yaml.get(_yaml_on(commented_line), [])
+        target = min(candidates, key=lambda number: abs(number - source_number), default=len(lines) - 1)
+        follows_yaml = bool(_yaml_on(source_line))
+        if candidates and follows_yaml and not COMMENT.search(lines[target]):
+            lines[target] += f"  {comment[0]}"
         else:
-            above.setdefault(place, []).append(" " * (len(line) - len(line.lstrip())) + comment[0])
+            indent = len(source_line) - len(source_line.lstrip())
+            comments_above.setdefault(target, []).append(" " * indent + comment[0])
+
     merged: list[str] = []
     for number, line in enumerate(lines):
-        merged += above.get(number, ())
+        merged += comments_above.get(number, ())
         comment = COMMENT.search(line)
-        if not comment or comment[0] not in dropped:
+        if not comment or comment[0] not in dropped_comments:
             merged.append(line)
-        elif message[number]:
+        elif _yaml_on(line):
             merged.append(line[: comment.start()].rstrip())
     return "\n".join(merged)
+
+
+def _yaml_on(line: str) -> str:
+    """Return a line without its indent and its comment."""
+    return COMMENT.sub("", line).strip()
 
 
 def _is_faithful(text: str, sides: list[str], record: Flat, path: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from orgmem.editing.merge.lists import ListRules, merge_lists
 from orgmem.editing.merge.sequences import merge_sequences
@@ -26,6 +26,14 @@ Settle = Callable[[str, Any, Any], Any]
 
 class UndecidedError(Exception):
     """Both sides changed this field, in ways that only a person can reconcile."""
+
+
+class _Event(NamedTuple):
+    """Something that moves a record's confidence: a verdict or, without one, a confirmation."""
+
+    time: datetime
+    origin: str
+    verdict: Verdict | None
 
 
 def refuse(field: str, _ours: Any, _theirs: Any) -> Any:
@@ -136,16 +144,28 @@ def _merge_steps(settle: Settle, *sides: list[Flat]) -> list[Flat]:
 
 
 def _confidence(settle: Settle, base: Flat, ours: Flat, theirs: Flat, merged: Flat) -> Flat:
-    """Return the numbers as if both sides' verdicts and confirmations had come on one branch, in time order."""
+    """Return `confidence`, and `statedConfidence` where it is needed, for the merged record.
+
+    They are as if both sides' verdicts and confirmations had come on one branch, in time order.
+    """
     start = _starting_point(settle, base, ours, theirs)
-    new = [entry for entry in merged["evidence"] if entry.get("date") and entry not in start["evidence"]]
-    standing = Standing.of(start | {"evidence": [entry for entry in merged["evidence"] if entry not in new]})
-    events: list[tuple[str, Verdict | None]] = [(entry["date"], Verdict.of(entry)) for entry in new]
-    confirmations = {side.get("lastValidated") for side in (ours, theirs)} - {base.get("lastValidated")}
-    events += [(date, None) for date in confirmations if date and date != start.get("lastValidated")]
-    for date, verdict in sorted(events, key=lambda e: (datetime.fromisoformat(e[0]), e[1].origin if e[1] else "")):
-        standing = standing.after(verdict) if verdict else standing.confirmed(datetime.fromisoformat(date))
-    if standing.confidence == standing.stated and not any("statedConfidence" in side for side in (ours, theirs)):
+    new_evidence = [entry for entry in merged["evidence"] if entry.get("date") and entry not in start["evidence"]]
+    counted_evidence = [entry for entry in merged["evidence"] if entry not in new_evidence]
+    standing = Standing.of(start | {"evidence": counted_evidence})
+
+    events = []
+    for entry in new_evidence:
+        verdict = Verdict.of(entry)
+        events.append(_Event(datetime.fromisoformat(entry["date"]), verdict.origin, verdict))
+    counted_confirmations = {base.get("lastValidated"), start.get("lastValidated")}
+    for date in {ours.get("lastValidated"), theirs.get("lastValidated")} - counted_confirmations:
+        if date:
+            events.append(_Event(datetime.fromisoformat(date), origin="", verdict=None))
+    for event in sorted(events, key=lambda event: (event.time, event.origin)):
+        standing = standing.after(event.verdict) if event.verdict else standing.confirmed(event.time)
+
+    was_stated = "statedConfidence" in ours or "statedConfidence" in theirs
+    if standing.confidence == standing.stated and not was_stated:
         return {"confidence": standing.confidence}
     return {"confidence": standing.confidence, "statedConfidence": standing.stated}
 

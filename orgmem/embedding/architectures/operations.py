@@ -7,7 +7,7 @@ where each begins.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,26 +38,39 @@ def normalise(x: Floats, weight: Floats, epsilon: float) -> Floats:
 
 
 def attend(query: Floats, key: Floats, value: Floats, lengths: Sequence[int], heads: int, reach: int = 0) -> Floats:
-    """Return the result of attention.
+    """Return the result of attention, with a row for each row of `query`.
 
-    `query` has a row for each token, or only for each sequence's first. A token sees `reach` others on each side.
+    `query` has a row for each token, or only for each sequence's first. A token sees `reach` others on each side,
+    or its whole sequence if `reach` is 0.
     """
-    size = key.shape[1] // heads
-    query = query * size**-0.5
+    head_size = key.shape[1] // heads
+    query = query * head_size**-0.5
     out = np.empty(query.shape, np.float32)
-    runs = [(length, len(list(same))) for length, same in groupby(lengths)]
-    asked = 0
-    for (length, count), end in zip(runs, accumulate(n * c for n, c in runs), strict=True):
-        asking = length if len(query) == len(key) else 1
-        k, v = (part[end - length * count : end].reshape(count, length, heads, size) for part in (key, value))
-        q, o = (part[asked : asked + asking * count].reshape(count, asking, heads, size) for part in (query, out))
-        asked += asking * count
-        hidden = np.abs(np.arange(length)[:, None] - np.arange(asking)) > reach if 0 < reach < length else None
-        sequences, some_heads = (max(1, _BLOCK // (n * length * asking)) for n in (heads, 1))
-        for first in range(0, count, sequences):
-            for head in range(0, heads, some_heads):
-                some = np.s_[first : first + sequences, :, head : head + some_heads]
-                _attention(q[some], k[some], v[some], o[some], hidden)
+    key_start = query_start = 0
+    # Neighbouring sequences of the same length are stacked, and computed together.
+    for length, same_length in groupby(lengths):
+        count = len(list(same_length))
+        query_length = length if len(query) == len(key) else 1
+        key_end = key_start + count * length
+        query_end = query_start + count * query_length
+        keys = key[key_start:key_end].reshape(count, length, heads, head_size)
+        values = value[key_start:key_end].reshape(keys.shape)
+        queries = query[query_start:query_end].reshape(count, query_length, heads, head_size)
+        results = out[query_start:query_end].reshape(queries.shape)  # a view, so writing to it fills `out`
+        key_start, query_start = key_end, query_end
+
+        hidden = None
+        if 0 < reach < length:
+            distances = np.abs(np.arange(length)[:, None] - np.arange(query_length))
+            hidden = distances > reach
+
+        scores_per_head = length * query_length
+        sequences_per_block = max(1, _BLOCK // (heads * scores_per_head))
+        heads_per_block = max(1, _BLOCK // scores_per_head)
+        for sequence in range(0, count, sequences_per_block):
+            for head in range(0, heads, heads_per_block):
+                block = np.s_[sequence : sequence + sequences_per_block, :, head : head + heads_per_block]
+                _attention(queries[block], keys[block], values[block], results[block], hidden)
     return out
 
 

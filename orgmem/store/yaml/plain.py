@@ -35,52 +35,66 @@ def read_plain(data: bytes) -> dict[str, Any]:
     except UnicodeError:
         raise NotPlainError from None
     lines = text.replace("\r\n", "\n").split("\n")
-    if lines.pop() or not lines or lines[0].startswith(" "):
+    after_last_newline = lines.pop()
+    if after_last_newline or not lines or lines[0].startswith(" "):
         raise NotPlainError
+
     root: dict[str, Any] = {}
-    node: Any = root
-    column, offset, opened, suspect = 0, 0, "", False
-    outer: list[tuple[int, Any]] = []
-    while offset < len(lines):
-        indent, dash, key, value, slip = _line(lines[offset])
-        offset += 1
-        if opened:
-            if indent <= column or len(outer) > _MAX_DEPTH:
+    node: Any = root  # the mapping or list that is being filled
+    column = 0  # where its keys or dashes stand
+    enclosing: list[tuple[int, Any]] = []  # the column and node of each level around it
+    open_key = ""  # a key whose mapping or list must start on the next line
+    may_have_slip = False
+    next_line = 0
+    while next_line < len(lines):
+        indent, has_dash, key, value, may_be_slip = _line(lines[next_line])
+        next_line += 1
+
+        # Move to the node that the line belongs to.
+        if open_key:
+            if indent <= column or len(enclosing) > _MAX_DEPTH:
                 raise NotPlainError
-            outer.append((column, node))
-            node[opened] = node = [] if dash else {}
-            column, opened = indent, ""
+            enclosing.append((column, node))
+            node[open_key] = [] if has_dash else {}
+            node = node[open_key]
+            column = indent
+            open_key = ""
         while indent < column:
-            column, node = outer.pop()
-        if indent != column or dash != (type(node) is list):
+            column, node = enclosing.pop()
+        if indent != column or has_dash != (type(node) is list):
             raise NotPlainError
-        if dash and key:
-            outer.append((column, node))
+        if has_dash and key:  # `- key: value` starts a mapping inside the list
+            enclosing.append((column, node))
             node.append({})
             node = node[-1]
             column += 2
+
+        # Put its value there.
         if key and key in node:
             raise NotPlainError
-        if type(value) is int:
+        if type(value) is int:  # a marker: the value is on the lines below
             if value == _NESTED:
-                opened = key
+                open_key = key
                 continue
-            value, offset = _block(lines, offset, column, strip=value == _STRIPPED_BLOCK)
-        elif type(value) is tuple:
+            value, next_line = _block(lines, next_line, column, strip=value == _STRIPPED_BLOCK)
+        elif type(value) is tuple:  # a list in brackets, which is cached and so must be copied
             value = list(value)
         if key:
             node[key] = value
         else:
             node.append(value)
-            suspect |= slip
-    if opened or (suspect and readings(text) != [text]):
+            may_have_slip |= may_be_slip
+    if open_key or (may_have_slip and readings(text) != [text]):
         raise NotPlainError
     return root
 
 
 @lru_cache(maxsize=8192)
 def _line(line: str) -> tuple[int, bool, str, Any, bool]:
-    """Parse one line. Most lines recur from file to file."""
+    """Return a line's indent, whether it has a dash, its key, its value, and whether it may hold a mistyped key.
+
+    The result is cached, since most lines recur from file to file.
+    """
     found = _LINE.fullmatch(line)
     if not found or not _printable(line):
         raise NotPlainError
@@ -96,6 +110,7 @@ def _printable(line: str) -> bool:
 
 
 def _value(text: str) -> Any:
+    """Return a string, a tuple for a list in brackets, or a marker such as `_NESTED` if the value stands below."""
     if _PLAIN.match(text):
         if ": " in text or " #" in text or text[-1] in ": " or text in _NULLS:
             raise NotPlainError

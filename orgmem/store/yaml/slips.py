@@ -61,43 +61,74 @@ class _Mender:
         return "\n".join(map(self._line, text.split("\n")))
 
     def _line(self, line: str) -> str:
+        """Return the next line of the text, mended."""
         lead = _LEAD.match(line)
         assert lead
-        indent, rest = lead[1].translate(self._spaces), line[lead.end() :]
+        typed_indent, typed_dashes = lead.groups()
+        indent = typed_indent.translate(self._spaces)
+        rest = line[lead.end() :]
         if self._quote:
             self._follow_quote(self._quote + line)
             return line
         if not line.strip():
-            return line if self._owner is not None and line.startswith(" ") else line.lstrip(_ODD_SPACES)
+            is_part_of_value = self._owner is not None and line.startswith(" ")
+            return line if is_part_of_value else line.lstrip(_ODD_SPACES)
         if self._owner is not None and len(indent) > self._owner and not line.startswith("---"):
-            return self._inside_value(line, lead[1], self._owner)
-        self._owner = self._margin = None
-        if line.startswith(("---", "...", "%")) or (rest.startswith("#") and not lead[2]):
-            return indent + line[len(lead[1]) :]
-        self.indented_with.update(lead[1][:1])
-        dashes = lead[2].translate(_AS_SPACES)
-        entry = self._entry(rest, len(indent), len(dashes))
-        is_text = self._owner is not None and self._owner < len(indent) and not dashes
-        return self._inside_value(line, lead[1], self._owner or 0) if is_text else indent + dashes + entry
+            return self._inside_value(line, typed_indent, self._owner)
 
-    def _entry(self, text: str, indent: int, dashes: int) -> str:
-        column = indent + dashes
-        has_sibling = not dashes and any(index == column for index, _ in self._keys)
-        self._keys = [(index, name) for index, name in self._keys if index < indent + bool(dashes)]
+        # Any value that ran over the lines above has ended.
+        self._owner = self._margin = None
+        is_comment = rest.startswith("#") and not typed_dashes
+        if is_comment or line.startswith(("---", "...", "%")):
+            return indent + line[len(typed_indent) :]
+        self.indented_with.update(typed_indent[:1])
+        dashes = typed_dashes.translate(_AS_SPACES)
+        entry = self._entry(rest, len(indent), len(dashes))
+        # `_entry` has set the owner anew. One further left means that this line starts the value of a key above.
+        if self._owner is not None and self._owner < len(indent) and not dashes:
+            return self._inside_value(line, typed_indent, self._owner)
+        return indent + dashes + entry
+
+    def _entry(self, text: str, indent: int, dashes_width: int) -> str:
+        """Return what follows a line's indent and dashes, with the colon after its key mended.
+
+        It also notes which keys enclose the next line, and whether a value has begun.
+        """
+        column = indent + dashes_width
+        is_list_item = dashes_width > 0
+        has_sibling = not is_list_item and any(key_column == column for key_column, _ in self._keys)
+        # A list's dashes may stand in the same column as its key.
+        last_enclosing_column = indent if is_list_item else indent - 1
+        self._keys = [(key_column, name) for key_column, name in self._keys if key_column <= last_enclosing_column]
+
         key = _KEY.match(text)
-        value = text[key.end() :] if key else text
-        if key and key[2] == ":" and not value.strip():
-            gap = key[3].translate(_AS_SPACES)
-        elif key and key[2] == ":" and key[3].startswith(" "):
-            gap, value = "", text[key.start(3) :]  # sound as it is, and a paragraph may open with wide spaces
-        elif key and (has_sibling or self._opens_a_mapping(fold(key[1]))):
+        if not key:
+            return self._bare_text(text, indent, is_list_item)
+        name, colon, spaces = key.groups()
+        value = text[key.end() :]
+        if colon == ":" and not value.strip():
+            gap = spaces.translate(_AS_SPACES)
+        elif colon == ":" and spaces.startswith(" "):
+            gap, value = "", spaces + value  # sound as it is, and a paragraph may open with wide spaces
+        elif has_sibling or self._opens_a_mapping(fold(name)):
             gap = " " if value.strip() else ""
         else:
-            self._start_value(text, indent if dashes else self._keys[-1][0] if self._keys else -1)
-            return text
-        self._keys.append((column, fold(key[1])))
+            return self._bare_text(text, indent, is_list_item)
+        self._keys.append((column, fold(name)))
         self._start_value(value.lstrip(" \t"), column)
-        return f"{text[: key.start(2)]}:{gap}{value}"
+        before_colon = text[: key.start(2)]
+        return f"{before_colon}:{gap}{value}"
+
+    def _bare_text(self, text: str, indent: int, is_list_item: bool) -> str:
+        """Return text that has no key as it is, and note that it starts the value of its dash or of the key above."""
+        if is_list_item:
+            owner = indent
+        elif self._keys:
+            owner, _ = self._keys[-1]
+        else:
+            owner = -1
+        self._start_value(text, owner)
+        return text
 
     def _opens_a_mapping(self, key: str) -> bool:
         parent = self._keys[-1][1] if self._keys else ""
