@@ -199,6 +199,17 @@ class Catalog:
         episodes = [episode for id in ids for episode in self.files.with_id(id)[:1]]
         return sorted(filter(None, sightings_of(episodes, self.signals(ids))))
 
+    def seen_again(self, since: datetime | None, until: datetime | None) -> Iterator[str]:
+        """Yield the ids of the episodes that returned in this period, both ends included."""
+        for record in self.records.repeated_episodes():
+            if "lastSeen" not in record:
+                continue
+            if since and datetime.fromisoformat(record["lastSeen"]) < since:
+                continue
+            returns = self.sightings(record)[1:]
+            if any((since or time) <= time <= (until or time) for time in returns):
+                yield record["id"]
+
     def backlinks(self, ids: Sequence[str]) -> list[tuple[str, str]]:
         """Return the records that name any of these ids, each with the field that does."""
         return [(source, field) for field in LINK_FIELDS for id in ids for source in self.labels.ids_with(field, id)]

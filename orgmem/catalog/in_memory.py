@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Iterator
+from datetime import datetime
 
 from orgmem.catalog.catalog import Catalog
 from orgmem.records.kinds import Flat, subtype_of
@@ -23,6 +25,10 @@ class InMemoryCatalog(Catalog):
         self._attach(sqlite3.connect(":memory:"))
         self._tables.db.executescript(_SCHEMA)
         self._tables.set_meta("columns", packed_columns)
+
+    def seen_again(self, since: datetime | None, until: datetime | None) -> Iterator[str]:
+        """Yield nothing, because records from elsewhere come without their signals."""
+        return iter(())
 
     def add(self, key: int, record: Flat, opening: str) -> None:
         db, own = self._tables.db, str(key)  # two repositories may each have a record of one id

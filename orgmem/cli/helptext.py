@@ -48,7 +48,10 @@ class FrontPage(Group):
 
 def _row(parameter: Any) -> _Row:
     if not isinstance(parameter, TyperOption):
-        return "Arguments", parameter.metavar.strip("[]"), parameter.help
+        name = parameter.metavar
+        if name.startswith("["):  # it is optional
+            name = name[1:].replace("]", "", 1)
+        return "Arguments", name, parameter.help
     term = ", ".join(sorted(parameter.opts, key=len))
     term += "" if parameter.is_flag else f" {parameter.metavar or 'TEXT'}"
     default = f" Default: {parameter.default}." if parameter.show_default and parameter.default else ""

@@ -57,11 +57,8 @@ def _in_period(search: Search, columns: Columns) -> Mask:
         inside &= columns.date >= _as_seen_by(since, columns)
     if until:
         inside &= columns.date <= _as_seen_by(until, columns)
-    for record in catalog.records.repeated_episodes():
-        if "lastSeen" in record and not (since and datetime.fromisoformat(record["lastSeen"]) < since):
-            times = catalog.sightings(record)[1:]
-            if any((since or time) <= time <= (until or time) for time in times):
-                inside[columns.positions(catalog.keys_of(record["id"]))] = True
+    for id in catalog.seen_again(since, until):
+        inside[columns.positions(catalog.keys_of(id))] = True
     return inside
 
 
