@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -83,8 +84,11 @@ def _period_without_year(text: str, now: datetime) -> Period | None:
     match = re.search(_NAMED_MONTH, text)
     if not match:
         return None
-    years = range(now.year - 5, now.year + 1)
-    return Period(match[0], [_span(year, match.groupdict()) for year in years])
+    spans = []
+    for year in range(now.year - 5, now.year + 1):
+        with suppress(ValueError):  # not every year has a 29 February
+            spans.append(_span(year, match.groupdict()))
+    return Period(match[0], spans) if spans else None
 
 
 def _span(year: int, parts: dict[str, str | None]) -> tuple[datetime, datetime]:

@@ -100,9 +100,11 @@ def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int
     """
     has_chinese_pair = any(len(term) == 2 and any(chunk[1] for chunk in _chunks(term)) for term in terms)
     # Stemming every word of a long record would take longer than the search did.
-    start_of_a_term = re.compile("|".join({re.escape(term[:3]) for term in terms}), re.IGNORECASE)
+    starts = {term[:3].removesuffix("i") for term in terms}  # the stem of "try" is "tri"
+    start_of_a_term = re.compile("|".join(map(re.escape, starts)), re.IGNORECASE)
     for chunk in _chunks(text):
-        if chunk[0].isascii() and not start_of_a_term.search(chunk[0]):
+        word = chunk[0]
+        if word.isascii() and not start_of_a_term.search(word) and word.lower() not in _IRREGULAR:
             continue
         chinese = chunk[1]
         if chinese:
@@ -111,7 +113,7 @@ def matching_spans(text: str, terms: Collection[str]) -> Iterator[tuple[int, int
                 if term in terms:
                     yield start, start + len(term), term
         else:
-            yield from _spans_in_word(chunk[0], chunk.start(), terms)
+            yield from _spans_in_word(word, chunk.start(), terms)
 
 
 def _spans_in_word(word: str, start: int, terms: Collection[str]) -> Iterator[tuple[int, int, str]]:

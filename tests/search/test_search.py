@@ -326,9 +326,10 @@ def test_words_that_stand_together_beat_the_same_words_far_apart(memory):
 @pytest.mark.parametrize(
     ("when", "id"),
     [("in March 2025", "march"), ("on 3 Nov 2025", "november"), ("2025-11", "november"), ("2025年3月", "march"),
-     ("last November", "november"), ("last week", "recent")],
+     ("last November", "november"), ("last week", "recent"), ("on Feb 29", "leap")],
 )  # fmt: skip
 def test_a_date_in_the_question_lifts_records_from_then(memory, when, id):
-    for name, date in [("march", "2025-03-20"), ("november", "2025-11-04"), ("recent", "2026-02-25")]:
+    dates = {"march": "2025-03-20", "november": "2025-11-04", "recent": "2026-02-25", "leap": "2024-02-29"}
+    for name, date in dates.items():
         episode(memory, name, f"Gateway certificate outage {name[::-1]}", timestamp=date)
     assert found(memory, f"gateway certificate outage {when}")[0] == id
