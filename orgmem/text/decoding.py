@@ -77,6 +77,8 @@ def _may_be_wide(data: bytes) -> bool:
 
 @lru_cache(maxsize=256)  # a log repeats itself
 def _detect(sample: bytes, candidates: tuple[str, ...]) -> str:
+    if not sample:
+        return "utf-8"  # chardet would warn on stderr
     import chardet
 
     found = chardet.detect(sample, include_encodings=candidates, compat_names=False)["encoding"]

@@ -77,7 +77,7 @@ def test_meaning_reaches_the_end_of_a_long_record(lessons):
 
 
 def test_the_terminal_counts_weak_matches_unless_asked_for_more(lessons, project):
-    question = "the users table was locked by a migration until the certificate expired"
+    question = "a schema migration locked the users table around midnight"
     result = lessons.query(question)
     strong = [hit.id for hit in result.hits if not hit.weak]
     assert strong[0] == "migration"
