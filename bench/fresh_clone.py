@@ -104,8 +104,10 @@ def build(project: Path, records: int, *, released: bool = False, fold: bool = F
     return project
 
 
-def as_cloned(project: Path, cache: Path) -> None:
-    shutil.rmtree(cache, ignore_errors=True)
+def as_cloned(project: Path, work: Path) -> None:
+    """Take away what earlier runs left, which a new clone would not have: the cache and private failures."""
+    for folder in "cache", "data":
+        shutil.rmtree(work / folder, ignore_errors=True)
     git(project, "clean", "-fdxq")
 
 
@@ -121,7 +123,7 @@ def main() -> None:
     os.environ.update(ORGMEM_MODEL="none", ORGMEM_CACHE_DIR=str(work / "cache"), ORGMEM_DATA_DIR=str(work / "data"))
 
     def cold(project: Path, *words: str, code: int = 0, source: Path = HERE) -> Command:
-        before = partial(as_cloned, project, work / "cache")
+        before = partial(as_cloned, project, work)
         return Command([*ORGMEM, *words], project, before, {"PYTHONPATH": str(source)}, code)
 
     stores = {
