@@ -3,7 +3,6 @@
 import json
 import sys
 from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, distribution
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -60,6 +59,8 @@ def _origin() -> str:
 
 
 def _metadata(file: str) -> str:
+    from importlib.metadata import PackageNotFoundError, distribution  # it takes as long as a tenth of a query
+
     try:
         return distribution("orgmem").read_text(file) or ""
     except PackageNotFoundError:

@@ -108,7 +108,7 @@ def matching(
     second = np.zeros(commits.count)
     np.maximum.at(second, commits.group, np.where(scores < best[commits.group], scores, 0.0))
     group_scores = best + _SHARE_OF_SECOND * second
-    groups = np.unique(commits.group[matches & commits.in_history])
+    groups = np.flatnonzero(np.bincount(commits.group[matches & commits.in_history]))  # `unique` loads numpy.ma
     for group in groups[np.argsort(-np.round(group_scores[groups], 6), kind="stable")]:
         members = np.flatnonzero(commits.group == group)
         commit = index.numbered(int(members[np.argmax(scores[members])]))

@@ -1,4 +1,7 @@
-"""Where the code of a file was before. A hook asks this whenever an agent reads a file, so it imports little."""
+"""Where the code of a file was before.
+
+A hook asks this whenever an agent reads a file, so it imports little, and can answer from the index as it stands.
+"""
 
 from __future__ import annotations
 
@@ -33,6 +36,20 @@ def former_places(index: HistoryIndex, top: Path, project: Path, paths: Sequence
             is_gone = not (top / index.names_of(move.old, later=True)[-1]).exists()
             places += [FormerPlace(old, path, [] if is_gone else move.names) for old in index.names_of(move.old)]
     return [place._replace(old=place.old.removeprefix(prefix)) for place in places if place.old.startswith(prefix)]
+
+
+def is_history_read(cache: Path, project: Path) -> bool:
+    """Tell, without starting git, whether every commit up to HEAD has been read."""
+    top = work_tree_of(project)
+    if not top:
+        return True
+    with (
+        suppress(sqlite3.DatabaseError, OSError),
+        closing(HistoryIndex(index_file(cache, top), path_key(top))) as index,
+    ):
+        position = index.position()
+        return bool(position.is_read) and position.head == plain_head(top)
+    return False
 
 
 def known_former_places(cache: Path, project: Path, path: str) -> list[FormerPlace] | None:

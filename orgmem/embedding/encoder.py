@@ -50,7 +50,6 @@ def open_encoder(
 
     Raises `ModelUnavailableError`, whose one line gives the cause and the way out.
     """
-    from orgmem.embedding.library_encoder import LibraryEncoder, has_gpu
     from orgmem.embedding.lookup import find_source
     from orgmem.embedding.recipe import read_recipe
     from orgmem.embedding.source import unavailable
@@ -58,9 +57,12 @@ def open_encoder(
     recipe = read_recipe(find_source(model, reporter, download=download))
     if quick and recipe.needs_library:
         raise unavailable(recipe.source.name, f"takes seconds to load, because of {recipe.needs_library}")
-    # On a CPU the library is no faster, even once it has been imported.
-    if recipe.needs_library or (bulk and has_gpu()):
-        return LibraryEncoder(recipe)
+    if recipe.needs_library or bulk:
+        from orgmem.embedding.library_encoder import LibraryEncoder, has_gpu
+
+        # On a CPU the library is no faster, even once it has been imported.
+        if recipe.needs_library or has_gpu():
+            return LibraryEncoder(recipe)
 
     from orgmem.embedding.cpu_encoder import CpuEncoder
 

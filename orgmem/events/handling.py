@@ -18,7 +18,7 @@ from orgmem.events.planning import Planner
 from orgmem.events.triggers import Triggered
 from orgmem.events.types import EventReport, Pointer, ProjectEvent
 from orgmem.failures.known import Unmerged
-from orgmem.forges.ci import in_ci
+from orgmem.forges.markers import in_ci
 from orgmem.procedures.shell import RUN_VARIABLE
 from orgmem.records.text import title_of
 from orgmem.review_branch.pull import waiting

@@ -1,12 +1,17 @@
 """The fingerprint by which a failure is recognised when it returns."""
 
+from __future__ import annotations
+
 import hashlib
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from orgmem.failures.junit import FailedTest
 from orgmem.failures.logs.reader import LogSummary
 from orgmem.failures.logs.text import LONGEST_LINE
 from orgmem.failures.normalise import stable_message, stable_name
+
+if TYPE_CHECKING:
+    from orgmem.failures.junit import FailedTest
 
 
 def fingerprint(log: LogSummary | None, failed: Sequence[FailedTest], fallback: str) -> str:

@@ -9,41 +9,27 @@ from typing import Any
 
 from orgmem.forges import github, gitlab
 from orgmem.forges.comments import Thread
+from orgmem.forges.markers import is_on
 from orgmem.forges.payloads import Data, Said, plain_fields
 
 _FORGES = (github, gitlab)
-# Most systems set `CI`. The others are Azure Pipelines, TeamCity, Jenkins, CodeBuild, Bamboo, GoCD and Cloud Build.
-_JOB_MARKERS = (
-    *("CI", "BUILDKITE", "CIRCLECI", "TRAVIS", "BITBUCKET_BUILD_NUMBER"),
-    *("TF_BUILD", "TEAMCITY_VERSION", "JENKINS_SERVER_COOKIE", "CODEBUILD_BUILD_ID"),
-    *("bamboo_buildKey", "GO_PIPELINE_NAME", "BUILDER_OUTPUT"),
-)
-# Developers set the first two as well, for Jenkins' own command line, so they count only in a build.
-_JENKINS_SERVER = ("JENKINS_URL", "JENKINS_HOME")
-_JENKINS_BUILD = ("BUILD_ID", "BUILD_NUMBER", "BUILD_TAG", "BUILD_URL", "JOB_NAME")
 
 
 def ci_system() -> str:
     """Return the name of the forge whose job this is. Empty on any other CI system, and outside CI."""
-    return next((forge.NAME for forge in _FORGES if _is_on(forge.MARKER)), "")
-
-
-def in_ci() -> bool:
-    """Return whether this process is part of a job of any CI system, and so not on a developer's machine."""
-    in_jenkins = any(map(_is_on, _JENKINS_SERVER)) and any(map(_is_on, _JENKINS_BUILD))
-    return bool(ci_system()) or in_jenkins or any(map(_is_on, _JOB_MARKERS))
+    return next((forge.NAME for forge in _FORGES if is_on(forge.MARKER)), "")
 
 
 def ci_fields() -> dict[str, str]:
     """Return `ProjectEvent`'s fields as the CI system gives them."""
-    fields: dict[str, str] = next((forge.job_fields() for forge in _FORGES if _is_on(forge.MARKER)), {})
+    fields: dict[str, str] = next((forge.job_fields() for forge in _FORGES if is_on(forge.MARKER)), {})
     job, leg = os.environ.get("ORGMEM_JOB") or fields.get("job", ""), _matrix_values()
     return fields | {"job": f"{job} ({leg})".strip() if leg else job}
 
 
 def request_thread() -> Thread | None:
     """Return the comments of the pull or merge request that this job is for, if any."""
-    return next((forge.request_thread() for forge in _FORGES if _is_on(forge.MARKER)), None)
+    return next((forge.request_thread() for forge in _FORGES if is_on(forge.MARKER)), None)
 
 
 def understand(payload: Mapping[str, Any]) -> Said:
@@ -62,10 +48,6 @@ def _matrix_values() -> str:
         return text
     values = [value for _, value in sorted(matrix.items())] if isinstance(matrix, dict) else filter(None, [matrix])
     return ", ".join(value if isinstance(value, str) else json.dumps(value, sort_keys=True) for value in values)
-
-
-def _is_on(variable: str) -> bool:
-    return os.environ.get(variable, "").lower() not in ("", "0", "false", "no", "off")
 
 
 def ci_leg() -> str:

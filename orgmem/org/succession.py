@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgmem.errors import OrgmemError
-from orgmem.forges.ci import in_ci
+from orgmem.forges.markers import in_ci
 from orgmem.git.remote import Remote
 from orgmem.git.repository import Repository
 from orgmem.org.errors import OrgError

@@ -9,8 +9,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from orgmem.errors import StoreError
-from orgmem.forges.ci import in_ci
-from orgmem.git.repository import GitError, Repository
+from orgmem.forges.markers import in_ci
 from orgmem.services import Services
 from orgmem.store.state import BRIEF_WAIT_SECONDS
 
@@ -63,6 +62,8 @@ class Worth:
         warnings |= {(violation.path, "guard", violation.id) for violation in violations}
         if not warnings:
             return
+        from orgmem.git.repository import Repository
+
         head = "" if is_committed else Repository(self._services.store.project).head().commit
         rows = [(head, *warning, self._services.clock().timestamp()) for warning in warnings]
         self._write(lambda db: db.executemany("INSERT OR IGNORE INTO warnings VALUES (?, ?, ?, ?, ?, NULL)", rows))
@@ -118,6 +119,7 @@ class Worth:
         """Return the warnings that the next commit draws, or None if there is no next commit yet."""
         from orgmem.advice.guards import check_files, guarded_records
         from orgmem.git.diffs import parse_diff
+        from orgmem.git.repository import GitError, Repository
 
         services = self._services
         repository = Repository(services.store.project)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from orgmem.errors import InvalidQueryError
-from orgmem.forges.ci import in_ci
+from orgmem.forges.markers import in_ci
 from orgmem.git.remote import Remote
 from orgmem.records.kinds import Flat, kind_of
 from orgmem.records.text import title_of

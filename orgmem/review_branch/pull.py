@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from orgmem.errors import ConflictError, OrgmemError, StoreError
-from orgmem.forges.ci import in_ci
+from orgmem.forges.markers import in_ci
 from orgmem.git.remote import Remote, RemoteError, Tips
 from orgmem.records.document import TOO_BIG
 from orgmem.records.kinds import MAX_RECORD_BYTES, Flat

@@ -7,7 +7,7 @@ import pytest
 from orgmem import Memory, ProjectEvent, capture
 from orgmem.config.events import load_settings
 from orgmem.config.user import UserConfigFile
-from orgmem.forges.ci import in_ci
+from orgmem.forges.markers import in_ci
 
 BRANCH = "deal/acme-takeover"
 JOB = """

@@ -19,10 +19,8 @@ from orgmem.agents.events import (
     SessionStarted,
 )
 from orgmem.agents.hooks.conversation import Conversation, digest_of
-from orgmem.agents.hooks.files import about_file, as_diff, path_in_project, teaches
 from orgmem.agents.hooks.message import Reminder, about_commit, compose, keys_of
 from orgmem.catalog.catalog import Catalog
-from orgmem.code_history.former_places import known_former_places
 from orgmem.code_history.patience import AT_SESSION_START
 from orgmem.services import Services
 from orgmem.store.layout import home_of
@@ -104,6 +102,8 @@ class _Answerer:
         return self._success(without_filters(command)) if outcome == "passed" else ""
 
     def _session_start(self, source: str) -> str:
+        from orgmem.code_history.former_places import is_history_read
+
         conversation = self._conversation
         with conversation.locked():
             if source == "compact":
@@ -121,7 +121,8 @@ class _Answerer:
 
         said = self._say("pinned records and constraints", self._read(digest))
         # A long history is read a part at a time, the newest first, since no other event has the time.
-        self._services.history(AT_SESSION_START).catch_up()
+        if not is_history_read(self._services.cache.root, self._services.store.project):
+            self._services.history(AT_SESSION_START).catch_up()
         return said
 
     def _prompt(self, prompt: str) -> str:
@@ -154,6 +155,9 @@ class _Answerer:
         return self._services.history_in_passing()
 
     def _file(self, touched: FileTouched) -> str:
+        from orgmem.agents.hooks.files import about_file, path_in_project
+        from orgmem.code_history.former_places import known_former_places
+
         project = self._services.store.project
         path = path_in_project(project, self._event.folders[0], touched.file)
         if not path:
@@ -175,6 +179,8 @@ class _Answerer:
 
     def _about_edits(self, path: str, edits: Sequence[Edit]) -> list[str]:
         """Tell of the fixes that an edit undoes, and of the earlier fixes of its lines."""
+        from orgmem.agents.hooks.files import as_diff
+
         undoes, earlier_fixes = self._history.of_change({path: as_diff(self._services.store.project, path, edits)})
         texts = self._about_undoes(undoes, "this edit")
         for fix in earlier_fixes:
@@ -207,6 +213,7 @@ class _Answerer:
     def _failure(self, command: str, output: str) -> str:
         """Plan the red run as `capture` would, and tell what the plan found. It is not applied."""
         from orgmem.agents.hooks.failures import about_failure, read_failure
+        from orgmem.agents.hooks.files import teaches
         from orgmem.agents.hooks.mending import details_of
         from orgmem.config.events import InstinctSettings
         from orgmem.events.occurrence import Occurrence

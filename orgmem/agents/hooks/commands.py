@@ -5,9 +5,6 @@ from __future__ import annotations
 import re
 from typing import Literal
 
-from orgmem.failures.logs.clues import Kind, kind_of
-from orgmem.failures.logs.text import plain
-
 _QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\\.""", re.DOTALL)
 _HERE_TEXT = re.compile(r"""<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*\1\b""", re.DOTALL)
 _OPERATOR = re.compile(r"(\|\||&&|\|&?|[;\n])")
@@ -79,6 +76,7 @@ def _verdict_in(output: str) -> Literal["passed", "failed"] | None:
 
     A test runner's word counts first, since passing tests may log errors.
     """
+    from orgmem.failures.logs.text import plain
     from orgmem.failures.runners.registry import read_results
 
     lines = plain(output[-_END:].splitlines())
@@ -88,6 +86,7 @@ def _verdict_in(output: str) -> Literal["passed", "failed"] | None:
     has_run = bool(results and results.ran)
     suspects = [line for line in lines if _FAILURE_WORD.search(line)]
     if suspects:
+        from orgmem.failures.logs.clues import Kind, kind_of
         from orgmem.failures.logs.headline import LEADS_WITH_ERROR
 
         for line in suspects:

@@ -92,7 +92,7 @@ def advise(
         " ".join(words or ()), paths=project_paths(memory, paths), diff=change, base=base, limit=limit or NO_LIMIT
     )
     if checks:
-        from orgmem.forges.ci import in_ci
+        from orgmem.forges.markers import in_ci
 
         missing = missing_inputs(memory.root, checks, given_diff, base, in_ci=in_ci())
         advice.unchecked = [*advice.unchecked, *missing]

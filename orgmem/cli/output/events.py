@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from orgmem import EventReport, FailureReport, Pointer
 from orgmem.cli.output import terminal
-from orgmem.forges.ci import ci_fields, in_ci
+from orgmem.forges.ci import ci_fields
+from orgmem.forges.markers import in_ci
 from orgmem.records.lesson import marked_cause
 from orgmem.text.lines import one_line
 from orgmem.text.markdown import markdown_block, markdown_text
