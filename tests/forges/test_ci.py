@@ -2,7 +2,8 @@
 
 import pytest
 
-from orgmem.forges.ci import ci_system, in_ci
+from orgmem.forges.ci import ci_system
+from orgmem.forges.markers import in_ci
 
 
 @pytest.mark.parametrize(

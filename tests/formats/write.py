@@ -7,11 +7,12 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from orgmem import Memory, ProjectEvent, __version__
+from orgmem import Memory, ProjectEvent, __version__, capture
 
 CLONE = "fixture"
 WRITTEN = datetime(2026, 3, 2, 9, tzinfo=UTC)
@@ -74,6 +75,21 @@ def write_records(memory):
     memory.update("kn-mine", {"definition": "Restart it."})
 
 
+def write_local_work(memory):
+    """A captured failure that stays private, the commit that fixes it, and a deleted record."""
+    script = memory.root / "report.py"
+    script.write_text("rates = {}\nprint(rates['EUR'])\n")
+    git(memory.root, "add", "report.py")
+    git(memory.root, "commit", "-q", "-m", "Print the rate")
+    command = [Path(sys.executable).name, "-c", "exec(open('report.py').read())"]
+    memory.event(capture(command))
+    script.write_text("rates = {'EUR': 1}\nprint(rates['EUR'])\n")
+    reason = "The table of rates was empty, because the base currency is never downloaded."
+    git(memory.root, "commit", "-q", "-m", "Fix the missing base rate", "-m", reason, "report.py")
+    memory.event(capture(command))
+    memory.delete(memory.add_words("knowledge", "Deploy on Fridays", {"id": "kn-fridays"}))
+
+
 def write_history(project):
     """Last year's runs of a named test, with their signals folded."""
     log = project / "build.log"
@@ -117,6 +133,7 @@ def read_everything(memory):
         "records": {id: memory.find(id).data for id in memory.ids()},
         "files": {id: memory.read_file(id).text for id in memory.ids()},
         "undo": {id: [revision.action for revision in memory.history(id)] for id in ("kn-indexes", "kn-mine")},
+        "deleted": [record.id for record in memory.deleted()],
         "run": run.to_dict(),
         "inbox": [item.to_dict() for item in memory.inbox.list()],
         "working": [entry.to_dict() for entry in memory.working.list("release")],
@@ -128,7 +145,7 @@ def read_everything(memory):
 
 
 def main():
-    target = Path(__file__).with_name(__version__)
+    target = Path(__file__).resolve().with_name(__version__)
     if target.exists():
         raise SystemExit(f"{target} exists. A released format is not written again.")
     with tempfile.TemporaryDirectory() as scratch:
@@ -139,14 +156,19 @@ def main():
             (work / name).mkdir()
         (work / "config" / "config.yaml").write_text(USER_CONFIG)
         start_clone(work / "project")
+        os.chdir(work / "project")  # where the captured command runs
         with Memory.open(work / "project", create=True, clock=lambda: WRITTEN) as memory:
             write_records(memory)
+            write_local_work(memory)
             write_state(memory)
         write_history(work / "project")
-        derived = shutil.ignore_patterns(".tmp", "index.json", "*.lock", ".lock")
+        derived = shutil.ignore_patterns(".tmp", "index.json", "*.lock", ".lock", "*-promoting")
         for source, name in (("project/.claude", "claude"), ("data", "data"), ("config", "config")):
             shutil.copytree(work / source, target / name, ignore=derived)
         (target / "data" / "stores" / CLONE / ".gitignore").unlink()  # it would keep the fixture out of git
+        # The sample holds no commits, so what is expected of it must not come from them.
+        shutil.rmtree(work / "project" / ".git")
+        start_clone(work / "project")
         with Memory.open(work / "project", clock=lambda: READ) as memory:
             text = json.dumps(read_everything(memory), ensure_ascii=False, indent=1)
         (target / "expected.json").write_text(f"{text}\n", encoding="utf-8")

@@ -1,0 +1,2 @@
+memory:
+  updateConfidence: true

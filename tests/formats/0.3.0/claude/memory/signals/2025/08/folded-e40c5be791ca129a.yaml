@@ -1,0 +1,5 @@
+{"foldedSignals": 1, "signals": {
+"signals/2025/08/ep-20250814-001-ae333.seen.20250814090000-5ekdecde.yaml": {"record": "ep-20250814-001-ae333", "kind": "seen", "timestamp": "2025-08-14T09:00:00.001000Z", "source": {"by": "orgmem", "job": "cart", "branch": "main", "commit": "2aa69b935c79d5481fded586c8c69ce875ba0ae9", "untracked": "c986e4900fa0", "runner": "pytest", "ran": 4, "run": "run-599r63jw07"}},
+"signals/2025/08/ep-20250814-001-ae333.seen.20250814090000-kmn9phsq.yaml": {"record": "ep-20250814-001-ae333", "kind": "seen", "timestamp": "2025-08-14T09:00:00.002000Z", "source": {"by": "orgmem", "job": "cart", "branch": "main", "commit": "2aa69b935c79d5481fded586c8c69ce875ba0ae9", "untracked": "c986e4900fa0", "runner": "pytest", "ran": 4, "run": "run-jsyn184ze1"}},
+"signals/2025/08/ep-20250814-001-ae333.seen.20250814090000-mvdxtwrq.yaml": {"record": "ep-20250814-001-ae333", "kind": "seen", "timestamp": "2025-08-14T09:00:00Z", "source": {"by": "orgmem", "job": "cart", "branch": "main", "commit": "2aa69b935c79d5481fded586c8c69ce875ba0ae9", "untracked": "c986e4900fa0", "runner": "pytest", "ran": 4, "run": "run-z7estrds2h"}}
+}}

@@ -1,0 +1,3 @@
+workingHours: 48
+sessionMaxTokens: 100
+sessionKeepTurns: 2
