@@ -24,6 +24,15 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 _INHERITED = ("ORGMEM_", "GITHUB_", "GITLAB_", "CI_", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _INHERITED += ("JENKINS_", "TF_BUILD", "TEAMCITY_", "BUILDKITE", "CIRCLECI", "TRAVIS", "BITBUCKET_", "CODEBUILD_")
 _INHERITED += ("PYTEST_ADDOPTS",)  # some tests run pytest on a project of their own
+_GIT_CONFIG = """\
+[user]
+name = Test
+email = test@example.com
+[init]
+defaultBranch = main
+[maintenance]
+auto = false
+"""
 _MARKERS = {"model": {"model_cache"}, "browser": {"tab"}, "postgres": {"postgres"}}
 
 
@@ -58,7 +67,7 @@ def isolated(request, tmp_path_factory, monkeypatch):
     for purpose in ("cache", "data", "config"):
         monkeypatch.setenv(f"ORGMEM_{purpose.upper()}_DIR", str(home / purpose))
     monkeypatch.setenv("ORGMEM_MODEL", "none")
-    (home / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+    (home / "gitconfig").write_text(_GIT_CONFIG)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     # Each run of the command would otherwise compile the package again.
