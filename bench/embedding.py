@@ -52,7 +52,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     recipe = read_recipe(find_source(DEFAULT_MODEL, Reporter(), download=True))
-    library = SentenceTransformer(str(recipe.source.folder), device="cpu")
+    # The weights are stored as bfloat16, which most CPUs compute many times more slowly.
+    library = SentenceTransformer(str(recipe.source.folder), device="cpu", model_kwargs={"torch_dtype": "float32"})
     library.max_seq_length = recipe.max_tokens
     encoders: dict[str, Callable[[list[str]], Any]] = {
         "orgmem": CpuEncoder(recipe, user_folder("cache"), bulk=True).encode_passages,

@@ -74,7 +74,12 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     work = arguments.work.resolve()
-    first_reading(arguments.clone, work / "cache", arguments.rounds)
+    # An empty cache would index the store too, so the first reading is timed in a clone that has none.
+    plain = work / "without-store"
+    shutil.rmtree(plain, ignore_errors=True)
+    subprocess.run(["git", "clone", "-q", str(arguments.clone), str(plain)], check=True)
+    shutil.rmtree(plain / ".claude", ignore_errors=True)
+    first_reading(plain, work / "cache", arguments.rounds)
     for commits in (10_000, 50_000):
         first_reading(make_history(work / f"history-{commits}", commits), work / "cache", 1)
     later_commands(arguments.clone, work / "records-alone", 5 * arguments.rounds)
