@@ -61,7 +61,8 @@ def repository(work: Path, folders: list[Path], size: int) -> Path:
 
 def index(project: Path, size: int) -> None:
     with Memory.open(project, search_parents=False, reporter=TerminalReporter()) as memory:
-        if (done := memory.reindex()) != (size, size):
+        done = memory.reindex()
+        if done.records != size or done.embedded != size:
             raise SystemExit(f"{project} should have {size} records with vectors, but has {done}.")
 
 
