@@ -28,9 +28,7 @@ def refresh(index: HistoryIndex, top: Path, reporter: Reporter, patience: Patien
             index.set_position(Position())
         return Repository(top).problem()
 
-    # A partial clone gains the files that it lacked in such packs.
-    fetched = sorted(pack.name for pack in clone_of(top).glob("objects/pack/*.promisor"))
-    stamp = digest_of(" ".join([*shallow_ends, *fetched]).encode()).hex()
+    stamp = digest_of(" ".join([*shallow_ends, *_traces_of_fetches(top)]).encode()).hex()
     position = index.position()
     if (position.head, position.stamp, position.is_read) != (head, stamp, True):
         is_too_long = patience.commits < MAX_COMMITS and index.is_empty()
@@ -49,6 +47,17 @@ def refresh(index: HistoryIndex, top: Path, reporter: Reporter, patience: Patien
         with index.writing():
             index.set_position(position._replace(is_read=True))
     return _gaps(index, shallow=bool(shallow_ends), limited=position.is_limited)
+
+
+def _traces_of_fetches(top: Path) -> list[str]:
+    """Return marks that change whenever a partial clone may have gained files. A whole clone has none."""
+    clone = clone_of(top)
+    packs = sorted(pack.name for pack in clone.glob("objects/pack/*.promisor"))
+    if not packs:
+        return []
+    # A fetch with no filter writes no such pack.
+    fetch_heads = [*clone.glob("FETCH_HEAD"), *clone.glob("worktrees/*/FETCH_HEAD")]
+    return packs + sorted(str(file.stat().st_mtime_ns) for file in fetch_heads)
 
 
 def _list_history(index: HistoryIndex, git: CommitReader, old: Position, head: str, stamp: str) -> Position:
