@@ -38,20 +38,6 @@ def former_places(index: HistoryIndex, top: Path, project: Path, paths: Sequence
     return [place._replace(old=place.old.removeprefix(prefix)) for place in places if place.old.startswith(prefix)]
 
 
-def is_history_read(cache: Path, project: Path) -> bool:
-    """Tell, without starting git, whether every commit up to HEAD has been read."""
-    top = work_tree_of(project)
-    if not top:
-        return True
-    with (
-        suppress(sqlite3.DatabaseError, OSError),
-        closing(HistoryIndex(index_file(cache, top), path_key(top))) as index,
-    ):
-        position = index.position()
-        return bool(position.is_read) and position.head == plain_head(top)
-    return False
-
-
 def known_former_places(cache: Path, project: Path, path: str) -> list[FormerPlace] | None:
     """Return a file's former places without starting git, or None if there are commits to read first."""
     top = work_tree_of(project)

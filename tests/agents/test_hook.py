@@ -15,13 +15,15 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from project import Project
 
 from orgmem import Memory
 from orgmem.agents.hooks import process
 from orgmem.agents.hooks.commands import outcome_of
 from orgmem.agents.hooks.message import Reminder, compose
+from orgmem.code_history.index import HistoryIndex, index_file
 from orgmem.store.error_log import last_error
-from orgmem.store.user_folders import data_folder
+from orgmem.store.user_folders import data_folder, path_key, user_folder
 
 pytestmark = pytest.mark.process
 
@@ -401,3 +403,17 @@ def test_a_piped_failure_is_no_pass(agent):
 )
 def test_the_outcome_behind_an_exit_code_of_0(command, output, outcome):
     assert outcome_of(command, output) == outcome
+
+
+def test_a_session_reads_the_commits_that_a_fetch_added_below_the_same_head(project, tmp_path):
+    for number in range(3):
+        (project.root / "cart.py").write_text(f"RATE = {number}\n")
+        project.commit(f"Fix rate {number}")
+    project.git("clone", "-q", "--depth=1", project.root.as_uri(), str(tmp_path / "shallow"))
+    clone = Project((tmp_path / "shallow").resolve())
+    Agent(clone).start()
+    clone.git("fetch", "-q", "--unshallow")
+    Agent(clone).start()
+    with closing(HistoryIndex(index_file(user_folder("cache"), clone.root), path_key(clone.root))) as index:
+        commits, _, _ = index.counts()
+    assert commits == 3

@@ -102,8 +102,6 @@ class _Answerer:
         return self._success(without_filters(command)) if outcome == "passed" else ""
 
     def _session_start(self, source: str) -> str:
-        from orgmem.code_history.former_places import is_history_read
-
         conversation = self._conversation
         with conversation.locked():
             if source == "compact":
@@ -121,8 +119,7 @@ class _Answerer:
 
         said = self._say("pinned records and constraints", self._read(digest))
         # A long history is read a part at a time, the newest first, since no other event has the time.
-        if not is_history_read(self._services.cache.root, self._services.store.project):
-            self._services.history(AT_SESSION_START).catch_up()
+        self._services.history(AT_SESSION_START).catch_up()
         return said
 
     def _prompt(self, prompt: str) -> str:
