@@ -27,7 +27,7 @@ class Door(Redactor):
 
     def text(self, text: str) -> str:
         """Return the text without its secrets. A time stays, even if a variable such as TOKEN_EXPIRY holds it."""
-        return text if text in self._known_clean or _TIME.fullmatch(text) else super().text(text)
+        return text if _TIME.fullmatch(text) else super().text(text)
 
     def fields(self, fields: Flat) -> Flat:
         """Return a record or a signal without its secrets."""

@@ -12,7 +12,8 @@ from typing import BinaryIO, NoReturn, TypeVar
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 _MAX_CHILDREN = 4
-_BATCH, _WORTH_A_FORK = 100, 400
+_BATCH = 100
+_WORTH_A_FORK = 400
 
 allowed = False
 """Set by the command. A program that imports us may hold things that a fork would harm."""

@@ -28,7 +28,8 @@ _SHORTEST_SECRET = 8  # with its label
 # Every label holds one of these.
 _LABEL_WORDS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "pat_", "pat=", "pat:", "pat ", 'pat"',
                 "密", "口令", "秘钥", "令牌", "凭证")  # fmt: skip
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 1_000, 20_000
+_MOST_REMEMBERED = 1_000
+_LONGEST_REMEMBERED = 20_000
 
 
 def redact(text: str, *, log: bool = False) -> str:
