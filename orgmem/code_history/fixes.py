@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from orgmem.catalog import damage, database
 from orgmem.code_history.former_places import FormerPlace, former_places
 from orgmem.code_history.index import SCHEMA, Commit, HistoryIndex, index_file
-from orgmem.code_history.patience import MAX_COMMITS, Patience
+from orgmem.code_history.patience import Patience
 from orgmem.code_history.reading import refresh
 from orgmem.code_history.recognition import says_fix
 from orgmem.code_history.results import (
@@ -25,9 +25,9 @@ from orgmem.code_history.results import (
     Revert,
     Undo,
     subject_and_reason,
-    tidied,
 )
-from orgmem.code_history.reverts import revert_of, reverted_commits
+from orgmem.code_history.reverts import revert_of, reverted_by_change
+from orgmem.code_history.selecting import distinct, touches
 from orgmem.errors import ModelUnavailableError, NotFoundError, refuse_negative, require_text
 from orgmem.git.bulk import CommitReader
 from orgmem.git.repository import Repository
@@ -106,8 +106,8 @@ class Fixes:
         def find(index: HistoryIndex) -> list[Fix]:
             commits = self._matching(index, text, mode) if text.strip() else index.newest(only_fixes=True)
             in_time = (commit for commit in commits if (since or commit.date) <= commit.date <= (until or commit.date))
-            wanted = (commit for commit in in_time if self._touches(index, commit, globs))
-            return [self.described(index, commit) for commit in islice(_distinct(wanted), limit)]
+            wanted = (commit for commit in in_time if touches(index, commit, globs, self.prefix))
+            return [self.described(index, commit) for commit in islice(distinct(wanted), limit)]
 
         return self.ask(find) or []
 
@@ -184,9 +184,11 @@ class Fixes:
 
         def find(index: HistoryIndex) -> list[Fix]:
             close = (
-                commit for commit in matching(index, task, None, is_choosy=True) if self._touches(index, commit, globs)
+                commit
+                for commit in matching(index, task, None, is_choosy=True)
+                if touches(index, commit, globs, self.prefix)
             )
-            found = [self.described(index, commit) for commit in islice(_distinct(close), 2 * _MAX_FOR_TASK)]
+            found = [self.described(index, commit) for commit in islice(distinct(close), 2 * _MAX_FOR_TASK)]
             return [fix for fix in found if fix.revert or fix.reverted_by or (fix.fix and says_fix(fix.subject))]
 
         found = {fix.commit: fix for fix in [*self.reverts_repeated_by(task), *(self.ask(find) or [])]}
@@ -211,7 +213,8 @@ class Fixes:
             findings = examine(history, top, from_top)
             if history.unread and not self.missing:
                 self._tell(f"{history.unread:,} of the fixes of these files could not be read")
-            reverted = self._reverted(text, base) if findings.undone else set()
+            project = self._services.store.project
+            reverted = reverted_by_change(self._git, project, text, base) if findings.undone else set()
             earlier = [
                 EarlierFix(
                     **vars(self.described(index, found.fix)), path=found.path.removeprefix(prefix), line=found.line
@@ -345,17 +348,6 @@ class Fixes:
         encoder, vector = found
         return Meaning(encoder.key, vector, calibrate(encoder, self._services.cache.root))
 
-    def _touches(self, index: HistoryIndex, commit: Commit, globs: Sequence[str]) -> bool:
-        """Tell whether a commit changed a file that fits any of these globs or, without any, a file of the project."""
-        if not (globs or self.prefix):
-            return True
-        from orgmem.records.globs import concerns
-
-        names = (name for path in commit.paths for name in index.names_of(path, later=True))
-        if not globs:
-            return any(name.startswith(self.prefix) for name in names)
-        return any(concerns(glob, name) for name in names for glob in globs)
-
     def _undo(self, undone: Undone, reverted: set[str]) -> Undo:
         subject, reason = subject_and_reason(undone.fix.message)
         record = self._record_of(undone.fix.id)
@@ -372,17 +364,6 @@ class Fixes:
             intended=undone.fix.id in reverted,
         )
 
-    def _reverted(self, diff: str, base: str | None) -> set[str]:
-        """Return the commits that the change says it reverts, above the diff itself or in its commits since `base`."""
-        git = self._git
-        messages = [re.split(r"(?m)^(?:diff |--- )", diff, maxsplit=1)[0]]
-        start = Repository(self._services.store.project).resolve(base) if base else ""
-        difference = git.difference(start, "HEAD", MAX_COMMITS) if start else None
-        if difference:
-            _, own_commits = difference
-            messages += [commit.text for commit in git.messages(list(own_commits))]
-        return reverted_commits(git, "\n".join(messages))
-
     def _record_of(self, commit: str) -> Flat | None:
         """Return an episode that a commit fixed, and preferably one with a lesson."""
 
@@ -397,13 +378,3 @@ class Fixes:
         if gap and gap != self.missing and not self._patience:
             self._services.reporter.notice(f"Some commits may be missing: {gap}.")
         self.missing = gap
-
-
-def _distinct(commits: Iterable[Commit]) -> Iterator[Commit]:
-    """Yield each change once. A merge of one commit repeats it, and so does a backport."""
-    met = set()
-    for commit in commits:
-        key = (tidied(commit.message[:400]).partition("\n")[0].partition(" (#")[0], *commit.paths)
-        if key not in met:
-            met.add(key)
-            yield commit

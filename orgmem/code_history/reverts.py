@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from orgmem.code_history.index import Commit, HistoryIndex
+from orgmem.code_history.patience import MAX_COMMITS
 from orgmem.code_history.results import tidied
 from orgmem.git.bulk import CommitReader
+from orgmem.git.repository import Repository
 
 # `git show` indents a message, and a forge's squash may make a list of several.
 _LINE = r"(?m)^[ \t]*(?:\* )?"
@@ -18,6 +21,17 @@ _GITHUB_REQUEST = _LINE + r"Reverts (?:[\w.-]+/[\w.-]+)?#(\d+)\.?\s*$"
 _GITLAB_REQUEST = _LINE + r"This reverts merge request !(\d+)\.?\s*$"
 _QUOTED_SUBJECT = r'Revert "(.+)"'
 _OWN_REQUEST = r"(?m)\AMerge pull request #(\d+) |\A.*\(#(\d+)\)$|^See merge request \S*!(\d+)$"
+
+
+def reverted_by_change(git: CommitReader, project: Path, diff: str, base: str | None) -> set[str]:
+    """Return the commits that a change says it reverts, above the diff itself or in its commits since `base`."""
+    messages = [re.split(r"(?m)^(?:diff |--- )", diff, maxsplit=1)[0]]
+    start = Repository(project).resolve(base) if base else ""
+    difference = git.difference(start, "HEAD", MAX_COMMITS) if start else None
+    if difference:
+        _, own_commits = difference
+        messages += [commit.text for commit in git.messages(list(own_commits))]
+    return reverted_commits(git, "\n".join(messages))
 
 
 def reverted_commits(git: CommitReader, messages: str) -> set[str]:
