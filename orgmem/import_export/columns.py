@@ -64,7 +64,9 @@ _BY_KIND = {
 }
 _LONGEST_HEADING = 300
 # How Jira and ServiceNow name the fields that a team has added, and ServiceNow the table that a field is of.
-_CUSTOM = re.compile(r"(?i)(?:custom field|自定义字段) ?[(（](.+)[)）]|(?:u_|(?:incident|problem|inc)[._])(?:u_)?(\w+)")
+_CUSTOM = re.compile(
+    r"(?i)(?:custom field|自定义字段) ?[(（](.+)[)）]|(?:u[_ ]|(?:incident|problem|inc)[._])(?:u_)?([\w ]+)"
+)
 _ASIDE = re.compile(r"[(（\[].*?[)）\]]|[*:：?？#/]")
 
 

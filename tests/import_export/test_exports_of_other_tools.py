@@ -47,8 +47,10 @@ def test_a_row_of_notion_is_one_record(project, memory):
         "Checkout timed out,SHOP-41,platform,The pool was small,25/Mar/26 9:14 AM\n",
         "number,opened_at,short_description,description,u_root_cause,close_notes\n"
         "INC0010041,2026-03-25 09:14:00,Checkout timed out,For an hour.,The pool was small,Raised it\n",
+        "Number,Opened At,Short Description,U Root Cause\n"
+        "INC0010041,2026-03-25 09:14:00,Checkout timed out,The pool was small\n",
     ],
-    ids=["Jira", "ServiceNow"],
+    ids=["Jira", "ServiceNow", "ServiceNow in words"],
 )
 def test_a_trackers_columns_are_understood(project, memory, table):
     memory.import_files(save(project, "issues.csv", table))
