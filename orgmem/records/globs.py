@@ -120,6 +120,10 @@ def _matches(glob: str, names: list[str], or_inside: bool) -> bool:
         return True
     if not WILDCARD.search(glob) or not _may_match(pieces, names):
         return False
+    # The commonest glob, `src/**`, needs no library. Importing that would slow the hook on a read by a quarter.
+    folder = pieces[:-1]
+    if pieces[-1] == "**" and names[: len(folder)] == folder and len(names) > len(folder):
+        return True
 
     patterns = _compile("/".join(["**", *pieces] if floating else pieces))
     enclosing = ("/".join(names[:length]) for length in range(1, len(names) + 1))
